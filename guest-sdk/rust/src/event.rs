@@ -1,0 +1,158 @@
+use serde::de::DeserializeOwned;
+
+use crate::source::Source;
+use crate::{Result, Tool, Value};
+
+/// The event that a hook is judging, and what the hook may know of its surroundings.
+///
+/// Each method fetches only the field that it names, so a large event costs nothing until it is read.
+#[derive(Debug, Default)]
+pub struct Event {
+    pub(crate) source: Source,
+}
+
+impl Event {
+    /// `PreToolUse`, `Stop` and so on. Agents add events, so expect unknown names.
+    pub fn name(&self) -> String {
+        self.text(&["hook_event_name"]).unwrap_or_default()
+    }
+
+    pub fn session_id(&self) -> String {
+        self.text(&["session_id"]).unwrap_or_default()
+    }
+
+    /// The agent's working folder, which follows its `cd`.
+    pub fn cwd(&self) -> String {
+        self.text(&["cwd"]).unwrap_or_else(|| self.project_root())
+    }
+
+    pub fn tool_name(&self) -> Option<String> {
+        self.text(&["tool_name"])
+    }
+
+    /// The tool call with its typed input, on the events that have one.
+    pub fn tool(&self) -> Result<Option<Tool>> {
+        self.tool_name().map(|name| Tool::read(name, self)).transpose()
+    }
+
+    /// The command line of any tool that runs a shell.
+    pub fn command(&self) -> Option<String> {
+        let runs_shell = matches!(self.tool_name()?.as_str(), "Bash" | "Monitor" | "PowerShell");
+        runs_shell.then(|| self.text(&["tool_input", "command"]))?
+    }
+
+    /// The file or folder that a file tool names, as the agent wrote it.
+    pub fn file_path(&self) -> Option<String> {
+        ["file_path", "notebook_path", "path"].iter().find_map(|key| self.text(&["tool_input", key]))
+    }
+
+    pub fn prompt(&self) -> Option<String> {
+        self.text(&["prompt"])
+    }
+
+    /// What the tool returned, on PostToolUse.
+    pub fn tool_response(&self) -> Result<Option<Value>> {
+        self.get(&["tool_response"])
+    }
+
+    /// Any field, by its path of keys. A missing or null field is `None`, and one of another type is an error.
+    pub fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Option<T>> {
+        let Some(json) = self.raw(path) else { return Ok(None) };
+        parse(&json).map_err(|error| format!("the event's `{}` is not as expected: {error}", path.join(".")).into())
+    }
+
+    /// A field's JSON text. The empty path gives the whole event.
+    pub fn raw(&self, path: &[&str]) -> Option<String> {
+        self.source.field(path)
+    }
+
+    /// The whole event.
+    pub fn json(&self) -> Result<Value> {
+        Ok(self.get(&[])?.unwrap_or_default())
+    }
+
+    /// The agent that sent the event, such as `claude`. Events have Claude Code's shape whichever it is.
+    pub fn agent(&self) -> String {
+        self.source.agent()
+    }
+
+    /// The event as its agent sent it.
+    pub fn original(&self) -> Result<Value> {
+        Ok(parse(&self.source.original())?)
+    }
+
+    /// The hook's `config` table, which is empty if the user set none.
+    pub fn config<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.source.config()).map_err(|error| {
+            // The position is in JSON that the user never saw.
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            format!("in `config` of [hooks.{}]: {cause}", self.hook_name()).into()
+        })
+    }
+
+    /// The hook's name in `hookcell.toml`.
+    pub fn hook_name(&self) -> String {
+        self.source.hook_name()
+    }
+
+    pub fn project_root(&self) -> String {
+        self.source.project_root()
+    }
+
+    /// The name of the user's home folder. Its content needs a grant.
+    pub fn home(&self) -> String {
+        self.source.home()
+    }
+
+    /// Where `path` leads once `~`, the working folder and symbolic links are resolved. The host answers only for
+    /// a path that the event names: a file tool's path, or a word of a shell command or prompt.
+    pub fn real_path(&self, path: &str) -> Option<String> {
+        self.source.real_path(path)
+    }
+
+    /// Seconds east of UTC in the user's time zone, at that moment.
+    pub fn utc_offset(&self, unix_seconds: i64) -> i32 {
+        self.source.utc_offset(unix_seconds)
+    }
+
+    fn text(&self, path: &[&str]) -> Option<String> {
+        serde_json::from_str(&self.raw(path)?).ok()
+    }
+}
+
+/// The model chooses how deep a tool's input nests, so only the sandbox's stack limits it.
+fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    let mut deserializer = serde_json::Deserializer::from_str(json);
+    deserializer.disable_recursion_limit();
+    T::deserialize(&mut deserializer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json;
+
+    #[test]
+    fn only_shell_tools_have_a_command() {
+        let input = json!({ "command": "ls" });
+        assert_eq!(Event::pre_tool_use("Monitor", input.clone()).command().as_deref(), Some("ls"));
+        assert_eq!(Event::pre_tool_use("mcp__editor__run", input).command(), None);
+    }
+
+    #[test]
+    fn a_field_of_another_type_is_an_error_that_names_it() {
+        let error = Event::bash("ls").get::<u32>(&["tool_input", "command"]).unwrap_err();
+        assert!(error.to_string().contains("`tool_input.command`"), "{error}");
+    }
+
+    #[test]
+    fn a_config_error_names_the_hook_and_no_json_position() {
+        #[derive(Debug, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Config {}
+
+        let error = Event::bash("ls").with_config(json!({ "typo": 1 })).config::<Config>().unwrap_err();
+        assert_eq!(error.to_string(), "in `config` of [hooks.test]: unknown field `typo`, there are no fields");
+    }
+}
