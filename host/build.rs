@@ -1,0 +1,29 @@
+//! Lists the bundled plugins with their digests and manifests, so that a call never has to read their bytes.
+
+#[path = "src/plugin/section.rs"]
+mod section;
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=bundled");
+    let mut paths = fs::read_dir("bundled")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    let mut table = String::from("&[");
+    for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "wasm")) {
+        let wasm = fs::read(path)?;
+        let manifest = section::manifest(&wasm)?.with_context(|| format!("{path:?} has no manifest"))?;
+        let (name, path) = (path.file_stem().unwrap_or_default(), path.canonicalize()?);
+        let sha256: String = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
+        write!(
+            table,
+            "Bundled {{ name: {name:?}, manifest: {manifest:?}, wasm: include_bytes!({path:?}), sha256: {sha256:?} }},"
+        )?;
+    }
+    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("bundled.rs"), table + "]")?)
+}

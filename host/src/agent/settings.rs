@@ -1,0 +1,124 @@
+//! Edits the `hooks` of an agent's JSON settings file, and leaves every other byte of it as it was.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
+use serde_json::Value;
+
+use crate::hook::text;
+use crate::store::files;
+
+pub struct SettingsFile {
+    pub path: PathBuf,
+    /// Empty if there was no file.
+    pub before: String,
+    tree: CstRootNode,
+}
+
+impl SettingsFile {
+    /// Refuses a file that the agent would refuse too, so that our entries do not end up in one that is ignored.
+    pub fn open(path: &Path) -> Result<Self> {
+        let before = files::read_text(path)?.unwrap_or_default();
+        let json = Some(text::without_bom(&before)).filter(|json| !json.trim().is_empty()).unwrap_or("{}\n");
+        let unreadable = |error: &dyn std::fmt::Display| {
+            anyhow!("{} is not valid JSON, so it was left alone: {error}", path.display())
+        };
+        serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(|error| unreadable(&error))?;
+        let tree = CstRootNode::parse(json, &ParseOptions::default()).map_err(|error| unreadable(&error))?;
+        Ok(Self { path: path.into(), tree, before })
+    }
+
+    pub fn text(&self) -> String {
+        let bom = &self.before[..self.before.len() - text::without_bom(&self.before).len()];
+        format!("{bom}{}", self.tree)
+    }
+
+    pub fn is_changed(&self) -> bool {
+        let text = self.text();
+        text != self.before && !(self.before.trim().is_empty() && text.trim() == "{}")
+    }
+
+    pub fn save(&self) -> Result<()> {
+        files::write_users(&self.path, self.text().as_bytes())
+    }
+
+    /// Makes `groups` the only entries whose command `is_ours`. One that is there already stays where it is.
+    pub fn set_entries(&self, groups: &[(&str, Value)], is_ours: &dyn Fn(&str) -> bool) -> Result<()> {
+        let misshapen = |what: &str| format!("{} was left alone: {what}", self.path.display());
+        let root = self.tree.object_value_or_set();
+        let mut missing = groups.to_vec();
+        let events = root.object_value("hooks").map(|hooks| hooks.properties()).unwrap_or_default();
+        let mut emptied = Vec::new();
+        for event in events {
+            let (Some(name), Some(list)) =
+                (event.name().and_then(|name| name.decoded_value().ok()), event.array_value())
+            else {
+                continue;
+            };
+            let mut is_wanted = |group: &CstNode| {
+                let found = missing
+                    .iter()
+                    .position(|(wanted, value)| *wanted == name && group.to_serde_value().as_ref() == Some(value));
+                found.map(|index| missing.remove(index)).is_some()
+            };
+            if remove_ours(&list, is_ours, &mut is_wanted) {
+                emptied.push((event, list));
+            }
+        }
+        for (name, group) in missing {
+            let hooks = root.object_value_or_create("hooks").with_context(|| misshapen("`hooks` is not an object"))?;
+            let list = hooks
+                .array_value_or_create(name)
+                .with_context(|| misshapen(&format!("`hooks.{name}` is not a list")))?;
+            list.append(to_input(&group));
+        }
+        for (event, list) in emptied {
+            if list.elements().is_empty() {
+                event.remove();
+                root.get("hooks")
+                    .filter(|hooks| hooks.object_value().is_some_and(|it| it.properties().is_empty()))
+                    .into_iter()
+                    .for_each(|hooks| hooks.remove());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Removes our entries from one event's groups, and any group that held nothing else. Returns whether that emptied it.
+fn remove_ours(groups: &CstArray, is_ours: &dyn Fn(&str) -> bool, is_wanted: &mut dyn FnMut(&CstNode) -> bool) -> bool {
+    let had_groups = !groups.elements().is_empty();
+    for group in groups.elements().into_iter().filter(|group| !is_wanted(group)) {
+        let entries = group
+            .as_object()
+            .and_then(|group| group.array_value("hooks"))
+            .map(|list| list.elements())
+            .unwrap_or_default();
+        let count = entries.len();
+        let runs_us = |entry: &CstNode| {
+            entry.to_serde_value().is_some_and(|entry| entry["command"].as_str().is_some_and(is_ours))
+        };
+        let ours: Vec<_> = entries.into_iter().filter(runs_us).collect();
+        if count > 0 && ours.len() == count {
+            group.remove();
+        } else {
+            ours.into_iter().for_each(CstNode::remove);
+        }
+    }
+    had_groups && groups.elements().is_empty()
+}
+
+fn to_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Value::Object(members) => {
+            CstInputValue::Object(members.iter().map(|(key, value)| (key.clone(), to_input(value))).collect())
+        }
+    }
+}

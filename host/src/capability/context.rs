@@ -1,0 +1,78 @@
+//! What every plugin may know without a grant: the event, and where it happened.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::bindings::hookcell::plugin::{context, event};
+use super::{Access, Call};
+use crate::hook::paths;
+use crate::store::files::real_path;
+
+const MAX_PATH_BYTES: usize = 4096;
+
+/// The words of an event that may be paths. Resolving any other would let a plugin map the disk.
+pub struct NamedPaths(HashSet<String>);
+
+impl NamedPaths {
+    fn of(call: &Call) -> Self {
+        let text = call.event.command().or_else(|| call.event.text(&["prompt"])).unwrap_or_default();
+        let bare = text.split(|c: char| c.is_whitespace() || "\"'`@=,;|&<>()".contains(c));
+        let in_sentence = bare.clone().map(|word| word.trim_end_matches(['.', ':', '?', '!']));
+        let quoted = text.split(['"', '\'']);
+        let words = bare.chain(in_sentence).chain(quoted).filter(|word| (1..=MAX_PATH_BYTES).contains(&word.len()));
+        Self(words.map(String::from).chain(call.event.file_path()).collect())
+    }
+}
+
+impl Call {
+    pub(super) fn real_path(&self, written: &str) -> PathBuf {
+        real_path(&paths::absolute(written, &self.scene.cwd, &self.scene.folders.home))
+    }
+}
+
+impl event::Host for Access {
+    fn json(&mut self) -> String {
+        self.call.event.json().to_string()
+    }
+
+    fn field(&mut self, path: Vec<String>) -> Option<String> {
+        self.call.event.field(&path).map(String::from)
+    }
+
+    fn agent(&mut self) -> String {
+        self.call.event.agent().into()
+    }
+
+    fn original(&mut self) -> String {
+        self.call.event.original().into()
+    }
+}
+
+impl context::Host for Access {
+    fn hook_name(&mut self) -> String {
+        self.call.hook.name.to_string()
+    }
+
+    fn config(&mut self) -> String {
+        self.call.hook.config.clone()
+    }
+
+    fn project_root(&mut self) -> String {
+        self.call.scene.root.to_string_lossy().into()
+    }
+
+    fn home(&mut self) -> String {
+        self.call.scene.folders.home.to_string_lossy().into()
+    }
+
+    fn real_path(&mut self, path: String) -> Option<String> {
+        let named = self.named_paths.get_or_insert_with(|| NamedPaths::of(&self.call));
+        named.0.contains(&path).then(|| self.call.real_path(&path).to_string_lossy().into())
+    }
+
+    fn local_zone(&mut self, unix_seconds: i64) -> (i32, String) {
+        let zone = jiff::tz::TimeZone::system();
+        let info = zone.to_offset_info(jiff::Timestamp::from_second(unix_seconds).unwrap_or_default());
+        (info.offset().seconds(), info.abbreviation().into())
+    }
+}

@@ -1,0 +1,44 @@
+//! Collects what a hook component does beside its verdict. The chain decides which of it counts.
+
+use wasmtime::{Result, ensure};
+
+use super::Access;
+use super::bindings::hookcell::plugin::effects;
+use crate::hook::{Answer, Output, Size};
+
+#[derive(Default)]
+pub struct Effects {
+    pub answer: Answer,
+    bytes: usize,
+}
+
+impl Access {
+    fn keep(&mut self, text: &str) -> Result<&mut Answer> {
+        let limit = self.call.budget.output;
+        self.effects.bytes += text.len() + size_of::<String>();
+        ensure!(self.effects.bytes <= limit, "gave more than its {} of output (`limits.output`)", Size(limit as u64));
+        Ok(&mut self.effects.answer)
+    }
+}
+
+impl effects::Host for Access {
+    fn tell_user(&mut self, text: String) -> Result<()> {
+        self.keep(&text).map(|answer| answer.messages.push(text))
+    }
+
+    fn add_context(&mut self, text: String) -> Result<()> {
+        self.keep(&text).map(|answer| answer.context.push(text))
+    }
+
+    fn rewrite_input(&mut self, json: String) -> Result<()> {
+        self.keep(&json).map(|answer| answer.input = Some(json))
+    }
+
+    fn rewrite_output(&mut self, json: String) -> Result<()> {
+        self.keep(&json).map(|answer| answer.output = Some(Output::Replaced(json)))
+    }
+
+    fn halt(&mut self, reason: String) -> Result<()> {
+        self.keep(&reason).map(|answer| answer.halt = Some(reason))
+    }
+}

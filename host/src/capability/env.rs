@@ -1,0 +1,47 @@
+//! The `env` grant: named variables only. Our own environment holds the user's API key.
+
+use indexmap::IndexMap;
+
+use super::bindings::hookcell::plugin::env;
+use super::{Access, Call, Error};
+use crate::hook::{Refused, text};
+
+/// The granted variables that are set.
+pub fn granted(call: &Call) -> impl Iterator<Item = (String, String)> {
+    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), value_of(name)?)))
+}
+
+/// A plugin's WASI environment. A plain program cannot call our imports, so it finds the same facts here.
+pub fn variables(call: &Call, is_plain_program: bool) -> Vec<(String, String)> {
+    let mut variables = IndexMap::new();
+    if is_plain_program {
+        let text = |path: &std::path::Path| Some(path.to_string_lossy().into_owned());
+        let facts = [
+            ("CLAUDE_PROJECT_DIR", text(&call.scene.root)),
+            ("PROJECT_ROOT", text(&call.scene.root)),
+            ("PWD", text(&call.scene.cwd)),
+            ("HOME", text(&call.scene.folders.home)),
+            ("HOOK_NAME", Some(call.hook.name.to_string())),
+            ("HOOK_CONFIG", Some(call.hook.config.clone())),
+            ("EVENT_TYPE", Some(call.event.name().into())),
+            ("TOOL_NAME", Some(call.event.tool_name().unwrap_or_default())),
+            ("REAL_FILE_PATH", call.event.file_path().and_then(|path| text(&call.real_path(&path)))),
+        ];
+        variables.extend(facts.into_iter().filter_map(|(name, value)| Some((name.to_string(), value?))));
+    }
+    variables.extend(granted(call).chain(call.hook.vars.clone()));
+    variables.into_iter().collect()
+}
+
+pub fn value_of(name: &str) -> Option<String> {
+    std::env::var_os(name).map(|value| value.to_string_lossy().into())
+}
+
+impl env::Host for Access {
+    fn get(&mut self, name: String) -> Result<Option<String>, Error> {
+        if self.call.hook.grants.env.contains(&name) {
+            return Ok(value_of(&name));
+        }
+        Err(self.lacks_grant(Refused::Env, &format!("${name}"), &format!("env = [{}]", text::quoted(&name))))
+    }
+}

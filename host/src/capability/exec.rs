@@ -1,0 +1,79 @@
+//! The `exec` grant: programs by named templates, in which a plugin fills only the placeholders.
+
+use super::bindings::hookcell::plugin::exec::{self, Output};
+use super::{Access, Error, env, failed, process};
+use crate::hook::{Name, Refused, Template, Word, text};
+
+/// The placeholder that names a file, which the hook must be able to read.
+const PATH: &str = "path";
+
+impl exec::Host for Access {
+    fn granted(&mut self) -> Vec<String> {
+        self.call.hook.grants.exec.keys().cloned().collect()
+    }
+
+    async fn run(&mut self, name: String, values: Vec<(String, String)>, stdin: Vec<u8>) -> Result<Output, Error> {
+        let hook = self.call.hook.clone();
+        let Some(template) = hook.grants.exec.get(&name) else {
+            let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+            let asked = manifest.and_then(|manifest| manifest.grant.exec.get(&name));
+            let line = grant_line(&name, asked.map_or(&["PROGRAM".into(), "ARGUMENT".into()], Template::written));
+            return Err(self.lacks_grant(Refused::Exec, &format!("`{name}`"), &line));
+        };
+        self.run_template(template, &values, &stdin).await
+    }
+
+    async fn run_command(&mut self, words: Vec<String>, stdin: Vec<u8>) -> Result<Output, Error> {
+        let hook = self.call.hook.clone();
+        let matches = hook.grants.exec.values().filter_map(|template| Some((template, template.values_in(&words)?)));
+        // The template that leaves the least to placeholders, whose values might be refused.
+        let Some((template, values)) = matches.min_by_key(|(_, values)| values.len()) else {
+            let program = words.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
+            let line = grant_line(&Name::from_lossy(program).replace('.', "-"), &words);
+            return Err(self.lacks_grant(Refused::Exec, &format!("`{}`", words.join(" ")), &line));
+        };
+        self.run_template(template, &values, &stdin).await
+    }
+}
+
+impl Access {
+    async fn run_template(
+        &mut self,
+        template: &Template,
+        values: &[(String, String)],
+        stdin: &[u8],
+    ) -> Result<Output, Error> {
+        let arguments = template.arguments().iter().map(|word| self.fill(template, word, values));
+        let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+        self.act(|| format!("run `{}`", [&[template.program().into()], &arguments[..]].concat().join(" ")))?;
+        let mut command = process::command(&self.call, template.program()).map_err(failed)?;
+        command.args(arguments).envs(env::granted(&self.call));
+        process::run(&mut command, stdin, self.call.budget.output).await.map_err(failed)
+    }
+
+    fn fill(&mut self, template: &Template, word: &Word, values: &[(String, String)]) -> Result<String, Error> {
+        let Some(placeholder) = &word.placeholder else { return Ok(word.before.clone()) };
+        let given = values.iter().find(|(name, _)| name == placeholder).map(|(_, value)| value);
+        let given = given.ok_or_else(|| Error::Failed(format!("no value was given for {{{placeholder}}}")))?;
+        let target = || format!("`{}` with {} as {{{placeholder}}}", template.program(), text::quoted(given));
+        let value = match placeholder.as_str() {
+            PATH => self.readable_file(given)?,
+            _ => given.clone(),
+        };
+        let filled = [&word.before, &value, &word.after].map(String::as_str).concat();
+        // `+` and `@` start an option or a file of options for some programs.
+        if word.before.chars().all(|c| c == '-') && filled.starts_with(['-', '+', '@']) && !is_count(word, &value) {
+            return Err(self.refuse(Refused::Exec, &target(), "a placeholder cannot become an option"));
+        }
+        Ok(filled)
+    }
+}
+
+/// As in `head -{lines}`.
+fn is_count(word: &Word, value: &str) -> bool {
+    word.before == "-" && value.parse::<u32>().is_ok()
+}
+
+fn grant_line(name: &str, words: &[String]) -> String {
+    format!("exec.{name} = [{}]", words.iter().map(|word| text::quoted(word)).collect::<Vec<_>>().join(", "))
+}

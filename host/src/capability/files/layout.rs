@@ -1,0 +1,180 @@
+//! The tree that a plugin sees, and where each path in it leads.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustix::io::Errno;
+
+use crate::capability::{Call, transcript};
+use crate::hook::{StateGrant, paths};
+use crate::store::files::{make_private_folder, real_path};
+
+const MAX_LINKS: usize = 40;
+const MAX_PATH_BYTES: usize = 4096;
+
+/// A granted file or folder, at its real path.
+pub struct Mount {
+    pub path: PathBuf,
+    pub writable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    Granted,
+    /// In `/state` or `/tmp`.
+    Private,
+    /// A folder on the way to a place that the plugin knows of. It exists, and that is all.
+    Above,
+    Outside,
+}
+
+/// A resolved path.
+pub struct Location {
+    pub path: PathBuf,
+    pub zone: Zone,
+    /// Where it is on disk, if the plugin may know.
+    pub host: Option<PathBuf>,
+    /// What it was called before each link that led here.
+    pub other_names: Vec<PathBuf>,
+}
+
+pub struct Layout {
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub mounts: Vec<Mount>,
+    /// Paths that the user chose by name, so that a secret's name in them does not count against them.
+    pub vouched: Vec<PathBuf>,
+    /// Granted paths that the project has made links to somewhere outside it.
+    pub escaping: Vec<PathBuf>,
+    /// `/state` and `/tmp`, with the folders behind them.
+    pub private: Vec<(&'static Path, PathBuf)>,
+    cwd: PathBuf,
+    /// The links that the plugin's own facts go through. No other is followed outside a grant: even looking at a
+    /// path can leak its text, to an automounter for one.
+    aliases: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Layout {
+    pub fn new(call: &Call) -> Self {
+        let (scene, grants) = (&call.scene, &call.hook.grants);
+        let aliases = [&scene.root, &scene.folders.home, &scene.cwd].map(|path| (paths::normal(path), real_path(path)));
+        let [root, home, cwd] = aliases.clone().map(|(_, real)| real);
+        let (mounts, vouched, escaping, private) = Default::default();
+        let mut layout = Self { root, home, mounts, vouched, escaping, private, cwd, aliases: aliases.into() };
+        for (written, writable) in
+            grants.read.iter().map(|it| (it, false)).chain(grants.write.iter().map(|it| (it, true)))
+        {
+            layout.grant(&paths::normal(&paths::absolute(written, &scene.root, &scene.folders.home)), call, writable);
+        }
+        let transcript = transcript::granted_path(call).map(PathBuf::from);
+        if let Some((folder, name)) = transcript.as_ref().and_then(|path| path.parent().zip(path.file_name())) {
+            layout.aliases.push((paths::normal(folder), real_path(folder)));
+            layout.mounts.push(Mount { path: real_path(folder).join(name), writable: false });
+        }
+        if grants.state != StateGrant::None {
+            let (id, session) = (call.hook.state_id(), call.event.session_id());
+            // If these cannot be made, each use of them fails with the cause.
+            let _ = scene.memory.open_session(&session);
+            for (seen, folder) in
+                [("/state", scene.memory.state(&id)), ("/tmp", scene.memory.session_state(&session, &id))]
+            {
+                let _ = make_private_folder(&folder);
+                layout.private.push((Path::new(seen), real_path(&folder)));
+            }
+        }
+        layout
+    }
+
+    fn grant(&mut self, written: &Path, call: &Call, writable: bool) {
+        let real = real_path(written);
+        // The project, and not the user, decides where its links lead. If it is the home folder, they are the same.
+        let in_project = written.strip_prefix(&call.scene.root).or_else(|_| written.strip_prefix(&self.root));
+        match in_project.ok().filter(|_| !self.home.starts_with(&self.root)).map(|inside| self.root.join(inside)) {
+            Some(named) if !real.starts_with(&self.root) => return self.escaping.push(named),
+            Some(named) => {
+                self.vouched.extend([self.root.clone(), named.clone()]);
+                self.aliases.push((named, real.clone()));
+            }
+            None => {
+                self.vouched.extend([written.into(), real.clone()]);
+                self.aliases.push((written.into(), real.clone()));
+            }
+        }
+        self.mounts.push(Mount { path: real, writable });
+    }
+
+    pub fn resolve_from_cwd(&self, path: &str) -> io::Result<Location> {
+        self.resolve(&self.cwd, path, true)
+    }
+
+    /// The folder where a path that arrives at the preopened root starts.
+    ///
+    /// C libraries give `/a` and `a` both as `a`. So a path is absolute if that reaches something the plugin knows
+    /// of, or if only the root has its first name; otherwise it starts at the event's `cwd`.
+    pub fn start_of(&self, path: &str) -> &Path {
+        let top = Path::new("/");
+        let Some(first) = path.split('/').next().filter(|first| !matches!(*first, "." | "..")) else {
+            return &self.cwd;
+        };
+        let absolute = paths::normal(&top.join(path));
+        let is_known = self.zone(&absolute).0 != Zone::Outside && !self.mounts.iter().any(|mount| mount.path == top)
+            || self.aliases.iter().any(|(alias, _)| alias != top && absolute.starts_with(alias))
+            || absolute == Path::new("/dev/null");
+        let in_cwd = self.cwd.join(first);
+        let is_in_cwd = || self.zone(&in_cwd).0 != Zone::Outside && in_cwd.symlink_metadata().is_ok();
+        let is_in_top = || matches!(first, "" | "state") || top.join(first).symlink_metadata().is_ok();
+        if is_known || !is_in_cwd() && is_in_top() { top } else { &self.cwd }
+    }
+
+    /// Walks `path` one name at a time, following the links that lie inside a grant.
+    pub fn resolve(&self, start: &Path, path: &str, follow_last: bool) -> io::Result<Location> {
+        if start.as_os_str().len() + path.len() > MAX_PATH_BYTES {
+            return Err(Errno::NAMETOOLONG.into());
+        }
+        let follow_last = follow_last || path.ends_with('/') || path.ends_with("/.");
+        let names_of = |path: &Path| path.iter().rev().map(OsString::from).collect::<Vec<_>>();
+        let (mut current, mut pending, mut other_names) = (start.to_path_buf(), names_of(Path::new(path)), Vec::new());
+        while let Some(name) = pending.pop() {
+            match name.to_str() {
+                Some(".") => {}
+                Some("..") => _ = current.pop(),
+                _ => current.push(name),
+            }
+            let Some(target) = self.link_at(&current).filter(|_| follow_last || !pending.is_empty()) else { continue };
+            if other_names.len() == MAX_LINKS {
+                return Err(Errno::LOOP.into());
+            }
+            other_names.push(paths::normal(&current.join(pending.iter().rev().collect::<PathBuf>())));
+            current.pop();
+            pending.extend(names_of(&target));
+        }
+        let (zone, host) = self.zone(&current);
+        Ok(Location { path: current, zone, host, other_names })
+    }
+
+    fn link_at(&self, path: &Path) -> Option<PathBuf> {
+        match self.zone(path).0 {
+            Zone::Granted => path.read_link().ok(),
+            _ => self.aliases.iter().find(|(alias, real)| alias == path && real != path).map(|(_, real)| real.clone()),
+        }
+    }
+
+    fn zone(&self, path: &Path) -> (Zone, Option<PathBuf>) {
+        let private =
+            self.private.iter().find_map(|(seen, host)| Some((*seen, host.join(path.strip_prefix(seen).ok()?))));
+        let known = || self.mounts.iter().map(|mount| &mount.path).chain(self.aliases.iter().flat_map(|(a, b)| [a, b]));
+        // A project may lie in the real /tmp, and then shows through the private one.
+        let private = private.filter(|(seen, _)| {
+            let shows_through = |known: &PathBuf| path.starts_with(known) || known.starts_with(path) && path != *seen;
+            !known().filter(|known| known.starts_with(seen) && known != seen).any(shows_through)
+                && !self.mounts.iter().any(|mount| mount.path == *seen)
+        });
+        match private {
+            Some((_, host)) => (Zone::Private, Some(host.components().collect())),
+            None if self.mounts.iter().any(|mount| path.starts_with(&mount.path)) => (Zone::Granted, Some(path.into())),
+            None if known().any(|known| known.starts_with(path)) => (Zone::Above, None),
+            None => (Zone::Outside, None),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rustix::io::Errno;
+
+/// What an empty file or folder counts for, so that their number is limited too.
+pub const ENTRY_BYTES: u64 = 4096;
+
+/// How much a hook may add to the disk.
+#[derive(Debug, Default)]
+pub struct Quota {
+    limit: u64,
+    /// Folders whose content counts already. They are measured only when something is added.
+    folders: Vec<PathBuf>,
+    held: OnceLock<u64>,
+    added: AtomicU64,
+    exceeded: OnceLock<()>,
+}
+
+impl Quota {
+    pub fn new(limit: u64, folders: Vec<PathBuf>) -> Self {
+        Self { limit, folders, ..Self::default() }
+    }
+
+    pub fn charge(&self, bytes: u64) -> io::Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        let held = *self.held.get_or_init(|| self.folders.iter().map(|folder| size_of_folder(folder)).sum());
+        let added = self.added.load(Relaxed).saturating_add(bytes);
+        if held.saturating_add(added) > self.limit {
+            let _ = self.exceeded.set(());
+            return Err(Errno::NOSPC.into());
+        }
+        self.added.store(added, Relaxed);
+        Ok(())
+    }
+
+    pub fn was_exceeded(&self) -> bool {
+        self.exceeded.get().is_some()
+    }
+}
+
+fn size_of_folder(folder: &Path) -> u64 {
+    let size = |entry: std::fs::DirEntry| match entry.metadata() {
+        Ok(metadata) if metadata.is_dir() => size_of_folder(&entry.path()),
+        metadata => metadata.map_or(0, |metadata| metadata.len()),
+    };
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| ENTRY_BYTES + size(entry)).sum()
+}

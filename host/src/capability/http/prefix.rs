@@ -1,0 +1,134 @@
+//! One entry of the `http` grant, with its secrets filled in from our environment.
+
+use anyhow::{Context, Result};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use url::Url;
+
+use crate::capability::env;
+use crate::hook::HttpGrant;
+
+#[derive(Clone)]
+pub struct Prefix {
+    pub url: Url,
+    /// Whether the plugin may not learn the URL.
+    pub is_secret: bool,
+    pub headers: HeaderMap,
+    pub may_be_private: bool,
+    pub secrets: Secrets,
+}
+
+impl Prefix {
+    pub fn new(grant: &HttpGrant) -> Result<Self> {
+        let mut secrets = Secrets::default();
+        let url = secrets.url_of(grant)?;
+        let mut headers = HeaderMap::new();
+        for (name, value) in &grant.headers {
+            let value = HeaderValue::try_from(secrets.expand(value)?);
+            headers.insert(
+                HeaderName::try_from(name)?,
+                value.with_context(|| format!("the header `{name}` is not valid"))?,
+            );
+        }
+        Ok(Self { url, is_secret: is_secret(grant), headers, may_be_private: grant.private, secrets })
+    }
+}
+
+/// The first grant that covers `url`. Secret URLs count only if asked for, or a plugin could guess at them.
+pub fn covering(grants: &[HttpGrant], url: &Url, with_secret_urls: bool) -> Option<Result<Prefix>> {
+    let mut candidates = grants.iter().filter(|grant| with_secret_urls || !is_secret(grant));
+    candidates.find(|grant| Secrets::default().url_of(grant).is_ok_and(|prefix| covers(&prefix, url))).map(Prefix::new)
+}
+
+fn is_secret(grant: &HttpGrant) -> bool {
+    grant.url.contains("${")
+}
+
+/// Parsing has folded `..` away. What is refused here besides is what some servers would fold after us.
+fn covers(prefix: &Url, url: &Url) -> bool {
+    let Some(rest) = url.path().strip_prefix(prefix.path()) else { return false };
+    let at_boundary = rest.is_empty() || rest.starts_with('/') || prefix.path().ends_with('/');
+    let may_climb = ["%2f", "%5c", "%25", "..;", "%2e"].iter().any(|trick| rest.to_ascii_lowercase().contains(trick));
+    url.origin() == prefix.origin()
+        && (url.username(), url.password()) == (prefix.username(), prefix.password())
+        && prefix.query().is_none_or(|query| rest.is_empty() && url.query() == Some(query))
+        && at_boundary
+        && (!may_climb || prefix.path() == "/")
+}
+
+/// The values that came from our environment, which are masked in whatever goes back to the plugin.
+#[derive(Clone, Default)]
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn extend(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
+    pub fn hide(&self, mut bytes: Vec<u8>) -> Vec<u8> {
+        for secret in &self.0 {
+            for at in memchr::memmem::find_iter(&bytes, secret).collect::<Vec<_>>() {
+                bytes[at..at + secret.len()].fill(b'*');
+            }
+        }
+        bytes
+    }
+
+    pub fn hide_in_text(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.hide(text.into())).into()
+    }
+
+    fn url_of(&mut self, grant: &HttpGrant) -> Result<Url> {
+        let url = Url::parse(&self.expand(&grant.url)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.with_context(|| format!("`{}` in the `http` grant is not an http or https URL", grant.url))?;
+        if is_secret(grant) {
+            // A server's error page tends to repeat the path or query alone.
+            self.0.extend(
+                [Some(url.path()), url.query()].into_iter().flatten().filter(|it| it.len() > 8).map(String::from),
+            );
+        }
+        Ok(url)
+    }
+
+    fn expand(&mut self, mut written: &str) -> Result<String> {
+        let mut expanded = String::new();
+        while let Some((before, (name, after))) =
+            written.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
+        {
+            let value = env::value_of(name).filter(|value| !value.is_empty());
+            let value =
+                value.with_context(|| format!("the `http` grant needs the variable {name}, which is not set"))?;
+            expanded.extend([before, &value]);
+            self.0.push(value);
+            written = after;
+        }
+        Ok(expanded + written)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prefixes_are_compared_parsed() {
+        let covers = |url: &str| covers(&"https://example.com/team".parse().unwrap(), &url.parse().unwrap());
+        for url in ["https://example.com/team", "https://EXAMPLE.com:443/team/a?b=1", "https://example.com/x/../team/"]
+        {
+            assert!(covers(url), "{url}");
+        }
+        for url in [
+            "http://example.com/team",
+            "https://example.com:444/team",
+            "https://example.com.example.org/team",
+            "https://example.com@example.org/team",
+            "https://user@example.com/team",
+            "https://example.com/teams",
+            "https://example.com/team/../admin",
+            "https://example.com/team/%2e%2e/admin",
+            "https://example.com/team/..%2Fadmin",
+            "https://example.com/team/..;/admin",
+        ] {
+            assert!(!covers(url), "{url}");
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Everything that a running plugin can reach: a module for each capability, with its checks.
+
+mod context;
+mod effects;
+mod env;
+mod exec;
+mod files;
+mod http;
+mod link;
+mod notify;
+mod process;
+mod socket;
+mod stdio;
+mod transcript;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use wasmtime::component::ResourceTable;
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+
+pub use link::Linker;
+pub use process::find_program;
+pub use stdio::{Exit, Printed};
+
+use self::bindings::hookcell::plugin::types::{self, Error};
+use crate::hook::{Answer, Budget, Event, Hook, Refusal, Refused, text};
+use crate::store::{Folders, Memory};
+
+pub mod bindings {
+    wasmtime::component::bindgen!({
+        world: "hook",
+        imports: {
+            "hookcell:plugin/effects": trappable,
+            "hookcell:plugin/program": trappable,
+            "hookcell:plugin/exec.run": async,
+            "hookcell:plugin/exec.run-command": async,
+            "hookcell:plugin/http": async,
+            "hookcell:plugin/socket": async,
+            "hookcell:plugin/notify": async,
+        },
+        exports: { default: async },
+    });
+}
+
+/// Below the usual limit on open files, which is 256 on macOS.
+pub const MAX_HANDLES: usize = 240;
+/// Further refusals and acts of one call are not listed.
+const MAX_LISTED: usize = 50;
+const MAX_TARGET_BYTES: usize = 500;
+
+/// Where the hooks of one event run.
+#[derive(Debug)]
+pub struct Scene {
+    pub folders: Folders,
+    pub root: PathBuf,
+    pub cwd: PathBuf,
+    pub memory: Memory,
+    /// The files of all configured plugins, which no hook may replace.
+    pub plugin_files: Vec<PathBuf>,
+    /// If not, what would act outside the sandbox is only listed.
+    pub live: bool,
+}
+
+/// One call of one hook.
+#[derive(Debug)]
+pub struct Call {
+    pub hook: Arc<Hook>,
+    pub event: Event,
+    pub scene: Arc<Scene>,
+    pub budget: Budget,
+    pub deadline: Instant,
+}
+
+/// What a plugin reached for during a call.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Trace {
+    pub refusals: Vec<Refusal>,
+    /// What it would have done outside, had the call been live.
+    pub rehearsed: Vec<String>,
+}
+
+/// The host's side of a running plugin.
+pub struct Access {
+    call: Arc<Call>,
+    table: ResourceTable,
+    wasi: WasiCtx,
+    stdio: stdio::Pipes,
+    /// Built when the plugin first names a path.
+    view: Option<files::View>,
+    named_paths: Option<context::NamedPaths>,
+    effects: effects::Effects,
+    notifications: u32,
+    trace: Trace,
+}
+
+impl Access {
+    pub fn new(call: Call, is_plain_program: bool) -> Self {
+        let mut wasi = WasiCtx::builder();
+        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).max_random_size(64 << 10);
+        wasi.initial_cwd(call.scene.cwd.to_string_lossy()).arg(&*call.hook.name).args(&call.hook.args);
+        wasi.envs(&env::variables(&call, is_plain_program));
+        let stdio = stdio::Pipes::connect(&mut wasi, &call, is_plain_program);
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MAX_HANDLES);
+        Self {
+            call: Arc::new(call),
+            table,
+            wasi: wasi.build(),
+            stdio,
+            view: None,
+            named_paths: None,
+            effects: effects::Effects::default(),
+            notifications: 0,
+            trace: Trace::default(),
+        }
+    }
+
+    /// Ends the call, and with it any lock on the hook's files.
+    pub fn finish(mut self) -> (Answer, Printed, Trace) {
+        if let Some(refusal) = self.view.as_ref().and_then(files::View::quota_refusal) {
+            self.trace.refuse(refusal);
+        }
+        (self.effects.answer, self.stdio.printed(), self.trace)
+    }
+
+    /// Refuses what is not granted, naming the line that would grant it.
+    fn lacks_grant(&mut self, access: Refused, target: &str, line: &str) -> Error {
+        let remedy = self.call.remedy(line);
+        self.refuse(access, target, remedy)
+    }
+
+    fn refuse(&mut self, access: Refused, target: &str, remedy: impl Into<String>) -> Error {
+        Error::Refused(self.trace.refuse(Refusal { access, target: target.into(), remedy: remedy.into() }))
+    }
+
+    /// Lets an act outside the sandbox go ahead, or only lists it.
+    fn act(&mut self, describe: impl FnOnce() -> String) -> Result<(), Error> {
+        if self.call.scene.live {
+            return Ok(());
+        }
+        let act = describe();
+        self.trace.rehearse(&act);
+        Err(Error::Failed(format!("did not {act}; that needs `hookcell explain --live`")))
+    }
+}
+
+impl Call {
+    fn remedy(&self, line: &str) -> String {
+        format!("to allow it, add `{line}` under [hooks.{}.grant]", self.hook.name)
+    }
+}
+
+impl Trace {
+    /// Records a refusal and returns its text.
+    fn refuse(&mut self, Refusal { access, target, remedy }: Refusal) -> String {
+        let target = one_line(&target, MAX_TARGET_BYTES);
+        let refusal = Refusal { access, target, remedy: one_line(&remedy, 2 * MAX_TARGET_BYTES) };
+        let text = refusal.to_string();
+        // Counted by kind, so that a flood of one kind cannot hide another.
+        let listed = self.refusals.iter().filter(|other| other.access == access).count();
+        if listed < MAX_LISTED && !self.refusals.contains(&refusal) {
+            self.refusals.push(refusal);
+        }
+        text
+    }
+
+    fn rehearse(&mut self, act: &str) {
+        let act = one_line(act, MAX_TARGET_BYTES);
+        if self.rehearsed.len() < MAX_LISTED && !self.rehearsed.contains(&act) {
+            self.rehearsed.push(act);
+        }
+    }
+}
+
+fn one_line(text: &str, max_bytes: usize) -> String {
+    text::clean(text, max_bytes).replace('\n', " ")
+}
+
+fn failed(cause: impl Into<anyhow::Error>) -> Error {
+    Error::Failed(format!("{:#}", cause.into()))
+}
+
+impl types::Host for Access {}
+
+impl WasiView for Access {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+    }
+}

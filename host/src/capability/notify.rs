@@ -1,0 +1,40 @@
+//! The `notify` grant: a few desktop notifications, each under the hook's name.
+
+use anyhow::{Result, bail, ensure};
+
+use super::bindings::hookcell::plugin::notify;
+use super::{Access, Call, Error, env, failed, one_line, process};
+use crate::hook::{Refused, text};
+use crate::platform::notifier::{DESKTOP_VARIABLES, notifiers};
+
+const MAX_PER_CALL: u32 = 3;
+const MAX_TITLE_BYTES: usize = 100;
+const MAX_BODY_BYTES: usize = 1000;
+
+impl notify::Host for Access {
+    async fn send(&mut self, title: String, body: String) -> Result<(), Error> {
+        if !self.call.hook.grants.notify {
+            return Err(self.lacks_grant(Refused::Notify, "a notification", "notify = true"));
+        }
+        self.notifications += 1;
+        if self.notifications > MAX_PER_CALL {
+            return Err(self.refuse(Refused::Notify, "a notification", format!("a call may show {MAX_PER_CALL}")));
+        }
+        let title = text::labelled(&self.call.hook.name, &one_line(&title, MAX_TITLE_BYTES));
+        let body = text::clean(&body, MAX_BODY_BYTES);
+        self.act(|| format!("notify \"{title}: {body}\""))?;
+        show(&self.call, &title, &body).await.map_err(failed)
+    }
+}
+
+async fn show(call: &Call, title: &str, body: &str) -> Result<()> {
+    for notifier in notifiers(title, body) {
+        let Ok(mut command) = process::command(call, notifier.program) else { continue };
+        let desktop = DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, env::value_of(name)?)));
+        command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
+        let output = process::run(&mut command, b"", call.budget.output).await?;
+        ensure!(output.status == 0, "{} failed: {}", notifier.program, String::from_utf8_lossy(&output.stderr).trim());
+        return Ok(());
+    }
+    bail!("there is no program to show notifications; install `notify-send` (on Debian, the package libnotify-bin)")
+}

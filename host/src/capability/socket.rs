@@ -1,0 +1,46 @@
+//! The `socket` grant: named Unix sockets, one request and one reply.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tokio::io::AsyncWriteExt;
+use tokio::net::UnixStream;
+
+use super::bindings::hookcell::plugin::socket;
+use super::{Access, Error, failed, process};
+use crate::hook::{Refused, paths};
+use crate::store::files::real_path;
+
+impl socket::Host for Access {
+    async fn call(&mut self, name: String, request: Vec<u8>) -> Result<Vec<u8>, Error> {
+        let target = format!("the socket `{name}`");
+        let Some(written) = self.call.hook.grants.socket.get(&name) else {
+            return Err(self.lacks_grant(Refused::Socket, &target, &format!("socket.{name} = \"PATH\"")));
+        };
+        let root = &self.call.scene.root;
+        let path = paths::normal(&paths::absolute(written, root, &self.call.scene.folders.home));
+        // A cloned repository can make any of its paths a link to, say, Docker's socket.
+        if path.starts_with(root) && !real_path(&path).starts_with(real_path(root)) {
+            return Err(self.refuse(Refused::Socket, &target, "its path is a link that leads out of the project"));
+        }
+        self.act(|| format!("send {} bytes to {}", request.len(), path.display()))?;
+        let reply = exchange(&path, &request, self.call.budget.output).await;
+        reply.with_context(|| format!("no reply from {}", path.display())).map_err(failed)
+    }
+}
+
+/// The end of the request is the end of our stream, and the end of the reply is the end of theirs.
+async fn exchange(path: &Path, request: &[u8], max_reply: usize) -> Result<Vec<u8>> {
+    let mut stream = UnixStream::connect(path).await?;
+    let (reader, mut writer) = stream.split();
+    let send = async {
+        writer.write_all(request).await?;
+        // A server that has answered and gone is not a failure.
+        Ok(writer
+            .shutdown()
+            .await
+            .or_else(|error| (error.kind() == ErrorKind::NotConnected).then_some(()).ok_or(error))?)
+    };
+    Ok(tokio::try_join!(send, process::read_capped(reader, max_reply))?.1)
+}

@@ -1,0 +1,77 @@
+//! What a failure comes to: a guard never fails silently, and a failure never keeps the agent from stopping.
+
+use std::any::Any;
+use std::fmt::Write;
+
+use crate::hook::{Answer, Event, EventKind, Hook, Layer, Mode, OnError, Output, Power, Role, text};
+use crate::sandbox::{Failure, Run};
+
+/// The end of stderr is where a traceback names its cause.
+const STDERR_TAIL_BYTES: usize = 2 << 10;
+const SHOWN_REFUSALS: usize = 3;
+const SHOWN_FRAMES: usize = 16;
+
+/// Whether the hook stands between this event's output and the model.
+pub fn withholds_on_failure(hook: &Hook, event: &Event) -> bool {
+    event.name() == "PostToolUse"
+        && hook.may(Power::Rewrite)
+        && hook.on_error == OnError::Block
+        && hook.mode == Mode::Enforce
+}
+
+pub(super) fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) -> Answer {
+    let mut detail = format!("failed: {}", text::clean(&failure.cause, text::MAX_MESSAGE_BYTES / 4));
+    let stderr = &run.printed.stderr[run.printed.stderr.len().saturating_sub(STDERR_TAIL_BYTES)..];
+    if !stderr.trim_ascii().is_empty() {
+        let _ = write!(detail, "\n{}", String::from_utf8_lossy(stderr).trim());
+    }
+    for frame in failure.frames.iter().take(SHOWN_FRAMES) {
+        let _ = write!(detail, "\n  in {}", text::clean(frame, 150));
+    }
+    // One that the plugin has passed on as its cause is not said twice.
+    let refusals = run.trace.refusals.iter().filter(|refusal| !failure.cause.contains(&refusal.remedy));
+    for refusal in refusals.take(SHOWN_REFUSALS) {
+        let _ = write!(detail, "\nIt {refusal}");
+    }
+    let message = text::labelled(&hook.name, &detail);
+
+    if event.kind().role == Role::Guarded && (hook.on_error == OnError::Block || failure.may_be_deny) {
+        Answer::deny(format!("{message}\nSo this action is blocked. {}", way_out(hook, failure)))
+    } else if withholds_on_failure(hook, event) {
+        let notice =
+            Answer::notice(format!("{message}\nSo the tool's output was withheld. {}", way_out(hook, failure)));
+        Answer { output: Some(Output::Withheld), ..notice }
+    } else {
+        Answer::notice(message)
+    }
+}
+
+fn way_out(hook: &Hook, failure: &Failure) -> String {
+    let setting = if failure.may_be_deny { "mode = \"off\"" } else { "on-error = \"warn\"" };
+    match hook.layer {
+        Layer::Managed => "The administrator who set this hook can mend it.".into(),
+        Layer::CommandLine => {
+            "The user can mend the plugin, or its `hookcell run` line in the agent's settings.".into()
+        }
+        _ => format!(
+            "The user can look into it with `hookcell explain`, or set `{setting}` under [hooks.{}].",
+            hook.name
+        ),
+    }
+}
+
+/// The answer when hookcell itself cannot go on. `kind` is `None` if not even the event's name is known.
+pub fn of_host(kind: Option<EventKind>, cause: &str) -> Answer {
+    let message = text::labelled("hookcell", cause);
+    match kind.map(|kind| kind.role) {
+        Some(Role::Guarded) | None => Answer::deny(format!(
+            "{message}\nSo this action is blocked until the user mends that. `hookcell doctor` checks the set-up."
+        )),
+        Some(_) => Answer::notice(message),
+    }
+}
+
+pub fn panic_message(panic: &Box<dyn Any + Send>) -> String {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    format!("hookcell has a bug, and panicked: {}", message.unwrap_or("no message"))
+}

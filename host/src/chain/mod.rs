@@ -1,0 +1,131 @@
+//! Runs the hooks of one event in their one order, and merges their answers.
+
+mod failure;
+mod powers;
+mod stops;
+
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use failure::{of_host, panic_message, withholds_on_failure};
+
+use crate::capability::Scene;
+use crate::hook::{Answer, Event, Hook, Mode, OnError, Output, Power, Role};
+use crate::sandbox::{Run, Sandbox};
+
+/// What the hooks made of an event.
+#[derive(Debug)]
+pub struct Judgement {
+    pub answer: Answer,
+    /// The event with all rewrites.
+    pub event: Event,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub hook: Arc<Hook>,
+    pub outcome: Outcome,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    Skipped(&'static str),
+    /// It applies, and is left to run after the reply.
+    Deferred,
+    /// `answer` is what the run comes to under the hook's powers and failure policy. In monitor mode or in the
+    /// background it is not merged.
+    Ran {
+        run: Box<Run>,
+        answer: Answer,
+    },
+}
+
+/// Which hooks a chain runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Those that the agent waits for.
+    Reply,
+    Background,
+    /// Both, for a person who wants to see them.
+    Both,
+}
+
+pub struct Chain<'a> {
+    pub sandbox: Sandbox<'a>,
+    pub scene: Arc<Scene>,
+    pub phase: Phase,
+    pub deadline: Instant,
+}
+
+impl Chain<'_> {
+    /// `hooks` are in file order within each layer.
+    pub fn judge(&mut self, mut hooks: Vec<Arc<Hook>>, event: Event) -> Judgement {
+        // Rewriters go first, the highest layer last, so that every other hook judges what will really happen.
+        hooks.sort_by_key(|hook| match hook.may(Power::Rewrite) {
+            true => (Ok(Reverse(hook.layer)), false),
+            false => (Err(hook.layer), hook.background),
+        });
+        let mut judgement = Judgement { answer: Answer::default(), event, steps: Vec::with_capacity(hooks.len()) };
+        for hook in hooks {
+            let outcome = self.step(&hook, &mut judgement);
+            judgement.steps.push(Step { hook, outcome });
+        }
+        judgement
+    }
+
+    fn step(&mut self, hook: &Arc<Hook>, so_far: &mut Judgement) -> Outcome {
+        if let Some(outcome) = self.without_running(hook, so_far) {
+            return outcome;
+        }
+        let event = &so_far.event;
+        let mut run = catch_unwind(AssertUnwindSafe(|| self.sandbox.run(hook, event, &self.scene, self.deadline)))
+            .unwrap_or_else(|panic| Run::failed(panic_message(&panic)));
+        let allowed = run.answer.clone().and_then(|answer| Ok(powers::allow(hook, event, answer)?));
+        let (mut answer, rewritten) = allowed.unwrap_or_else(|failure| {
+            run.answer = Err(failure.clone());
+            (failure::of_hook(hook, event, &failure, &run), None)
+        });
+        if hook.once && run.answer.is_err() {
+            // A hook that failed has not had its turn.
+            let _ = self.scene.memory.unmark(&event.session_id(), &once_mark(hook));
+        }
+        if hook.mode == Mode::Enforce && !hook.background {
+            if event.kind().role == Role::Stop {
+                stops::limit(hook, event, &self.scene.memory, &mut answer);
+            }
+            so_far.answer.merge(answer.clone());
+            // Later hooks get what the model gets, and so nothing of an output that could not be masked.
+            let withheld = (answer.output == Some(Output::Withheld)).then(|| powers::without_output(event)).flatten();
+            if let Some(rewritten) = rewritten.or(withheld) {
+                so_far.event = rewritten;
+            }
+        }
+        Outcome::Ran { run: Box::new(run), answer }
+    }
+
+    fn without_running(&self, hook: &Hook, so_far: &Judgement) -> Option<Outcome> {
+        let event = &so_far.event;
+        // A deny after a tool does not hide its output, so whatever masks that must still run.
+        let outlasts_deny = hook.on_error == OnError::Warn || withholds_on_failure(hook, event);
+        if let Some(reason) = hook.reason_to_skip(event) {
+            Some(Outcome::Skipped(reason))
+        } else if so_far.answer.verdict.is_deny() && !outlasts_deny && !hook.background {
+            Some(Outcome::Skipped("an earlier hook denied"))
+        } else if self.phase == Phase::Reply && hook.background {
+            Some(Outcome::Deferred)
+        } else if self.phase == Phase::Background && !hook.background {
+            Some(Outcome::Skipped("it ran before the reply"))
+        } else if hook.once && self.scene.memory.mark(&event.session_id(), &once_mark(hook)).is_ok_and(|first| !first) {
+            Some(Outcome::Skipped("it has run once in this session"))
+        } else {
+            None
+        }
+    }
+}
+
+fn once_mark(hook: &Hook) -> String {
+    format!("{}.once", hook.id())
+}

@@ -1,0 +1,87 @@
+use std::env;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde_json::json;
+
+use super::pipeline::{CALL_TIME, Installation};
+use super::selection::Flags;
+use super::{report, run, terminal};
+use crate::agent::claude;
+use crate::chain::Phase;
+use crate::hook::{Event, MAX_EVENT_BYTES};
+use crate::store::files;
+
+/// Show what each hook makes of an event, without acting on it
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Explain {
+    /// The event as JSON [default: stdin]
+    event_file: Option<PathBuf>,
+    /// Explain a call of the Bash tool with this command, which is not run
+    #[arg(long, value_name = "COMMAND", conflicts_with = "event_file", allow_hyphen_values = true)]
+    bash: Option<String>,
+    /// Try this file or `builtin:NAME` in place of the configured hooks
+    #[arg(long = "plugin", value_name = "PLUGIN")]
+    plugins: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
+    /// Use the hooks' real state, and let them write, run programs and send requests
+    #[arg(long)]
+    live: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  hookcell explain --bash 'git reset --hard'
+  hookcell explain event.json --plugin ./lint.wasm --grant read=.";
+
+impl Explain {
+    pub fn execute(self) -> Result<()> {
+        let event = self.event()?;
+        let installation = Installation::open()?;
+        let mut plan = installation.plan(&event, &self.plugins, &self.flags)?;
+        let throwaway = tempfile::tempdir().context("cannot make a folder for throwaway state")?;
+        if !self.live {
+            (plan.scene.live, plan.scene.memory.folder) = (false, throwaway.path().into());
+        }
+        let judgement = installation.judge(plan, event, Phase::Both, Instant::now() + CALL_TIME);
+        if self.json {
+            return terminal::say_json(&report::json(&judgement));
+        }
+        terminal::say(report::text(&judgement).trim_end());
+        installation.cache.err().into_iter().for_each(terminal::warning);
+        Ok(())
+    }
+
+    fn event(&self) -> Result<Event> {
+        let payload = match (&self.bash, &self.event_file) {
+            (Some(command), _) => return bash_event(command),
+            (_, Some(path)) if path != "-" => {
+                files::read(path, MAX_EVENT_BYTES as u64).with_context(|| format!("cannot read {}", path.display()))?
+            }
+            _ => {
+                ensure!(!std::io::stdin().is_terminal(), "give an EVENT_FILE, an event on stdin, or --bash 'COMMAND'");
+                run::read_stdin()?
+            }
+        };
+        claude::read(payload, None)
+    }
+}
+
+pub fn bash_event(command: &str) -> Result<Event> {
+    let event = json!({
+        "session_id": "explain",
+        "cwd": env::current_dir()?.to_string_lossy(),
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": { "command": command },
+    });
+    Event::parse(event.to_string().into())
+}

@@ -1,0 +1,76 @@
+//! The commands: each parses its arguments, calls the other modules and prints.
+
+mod background;
+mod explain;
+mod install;
+mod pipeline;
+mod report;
+mod run;
+mod selection;
+mod terminal;
+
+use std::env;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::sandbox::compile;
+
+/// Runs a coding agent's hooks as sandboxed WebAssembly plugins.
+#[derive(Parser)]
+#[command(name = "hookcell", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  hookcell install                             Guard Claude Code from now on
+  hookcell explain --bash 'git reset --hard'   See what the hooks make of a command";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Explain(explain::Explain),
+    /// Register hookcell in the agent's settings, and compile the configured plugins
+    Install(install::Install),
+    /// Take hookcell out of the agent's settings
+    Uninstall(install::Install),
+    #[command(name = compile::COMMAND, hide = true)]
+    Compile {
+        seconds: u64,
+    },
+}
+
+pub fn main() -> ExitCode {
+    // `run` answers even its own usage errors in the agent's terms, and should not pay for the other commands.
+    if env::args_os().nth(1).is_some_and(|command| command == "run") {
+        run::main();
+    }
+    // To an agent exit code 2 means "block", so no other command gives it, as clap would.
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    execute(command).unwrap_or_else(|error| {
+        terminal::error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn execute(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(_) => run::main(),
+        Command::Explain(explain) => explain.execute()?,
+        Command::Install(install) => install.install()?,
+        Command::Uninstall(install) => install.uninstall()?,
+        Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,90 @@
+use serde::{Deserialize, Serialize};
+
+use super::Event;
+
+/// Picks events by their tool or other subject, with the same syntax and meaning as in Claude Code's settings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Matcher {
+    text: String,
+    /// `None` where the text is a list of names.
+    regex: Option<regress::Regex>,
+}
+
+impl Matcher {
+    pub fn matches(&self, event: &Event) -> bool {
+        let Some(field) = event.kind().subject else { return true };
+        let Some(subject) = event.text(&[field]) else { return true };
+        let alias = match (field, subject.as_str()) {
+            ("tool_name", "Monitor") => Some("Bash"),
+            ("tool_name", "Agent") => Some("Task"),
+            ("file_path", path) => path.rsplit('/').next(),
+            _ => None,
+        };
+        self.matches_name(&subject) || alias.is_some_and(|alias| self.matches_name(alias))
+    }
+
+    fn matches_name(&self, name: &str) -> bool {
+        match &self.regex {
+            Some(regex) => regex.find(name).is_some(),
+            None => matches!(self.text.trim(), "" | "*") || self.text.split(['|', ',']).any(|one| one.trim() == name),
+        }
+    }
+}
+
+impl TryFrom<String> for Matcher {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text == "*" || text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) {
+            return Ok(Self { text, regex: None });
+        }
+        // As a regular expression this is valid, but would never match what its author meant.
+        if let Some((tool, rest)) = text.split_once('(')
+            && ["Bash", "Read", "Write", "Edit", "WebFetch"].contains(&tool)
+            && !rest.ends_with('?')
+        {
+            return Err(format!("a matcher sees only the tool's name; write `if = {text:?}` instead"));
+        }
+        match regress::Regex::new(&text) {
+            Ok(regex) => Ok(Self { text, regex: Some(regex) }),
+            Err(error) => {
+                Err(format!("`{text}` is neither names, as in `Write|Edit`, nor a regular expression: {error}"))
+            }
+        }
+    }
+}
+
+impl From<Matcher> for String {
+    fn from(matcher: Matcher) -> Self {
+        matcher.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matches(matcher: &str, tool: &str) -> bool {
+        let event = Event::parse(format!(r#"{{"hook_event_name":"PreToolUse","tool_name":"{tool}"}}"#).into()).unwrap();
+        Matcher::try_from(matcher.to_string()).unwrap().matches(&event)
+    }
+
+    #[test]
+    fn agrees_with_the_agent() {
+        for matcher in ["", "*", "Bash", "Edit|Bash", "Edit, Bash", "as+h", "^(?!Read)"] {
+            assert!(matches(matcher, "Bash"), "{matcher}");
+        }
+        for matcher in ["bash", "Bas", "Edit|Write", "^(?!Bash)"] {
+            assert!(!matches(matcher, "Bash"), "{matcher}");
+        }
+        assert!(matches("Bash", "Monitor") && matches("Task", "Agent"));
+        assert!(matches("mcp__notes__.*", "mcp__notes__add") && !matches("mcp__notes", "mcp__notes__add"));
+    }
+
+    #[test]
+    fn refuses_what_could_never_match() {
+        assert!(Matcher::try_from("Bash(touch *)".to_string()).unwrap_err().contains("if = "));
+        assert!(Matcher::try_from("Edit|(".to_string()).is_err());
+    }
+}

@@ -1,0 +1,138 @@
+//! The vocabulary that every other module shares. Nothing here does I/O.
+
+mod answer;
+mod condition;
+mod event;
+mod grants;
+mod index;
+mod kind;
+mod limits;
+mod manifest;
+mod matcher;
+pub mod paths;
+pub mod plain;
+pub mod sensitive;
+pub mod shape;
+mod source;
+mod template;
+pub mod text;
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use answer::{Answer, Output, Refusal, Refused, Verdict};
+pub use condition::Condition;
+pub use event::{Event, MAX_EVENT_BYTES};
+pub use grants::{Grants, HttpGrant, Power, StateGrant};
+pub use kind::{EventKind, EventName, Role};
+pub use limits::{Budget, Limits, Size, Time};
+pub use manifest::Manifest;
+pub use matcher::Matcher;
+pub use source::{Digest, Name, Plugin, Source};
+pub use template::{Template, Word};
+
+/// A plugin, with when it runs and what it may do.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub name: Name,
+    pub layer: Layer,
+    /// With the layer and name, what tells this hook from all others: its project, or its file on the command line.
+    pub scope: String,
+    pub source: Source,
+    /// Why the plugin cannot be had is kept, because the hook must then fail wherever it would have run.
+    pub plugin: Result<Plugin, String>,
+    /// `None` is every event.
+    pub events: Option<Vec<EventName>>,
+    pub matcher: Option<Matcher>,
+    pub condition: Option<Condition>,
+    pub mode: Mode,
+    pub on_error: OnError,
+    pub once: bool,
+    pub background: bool,
+    pub reason: Option<String>,
+    /// The plugin's own settings, as a JSON object.
+    pub config: String,
+    pub args: Vec<String>,
+    pub vars: IndexMap<String, String>,
+    pub limits: Limits,
+    pub grants: Grants,
+}
+
+impl Hook {
+    /// Why this hook does not apply to the event, or `None` if it does.
+    pub fn reason_to_skip(&self, event: &Event) -> Option<&'static str> {
+        if self.mode == Mode::Off {
+            Some("its mode is off")
+        } else if self.events.as_ref().is_some_and(|names| !names.iter().any(|name| **name == *event.name())) {
+            Some("not one of its events")
+        } else if self.matcher.as_ref().is_some_and(|matcher| !matcher.matches(event)) {
+            Some("its matcher does not match")
+        } else if self.condition.as_ref().is_some_and(|condition| !condition.may_match(event)) {
+            Some("its `if` does not match")
+        } else {
+            None
+        }
+    }
+
+    pub fn may(&self, power: Power) -> bool {
+        self.grants.powers.contains(&power)
+    }
+
+    /// A file name that only this hook has.
+    pub fn id(&self) -> String {
+        format!("{}.{}", self.layer_id(&self.scope), self.name)
+    }
+
+    /// The file name of its state, which hooks of one layer can share by naming it.
+    pub fn state_id(&self) -> String {
+        match &self.grants.state {
+            StateGrant::Shared(name) if self.layer == Layer::CommandLine => format!("{}+{name}", self.layer),
+            StateGrant::Shared(name) => format!("{}+{name}", self.layer_id(&self.scope)),
+            _ => self.id(),
+        }
+    }
+
+    fn layer_id(&self, scope: &str) -> String {
+        match scope {
+            "" => self.layer.to_string(),
+            scope => format!("{}-{}", self.layer, Digest::of(scope.as_bytes()).short()),
+        }
+    }
+}
+
+/// Who set a hook, from the highest authority to the lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Managed,
+    User,
+    CommandLine,
+    Project,
+}
+
+impl fmt::Display for Layer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    #[default]
+    Enforce,
+    /// The hook runs and is logged, but decides nothing.
+    Monitor,
+    Off,
+}
+
+/// What a hook's failure does to a guarded action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OnError {
+    #[default]
+    Block,
+    Warn,
+}

@@ -1,0 +1,178 @@
+//! Reads what a plain program printed, in the protocol of a native hook, as an [`Answer`].
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::index::mend_surrogates;
+use super::{Answer, Output, Verdict, text};
+
+/// The events on which plain text from a native hook goes to the model.
+const TEXT_IS_CONTEXT: [&str; 3] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion"];
+
+/// An error is the cause of the program's failure.
+pub fn read(event_name: &str, exit_code: u8, stdout: &[u8], stderr: &str) -> Result<Answer, String> {
+    match exit_code {
+        0 => read_stdout(event_name, stdout),
+        2 => {
+            // Exit 2 denies whatever was printed, and only a JSON object adds to it.
+            let printed = read_stdout("", stdout).unwrap_or_default();
+            let reason = match &printed.verdict {
+                Verdict::Deny(reason) if !reason.is_empty() => reason.clone(),
+                _ => stderr.into(),
+            };
+            Ok(Answer { verdict: Verdict::Deny(reason), input: None, ..printed })
+        }
+        code => Err(format!("exited with code {code}")),
+    }
+}
+
+fn read_stdout(event_name: &str, stdout: &[u8]) -> Result<Answer, String> {
+    let mut stdout = stdout.to_vec();
+    mend_surrogates(&mut stdout);
+    let stdout = String::from_utf8_lossy(&stdout);
+    let printed = text::without_bom(&stdout).trim();
+    if printed.starts_with('{') {
+        let reply = serde_json::from_str::<Reply>(printed);
+        reply.map(Reply::into_answer).map_err(|error| format!("printed JSON that is not a hook's answer: {error}"))
+    } else if TEXT_IS_CONTEXT.contains(&event_name) && !printed.is_empty() && !holds_verdict(printed) {
+        Ok(Answer { context: vec![printed.into()], ..Answer::default() })
+    } else if holds_verdict(printed) {
+        Err("printed other text around its JSON answer; print that text to stderr".into())
+    } else {
+        Ok(Answer::default())
+    }
+}
+
+/// The agent would ignore a verdict that follows other text, which turns a guard into a quiet pass.
+fn holds_verdict(printed: &str) -> bool {
+    let compact = printed.replace(char::is_whitespace, "");
+    let verdicts = [r#""decision":"block""#, r#""permissionDecision":"#, r#""behavior":"deny""#, r#""continue":false"#];
+    compact.ends_with('}') && verdicts.iter().any(|verdict| compact.contains(verdict))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply<'a> {
+    decision: Option<Decision>,
+    reason: Option<String>,
+    r#continue: Option<bool>,
+    stop_reason: Option<String>,
+    system_message: Option<String>,
+    #[serde(borrow)]
+    hook_specific_output: Option<Specific<'a>>,
+    // These belong in `hookSpecificOutput`, and are often put here.
+    permission_decision: Option<Decision>,
+    permission_decision_reason: Option<String>,
+    additional_context: Option<String>,
+    #[serde(borrow)]
+    updated_input: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Specific<'a> {
+    permission_decision: Option<Decision>,
+    permission_decision_reason: Option<String>,
+    decision: Option<PermissionDecision>,
+    additional_context: Option<String>,
+    #[serde(borrow)]
+    updated_input: Option<&'a RawValue>,
+    #[serde(borrow, alias = "updatedMCPToolOutput")]
+    updated_tool_output: Option<&'a RawValue>,
+}
+
+/// The answer to a PermissionRequest.
+#[derive(Deserialize)]
+struct PermissionDecision {
+    behavior: Decision,
+    message: Option<String>,
+    interrupt: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Decision {
+    #[serde(alias = "approve")]
+    Allow,
+    #[serde(alias = "defer")]
+    Ask,
+    #[serde(alias = "block")]
+    Deny,
+}
+
+impl Reply<'_> {
+    fn into_answer(self) -> Answer {
+        let specific = self.hook_specific_output.unwrap_or_default();
+        let permission = specific.decision.as_ref();
+        // The agent ignores a misplaced decision. Heeding an objection is safe, and heeding an approval is not.
+        let misplaced = self.permission_decision.filter(|&decision| decision != Decision::Allow);
+        let mut verdicts = [
+            (specific.permission_decision, specific.permission_decision_reason),
+            (permission.map(|it| it.behavior), permission.and_then(|it| it.message.clone())),
+            (self.decision, self.reason),
+            (misplaced, self.permission_decision_reason),
+        ]
+        .map(|(decision, reason)| match (decision, reason.unwrap_or_default()) {
+            (None, _) => Verdict::Pass,
+            (Some(Decision::Allow), reason) => Verdict::Approve(reason),
+            (Some(Decision::Ask), reason) => Verdict::Ask(reason),
+            (Some(Decision::Deny), reason) => Verdict::Deny(reason),
+        })
+        .to_vec();
+        // A script that serves several agents says the same in several forms.
+        verdicts.retain(|verdict| *verdict != Verdict::Pass);
+        verdicts.dedup();
+        let halts = self.r#continue == Some(false) || permission.is_some_and(|it| it.interrupt == Some(true));
+        Answer {
+            verdict: verdicts.into_iter().fold(Verdict::Pass, Verdict::merge),
+            messages: self.system_message.into_iter().collect(),
+            context: specific.additional_context.or(self.additional_context).into_iter().collect(),
+            input: specific.updated_input.or(self.updated_input).map(|json| json.get().into()),
+            output: specific.updated_tool_output.map(|json| Output::Replaced(json.get().into())),
+            halt: halts.then(|| self.stop_reason.unwrap_or_default()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(exit_code: u8, stdout: &str) -> Result<Verdict, String> {
+        read("PreToolUse", exit_code, stdout.as_bytes(), "from stderr").map(|answer| answer.verdict)
+    }
+
+    #[test]
+    fn every_form_of_deny_is_read() {
+        for stdout in [
+            r#"{"decision": "block", "reason": "no", "systemMessage": null}"#,
+            r#"{"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": "no"}}"#,
+            r#"{"hookSpecificOutput": {"decision": {"behavior": "deny", "message": "no"}}}"#,
+            r#"{"decision": "block", "reason": "no", "hookSpecificOutput": {"permissionDecision": "allow"}}"#,
+            "\u{feff}{\"permissionDecision\": \"deny\", \"permissionDecisionReason\": \"no\"}\r\n",
+        ] {
+            assert_eq!(verdict(0, stdout), Ok(Verdict::Deny("no".into())), "{stdout}");
+        }
+    }
+
+    #[test]
+    fn exit_2_denies_whatever_was_printed() {
+        for stdout in ["", "text", "{broken", r#"{"decision": "approve"}"#] {
+            assert_eq!(verdict(2, stdout), Ok(Verdict::Deny("from stderr".into())), "{stdout}");
+        }
+    }
+
+    #[test]
+    fn a_garbled_answer_is_a_failure_and_not_a_pass() {
+        for stdout in [r#"{"decision": "blo"#, r#"{"decision": "Deny"}"#, "{}{}", "debug\n{\"decision\": \"block\"}"] {
+            assert!(verdict(0, stdout).is_err(), "{stdout}");
+        }
+        assert!(verdict(1, "").is_err());
+    }
+
+    #[test]
+    fn plain_text_is_context_only_where_it_is_natively() {
+        assert_eq!(read("SessionStart", 0, b"hello\n", "").unwrap().context, ["hello"]);
+        assert_eq!(read("PreToolUse", 0, b"hello\n", ""), Ok(Answer::default()));
+    }
+}

@@ -1,0 +1,14 @@
+//! Runs a coding agent's hooks as sandboxed WebAssembly plugins. `docs/architecture.md` has the picture.
+//!
+//! This library serves the `hookcell` binary and its tests. It is not a stable interface.
+
+pub mod agent;
+pub mod capability;
+pub mod chain;
+pub mod cli;
+pub mod config;
+pub mod hook;
+pub mod platform;
+pub mod plugin;
+pub mod sandbox;
+pub mod store;

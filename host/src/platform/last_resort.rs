@@ -1,0 +1,94 @@
+//! The reply of a call that cannot finish. Left alone, an abort or the agent's own timeout would let the action run.
+//!
+//! A signal does this and not a watchdog thread, which every call would pay for.
+
+use std::ptr;
+use std::sync::atomic::{AtomicI32, AtomicPtr, Ordering};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+/// What to print and how to exit.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub stdout: String,
+    pub stderr: String,
+    pub exit_code: u8,
+}
+
+static REPLY: AtomicPtr<Reply> = AtomicPtr::new(ptr::null_mut());
+static RUNNING_GROUP: AtomicI32 = AtomicI32::new(0);
+
+/// Gives `reply` if this process aborts, is told to end, or is still running after `time`.
+pub fn arm(reply: Reply, time: Duration) {
+    // Leaked, so that a handler never sees one freed.
+    if REPLY.swap(Box::into_raw(Box::new(reply)), Ordering::SeqCst).is_null() {
+        for signal in [libc::SIGALRM, libc::SIGABRT, libc::SIGTERM] {
+            // SAFETY: the handler makes only async-signal-safe calls.
+            unsafe { libc::signal(signal, give_up as *const () as libc::sighandler_t) };
+        }
+        // A write past a file size limit must be an error, and not the end of the process.
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    }
+    set_alarm(time);
+}
+
+/// Gives the real reply, which nothing interrupts with the other.
+pub fn finish(reply: &Reply) -> ! {
+    REPLY.store(ptr::null_mut(), Ordering::SeqCst);
+    deliver(reply)
+}
+
+pub(super) fn set_alarm(time: Duration) {
+    // SAFETY: `alarm` touches no memory.
+    unsafe { libc::alarm(u32::try_from(time.as_secs()).unwrap_or(u32::MAX).max(1)) };
+}
+
+extern "C" fn give_up(_signal: libc::c_int) {
+    kill_group(RUNNING_GROUP.load(Ordering::SeqCst));
+    // SAFETY: the pointer is null or from `arm`, which never frees it.
+    if let Some(reply) = unsafe { REPLY.load(Ordering::SeqCst).as_ref() } {
+        deliver(reply);
+    }
+}
+
+/// Allocates nothing and takes no lock. A closed stream changes nothing, since the exit code says enough.
+fn deliver(reply: &Reply) -> ! {
+    for (stream, text) in [(rustix::stdio::stdout(), &reply.stdout), (rustix::stdio::stderr(), &reply.stderr)] {
+        let mut rest = text.as_bytes();
+        while !rest.is_empty() {
+            match rustix::io::write(stream, rest) {
+                Ok(written) => rest = &rest[written..],
+                Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
+                Err(_) => break,
+            }
+        }
+    }
+    // SAFETY: `_exit` is always safe to call. Nothing is buffered, and tearing down would only cost time.
+    unsafe { libc::_exit(reply.exit_code.into()) }
+}
+
+/// A program's process group, killed when this is dropped or the call gives up.
+pub struct Group(i32);
+
+impl Group {
+    pub fn led_by(pid: Option<u32>) -> Self {
+        let group = pid.and_then(|pid| i32::try_from(pid).ok()).unwrap_or(0);
+        RUNNING_GROUP.store(group, Ordering::SeqCst);
+        Self(group)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        kill_group(self.0);
+        RUNNING_GROUP.store(0, Ordering::SeqCst);
+    }
+}
+
+fn kill_group(group: i32) {
+    if let Some(group) = Pid::from_raw(group) {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}

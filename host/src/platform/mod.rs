@@ -1,0 +1,39 @@
+//! Everything that depends on the operating system, and all signal handling.
+
+pub mod last_resort;
+pub mod notifier;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, io};
+
+use rustix::process::{Resource, Rlimit, setrlimit};
+
+/// Where the managed `hookcell.toml` lies. No variable moves it.
+pub const MANAGED_FOLDER: &str = "/etc/hookcell";
+
+/// Folders whose files are views of the kernel. One of them holds this process's environment.
+pub const KERNEL_FOLDERS: [&str; 3] = ["/proc", "/sys", "/dev"];
+
+/// Runs this very program again, on Linux even if an upgrade has replaced its file.
+pub fn this_program() -> io::Result<Command> {
+    let running = PathBuf::from("/proc/self/exe");
+    Ok(Command::new(if running.exists() { running } else { env::current_exe()? }))
+}
+
+/// Makes the kernel end this process when it takes more time or memory, whether or not its parent is still there.
+pub fn limit_this_process(time: Duration, memory_bytes: u64) {
+    last_resort::set_alarm(time);
+    for (resource, limit) in [(Resource::Data, memory_bytes), (Resource::Core, 0)] {
+        // This fails only where the limit in force is lower already.
+        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
+    }
+}
+
+/// Must come before any HTTP client is built.
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the other provider is a large C library")]
+pub fn enable_tls() {
+    // A second install fails, and changes nothing.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}

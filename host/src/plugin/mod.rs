@@ -1,0 +1,101 @@
+//! A plugin's bytes and manifest, wherever they come from.
+
+pub mod bundled;
+pub mod section;
+
+use std::borrow::Cow;
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::hook::{Digest, Plugin, Source, text};
+use crate::store::{Cache, Folders, files};
+
+/// A larger plugin is refused. Python's whole runtime takes a sixth of this.
+pub const MAX_PLUGIN_BYTES: u64 = 128 << 20;
+
+/// File times are coarse, so a file this young could change again without their moving.
+const SETTLING_TIME: Duration = Duration::from_millis(50);
+
+/// Finds plugins. A warm call learns a plugin's digest and manifest from the cache, without reading its bytes.
+pub struct Plugins<'a> {
+    pub folders: &'a Folders,
+    pub cache: Option<&'a Cache>,
+}
+
+impl Plugins<'_> {
+    /// The plugin at `source`, which must have the digest `pin` if there is one.
+    pub fn find(&self, source: &Source, pin: Option<&Digest>) -> Result<Plugin> {
+        let path = match (source, pin.map(|pin| self.pinned_path(pin))) {
+            (Source::Builtin(name), _) => {
+                return bundled::named(name).and_then(|it| describe(it.digest(), it.manifest));
+            }
+            (_, Some(pinned)) if pinned.exists() => pinned,
+            (Source::File(path), _) => path.clone(),
+            (Source::Remote(address), Some(_)) => bail!("{address} is not on this machine; run `hookcell install`"),
+            (Source::Remote(address), None) => bail!("{address} is not pinned; run `hookcell add {address}`"),
+        };
+        let plugin = self.read_facts(&path).with_context(|| format!("cannot use the plugin {}", path.display()))?;
+        if let Some(pin) = pin {
+            ensure!(
+                plugin.digest == *pin,
+                "{} was altered: its sha256 is {}, not {pin}",
+                path.display(),
+                plugin.digest
+            );
+        }
+        Ok(plugin)
+    }
+
+    /// The very bytes that have `digest`.
+    pub fn bytes(&self, source: &Source, digest: &Digest) -> Result<Cow<'static, [u8]>> {
+        let pinned = self.pinned_path(digest);
+        let path = match source {
+            Source::Builtin(name) => return Ok(bundled::named(name)?.wasm.into()),
+            Source::File(path) if !pinned.exists() => path,
+            _ => &pinned,
+        };
+        let bytes = files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
+        ensure!(Digest::of(&bytes) == *digest, "{} was altered: its sha256 is no longer {digest}", path.display());
+        Ok(bytes.into())
+    }
+
+    /// Where approved bytes are kept.
+    pub fn pinned_path(&self, digest: &Digest) -> PathBuf {
+        self.folders.data().join("plugins").join(format!("{digest}.wasm"))
+    }
+
+    fn read_facts(&self, path: &Path) -> Result<Plugin> {
+        let metadata = fs::metadata(path)?;
+        let entry = format!("{}.facts", Digest::of(path.as_os_str().as_encoded_bytes()).short());
+        let stamp = stamp(&metadata);
+        let recorded = self.cache.and_then(|cache| fs::read_to_string(cache.get(&entry)?).ok());
+        if let Some((digest, manifest)) = recorded.as_deref().and_then(|it| it.strip_prefix(&stamp)?.split_once('\n')) {
+            return describe(Digest::try_from(digest.to_string()).map_err(|error| anyhow!(error))?, manifest);
+        }
+
+        let changed = SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32);
+        let settled = changed.elapsed().map_or(true, |age| age > SETTLING_TIME);
+        let bytes = files::read(path, MAX_PLUGIN_BYTES)?;
+        let (digest, manifest) = (Digest::of(&bytes), section::manifest(&bytes)?.unwrap_or_default());
+        if let Some(cache) = self.cache.filter(|_| settled) {
+            // Without the record, the next call only reads the file again.
+            let _ = cache.put(&entry, format!("{stamp}{digest}\n{manifest}").as_bytes());
+        }
+        describe(digest, manifest)
+    }
+}
+
+/// Differs after any change to the file: its owner can set every time but `ctime`.
+fn stamp(file: &Metadata) -> String {
+    format!("{} {} {} {}.{}\n", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+}
+
+/// `manifest` is empty if the plugin has none.
+pub fn describe(digest: Digest, manifest: &str) -> Result<Plugin> {
+    let manifest = (!manifest.is_empty()).then(|| text::parse_toml(manifest)).transpose();
+    Ok(Plugin { digest, manifest: manifest.map_err(|error| anyhow!("its manifest is wrong at {error}"))? })
+}

@@ -1,0 +1,44 @@
+use wasmtime::{ResourceLimiter, Result, ensure};
+
+use crate::hook::Size;
+
+/// Limits all of a plugin's memories and tables together. Wasmtime's own limiter would allow that much for each.
+#[derive(Debug)]
+pub struct Limiter {
+    pub limit: u64,
+    /// Nothing shrinks, so this is also the peak.
+    pub used: u64,
+}
+
+impl Limiter {
+    /// Traps, where a refusal would let a guard carry on without the memory that it needed.
+    fn grow(&mut self, bytes: u64) -> Result<bool> {
+        let used = self.used.saturating_add(bytes);
+        ensure!(used <= self.limit, "needed more than its {} of memory (`limits.memory`)", Size(self.limit));
+        self.used = used;
+        Ok(true)
+    }
+}
+
+impl ResourceLimiter for Limiter {
+    fn memory_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
+        self.grow(desired.saturating_sub(current) as u64)
+    }
+
+    fn table_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
+        self.grow(desired.saturating_sub(current).saturating_mul(size_of::<usize>()) as u64)
+    }
+
+    // Python links a module for each of its native libraries.
+    fn instances(&self) -> usize {
+        256
+    }
+
+    fn tables(&self) -> usize {
+        64
+    }
+
+    fn memories(&self) -> usize {
+        16
+    }
+}

@@ -1,0 +1,42 @@
+//! A plugin's compiled code: from this user's cache, or else compiled now and put there.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+use super::compile;
+use crate::hook::{Digest, Source};
+use crate::plugin::Plugins;
+
+pub fn load(
+    engine: &Engine,
+    plugins: &Plugins,
+    source: &Source,
+    digest: &Digest,
+    deadline: Instant,
+) -> Result<Component> {
+    // Wasmtime checks the settings and processor features on load, but only its own major version.
+    let entry = format!("{digest}-{}-{}.cwasm", env!("CARGO_PKG_VERSION"), wasmtime_environ::VERSION);
+    let cached = || {
+        let path = plugins.cache?.get(&entry)?;
+        // SAFETY: `Cache` gives only files that this user's hookcell wrote, in a folder that nobody else can change,
+        // and replaces them by renaming, never in place.
+        unsafe { Component::deserialize_file(engine, path) }.ok()
+    };
+    if let Some(component) = cached() {
+        return Ok(component);
+    }
+    // A cache that cannot be locked or written makes calls slow, but not wrong.
+    let _lock = plugins.cache.map(|cache| cache.lock(&entry, deadline));
+    if let Some(component) = cached() {
+        return Ok(component);
+    }
+    let code = compile::in_child(&plugins.bytes(source, digest)?, deadline)?;
+    if let Some(cache) = plugins.cache {
+        let _ = cache.put(&entry, &code);
+    }
+    // SAFETY: this is the output of our own compiler, straight from its pipe.
+    Ok(unsafe { Component::deserialize(engine, &code) }?)
+}

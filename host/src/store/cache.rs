@@ -1,0 +1,75 @@
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, bail};
+
+use super::{Folders, Lock, files};
+
+/// Past this size the entries that were made longest ago go.
+const MAX_BYTES: u64 = 1 << 30;
+const MAX_ENTRIES: usize = 2_000;
+
+/// Files that can be made again, some of them native code. Each stands alone, so there is no index to break.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    folder: PathBuf,
+}
+
+impl Cache {
+    /// Fails if someone else could change what is in it.
+    pub fn open(folders: &Folders) -> Result<Self> {
+        let folder = folders.cache();
+        match fs::metadata(&folder) {
+            Ok(metadata) if !is_ours(&metadata) => {
+                bail!("the cache {0} is open to other users, so it is not used; delete it: rm -r {0}", folder.display())
+            }
+            _ => Ok(Self { folder }),
+        }
+    }
+
+    /// An entry's path, if it is there and untouched since `put` wrote it.
+    pub fn get(&self, name: &str) -> Option<PathBuf> {
+        let path = self.folder.join(name);
+        let metadata = path.symlink_metadata().ok()?;
+        (metadata.is_file() && is_ours(&metadata) && metadata.modified().ok()? == seal(&metadata)).then_some(path)
+    }
+
+    pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let sealed = |file: &File| file.set_modified(seal(&file.metadata()?));
+        let _ = self.prune();
+        files::replace(&self.folder.join(name), bytes, files::make_private_folder, sealed)
+    }
+
+    /// Held while an entry is made, so that concurrent first calls make it once.
+    pub fn lock(&self, name: &str, deadline: Instant) -> io::Result<Lock> {
+        Lock::acquire(&self.folder.join(format!("{name}.lock")), deadline)
+    }
+
+    fn prune(&self) -> io::Result<()> {
+        let listing = fs::read_dir(&self.folder)?.flatten();
+        let mut entries: Vec<_> = listing.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
+        entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.ctime()));
+        let mut bytes = 0;
+        for (count, (path, metadata)) in entries.iter().enumerate() {
+            bytes += metadata.len();
+            if bytes > MAX_BYTES || count >= MAX_ENTRIES {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_ours(metadata: &Metadata) -> bool {
+    metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+}
+
+/// The modification time that marks an entry as whole. Any later write moves it, and a copy from elsewhere has
+/// another inode, so both are noticed without reading the file. It is no defence against this user's own programs.
+fn seal(metadata: &Metadata) -> SystemTime {
+    // An even number of seconds in the past, which every filesystem can hold.
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000 + 2 * ((metadata.ino() ^ metadata.len()) % 100_000_000))
+}

@@ -1,0 +1,110 @@
+//! Reading and replacing whole files.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+use crate::hook::Size;
+
+/// Config and settings files are far smaller, so a larger one is a mistake.
+const MAX_TEXT_BYTES: u64 = 4 << 20;
+
+/// Reads a regular file of at most `max_bytes`. It never waits on a FIFO.
+pub fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > max_bytes {
+        return Err(io::Error::other(format!("it is larger than the limit of {}", Size(max_bytes))));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(max_bytes).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A config or settings file's text, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    match read(path, MAX_TEXT_BYTES) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            // Taking it for absent would quietly drop every hook that it set.
+            ensure!(!path.is_symlink(), "{} is a link to a file that does not exist", path.display());
+            Ok(None)
+        }
+        bytes => {
+            let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
+            String::from_utf8(bytes).map(Some).with_context(|| format!("{} is not UTF-8; save it so", path.display()))
+        }
+    }
+}
+
+/// Makes a folder, and any above it, that only this user can enter.
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Replaces one of our own files, which only this user can read, in one step.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, make_private_folder, |_| Ok(()))
+}
+
+/// Replaces a user's file in one step. It keeps its owner and mode, and a link to it stays a link.
+pub fn write_users(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = real_path(path);
+    let before = fs::metadata(&path).ok();
+    replace(
+        &path,
+        bytes,
+        |folder| fs::create_dir_all(folder),
+        |file| match &before {
+            Some(before) => {
+                // Only root can give a file away, and only root needs to.
+                let _ = fchown(file, Some(before.uid()), Some(before.gid()));
+                file.set_permissions(before.permissions())
+            }
+            None => file.set_permissions(Permissions::from_mode(0o644)),
+        },
+    )
+}
+
+/// Writes beside `path` and renames, so that a reader or a crash sees the old file or the new, and never a part.
+pub(super) fn replace(
+    path: &Path,
+    bytes: &[u8],
+    make_folder: impl FnOnce(&Path) -> io::Result<()>,
+    finish: impl FnOnce(&File) -> io::Result<()>,
+) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        make_folder(folder)?;
+        let mut draft = NamedTempFile::with_prefix_in(".hookcell-", folder)?;
+        draft.as_file_mut().write_all(bytes)?;
+        finish(draft.as_file())?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// `path` with the links in its existing part resolved.
+pub fn real_path(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    for _ in 0..MAX_LINKS {
+        let existing =
+            path.ancestors().find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
+        let Some((real, missing)) = existing else { break };
+        let mut names = missing.iter();
+        // The first name that does not resolve may be a link to a file that is yet to be made.
+        match names.next().and_then(|name| real.join(name).read_link().ok()) {
+            Some(target) => path = real.join(target).join(names.as_path()),
+            None => return crate::hook::paths::normal(&real.join(missing)),
+        }
+    }
+    path
+}

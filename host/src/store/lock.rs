@@ -1,0 +1,34 @@
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::files::make_private_folder;
+
+/// An exclusive lock across processes. It ends when this is dropped or the process dies.
+#[derive(Debug)]
+pub struct Lock(File);
+
+impl Lock {
+    /// Locks the file at `path`, which is made if need be. It polls, as a blocking wait could not end on time.
+    pub fn acquire(path: &Path, deadline: Instant) -> io::Result<Self> {
+        let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let file = open().or_else(|_| make_private_folder(path.parent().unwrap_or(path)).and_then(|()| open()))?;
+        let mut pause = Duration::from_micros(100);
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self(file)),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => {
+                    return Err(io::ErrorKind::TimedOut.into());
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+            }
+            pause = (pause * 2).min(Duration::from_millis(5));
+        }
+    }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+}

@@ -1,0 +1,97 @@
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::Lock;
+use super::files::make_private_folder;
+use crate::hook::Digest;
+
+/// A session's files go when nothing was added to them for this long.
+const SESSION_LIFE: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+/// These locks are held for one small read and write.
+const LOCK_WAIT: Duration = Duration::from_secs(2);
+const MAX_NOTICE_BYTES: u64 = 64 << 10;
+
+/// What is remembered between calls: plugins' state, and what has happened in each session.
+#[derive(Clone, Debug)]
+pub struct Memory {
+    /// The data folder, or a throwaway one.
+    pub folder: PathBuf,
+}
+
+impl Memory {
+    pub fn state(&self, id: &str) -> PathBuf {
+        self.folder.join("state").join(id)
+    }
+
+    /// A folder that lasts as long as the session does.
+    pub fn session_state(&self, session: &str, id: &str) -> PathBuf {
+        self.session(session).join(format!("{id}.tmp"))
+    }
+
+    /// Held while a hook uses its state or its write grant.
+    pub fn lock(&self, id: &str, deadline: Instant) -> io::Result<Lock> {
+        Lock::acquire(&self.folder.join("locks").join(id), deadline)
+    }
+
+    /// Whether this is the first time in the session that `name` is marked. Of concurrent calls one is first.
+    pub fn mark(&self, session: &str, name: &str) -> io::Result<bool> {
+        match File::create_new(self.open_session(session)?.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            created => created.map(|_| true),
+        }
+    }
+
+    pub fn unmark(&self, session: &str, name: &str) -> io::Result<()> {
+        fs::remove_file(self.session(session).join(name))
+    }
+
+    /// Adds one to a session's counter and returns it.
+    pub fn count(&self, session: &str, name: &str) -> io::Result<u64> {
+        // The count is the file's length, which nothing can tear or make unreadable.
+        let mut file = File::options().append(true).create(true).open(self.open_session(session)?.join(name))?;
+        file.write_all(b".")?;
+        file.stream_position()
+    }
+
+    /// Keeps a message for the user until a later call can show it.
+    pub fn leave_notice(&self, notice: &str) -> io::Result<()> {
+        let lock = Lock::acquire(&self.notices(), Instant::now() + LOCK_WAIT)?;
+        let mut file = lock.file();
+        if file.seek(io::SeekFrom::End(0))? < MAX_NOTICE_BYTES { writeln!(file, "{notice}") } else { Ok(()) }
+    }
+
+    pub fn take_notices(&self) -> Option<String> {
+        fs::metadata(self.notices()).ok().filter(|metadata| metadata.len() > 0)?;
+        let lock = Lock::acquire(&self.notices(), Instant::now() + LOCK_WAIT).ok()?;
+        let mut notices = Vec::new();
+        lock.file().take(2 * MAX_NOTICE_BYTES).read_to_end(&mut notices).ok()?;
+        lock.file().set_len(0).ok()?;
+        Some(String::from_utf8_lossy(&notices).trim().to_string()).filter(|notices| !notices.is_empty())
+    }
+
+    /// A session's folder. Making a new one is the moment to clear away old ones.
+    pub fn open_session(&self, session: &str) -> io::Result<PathBuf> {
+        let folder = self.session(session);
+        if !folder.is_dir() {
+            make_private_folder(&folder)?;
+            for entry in fs::read_dir(self.folder.join("sessions"))?.flatten() {
+                let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+                if matches!(age, Ok(Ok(age)) if age > SESSION_LIFE) {
+                    let _ = fs::remove_dir_all(entry.path());
+                }
+            }
+        }
+        Ok(folder)
+    }
+
+    /// The id is outside text, so only its digest goes into a path.
+    fn session(&self, session: &str) -> PathBuf {
+        self.folder.join("sessions").join(Digest::of(session.as_bytes()).short())
+    }
+
+    fn notices(&self) -> PathBuf {
+        self.folder.join("notices")
+    }
+}
