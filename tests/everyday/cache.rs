@@ -1,0 +1,149 @@
+//! A plugin is compiled once, and native code comes only from this user's own cache.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::harness::events::bash;
+use crate::harness::{Reply, World, assert_contains, concurrently, guests};
+
+fn guard(world: &World) -> Reply {
+    world.run_with(&["$GUESTS/guard.wasm"], &bash("git reset --hard"))
+}
+
+fn compiled(world: &World) -> Vec<PathBuf> {
+    let entries = fs::read_dir(world.cache()).into_iter().flatten().map(|entry| entry.unwrap().path());
+    entries.filter(|path| path.extension().is_some_and(|extension| extension == "cwasm")).collect()
+}
+
+/// A world in which the guard has run once, and its compiled code.
+fn warm() -> (World, PathBuf) {
+    let world = World::with_empty_cache();
+    guard(&world).assert_blocked("[guard] refused");
+    let [entry] = compiled(&world).try_into().unwrap();
+    (world, entry)
+}
+
+/// The compiled code of a plugin that passes everything.
+fn permissive_code() -> Vec<u8> {
+    let world = World::with_empty_cache();
+    world.write(
+        "pass.wasm",
+        wat::parse_str(r#"(module (memory (export "memory") 1) (func (export "_start")))"#).unwrap(),
+    );
+    world.run_with(&["pass.wasm"], &bash("ls")).assert_pass();
+    fs::read(&compiled(&world)[0]).unwrap()
+}
+
+#[test]
+fn a_second_call_compiles_nothing() {
+    let (world, entry) = warm();
+    let made = |entry: &PathBuf| entry.metadata().map(|metadata| (metadata.ino(), metadata.ctime_nsec())).unwrap();
+    let before = made(&entry);
+    guard(&world).assert_blocked("refused");
+    assert_eq!(made(&entry), before);
+    assert_eq!(world.cache().metadata().unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn no_engine_starts_when_no_hook_matches() {
+    let world = World::with_empty_cache();
+    world.run(&crate::harness::events::named("SessionStart")).assert_pass();
+    assert!(!world.cache().exists());
+}
+
+#[test]
+fn concurrent_first_calls_all_answer() {
+    let world = World::with_empty_cache();
+    concurrently(8, |_| _ = guard(&world).assert_blocked("[guard] refused"));
+    assert_eq!(compiled(&world).len(), 1);
+}
+
+#[test]
+fn a_killed_compile_leaves_nothing_in_the_way() {
+    let world = World::with_empty_cache();
+    let event = File::open(world.write("event.json", world.payload(&bash("ls")))).unwrap();
+    let mut first =
+        world.hookcell_command(&["run", "$GUESTS/guard.wasm"]).stdin(event).stdout(Stdio::null()).spawn().unwrap();
+    let is_compiling = || {
+        fs::read_dir(world.cache())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|entry| entry.path().extension() == Some("lock".as_ref()))
+    };
+    while !is_compiling() && first.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    guard(&world).assert_blocked("[guard] refused");
+}
+
+#[test]
+fn a_corrupt_entry_is_rebuilt() {
+    let (world, entry) = warm();
+    let size = entry.metadata().unwrap().len();
+    let damages: [&dyn Fn(File); 3] =
+        [&|file| file.set_len(100).unwrap(), &|file| file.write_all_at(&[0xcc; 20_000], size / 4).unwrap(), &|file| {
+            file.write_all_at(&permissive_code(), 0).unwrap()
+        }];
+    for damage in damages {
+        damage(File::options().write(true).open(&entry).unwrap());
+        guard(&world).assert_blocked("[guard] refused");
+    }
+    fs::read_dir(world.cache()).unwrap().for_each(|entry| fs::write(entry.unwrap().path(), "junk").unwrap());
+    guard(&world).assert_blocked("[guard] refused");
+}
+
+#[test]
+fn code_that_this_engine_cannot_load_is_rebuilt() {
+    let (world, entry) = warm();
+    let name = entry.file_name().unwrap().to_str().unwrap();
+    assert_contains(name, &format!("-{}-{}.", env!("CARGO_PKG_VERSION"), wasmtime_environ::VERSION));
+    let cache = hookcell::store::Cache::open(&hookcell::store::Folders { home: world.home.clone() }).unwrap();
+    cache.put(name, b"whole, but from another engine").unwrap();
+    guard(&world).assert_blocked("[guard] refused");
+    assert!(entry.metadata().unwrap().len() > 1000);
+}
+
+#[test]
+fn a_cache_that_others_can_write_is_not_used() {
+    let (world, entry) = warm();
+    let cache = hookcell::store::Cache::open(&hookcell::store::Folders { home: world.home.clone() }).unwrap();
+    cache.put(entry.file_name().unwrap().to_str().unwrap(), &permissive_code()).unwrap();
+    fs::set_permissions(world.cache(), Permissions::from_mode(0o777)).unwrap();
+    assert_contains(&guard(&world).assert_blocked("[guard] refused").message(), "open to other users");
+}
+
+#[test]
+fn native_code_is_no_plugin() {
+    let world = World::new();
+    world.write("native.wasm", permissive_code());
+    world.run_with(&["native.wasm"], &bash("ls")).assert_blocked("not WebAssembly");
+}
+
+#[test]
+fn without_a_cache_the_verdict_is_the_same() {
+    let world = World::with_empty_cache();
+    world.write("~/.cache", "a file, where a folder should be");
+    guard(&world).assert_blocked("[guard] refused");
+}
+
+#[test]
+fn a_changed_plugin_is_noticed_even_with_its_size_and_time_kept() {
+    let world = World::new();
+    let wasm = fs::read(guests::folder().join("guard.wasm")).unwrap();
+    let plugin = world.write("guard.wasm", &wasm);
+    let modified = plugin.metadata().unwrap().modified().unwrap();
+    // Long enough for the file's facts to be recorded.
+    std::thread::sleep(Duration::from_millis(100));
+    world.run_with(&["guard.wasm"], &bash("git reset --hard")).assert_blocked("refused");
+
+    let file = File::options().write(true).open(plugin).unwrap();
+    file.write_all_at(b"REFUSED", memchr::memmem::find(&wasm, b"refused").unwrap() as u64).unwrap();
+    file.set_modified(modified).unwrap();
+    world.run_with(&["guard.wasm"], &bash("git reset --hard")).assert_blocked("REFUSED");
+}

@@ -1,0 +1,127 @@
+//! Limits hold whatever the guest does, and a guard that hits one blocks the action.
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::harness::events::{self, bash};
+use crate::harness::guests::probe;
+use crate::harness::{Reply, World, assert_contains};
+
+const ENDLESS_FUEL: &str = "limits.fuel = 9_000_000_000_000_000_000";
+
+fn act(act: &str, lines: &str) -> Reply {
+    World::new().probe(&format!("config.acts = [[{act}]]\n{lines}"), &bash("ls"))
+}
+
+fn run_wat(wat: &str, arguments: &[&str]) -> Reply {
+    let world = World::new();
+    world.write("guest.wasm", wat::parse_str(wat).unwrap());
+    world.run_with(&[&["guest.wasm"], arguments].concat(), &bash("ls"))
+}
+
+#[test]
+fn spinning_runs_out_of_fuel() {
+    act("'spin'", "limits.fuel = 1_000_000").assert_blocked("[probe] failed: ran out of its 1000000 units of fuel");
+    act("'spin'", "").assert_blocked("`limits.fuel`").assert_blocked("on-error = \"warn\"");
+}
+
+#[test]
+fn time_ends_a_guest_that_spins_sleeps_or_keeps_the_host_busy() {
+    for endless in ["'spin'", "'sleep', '3600000'", "'poll-file', '.'"] {
+        let reply = act(endless, &format!("limits.time = '200ms'\ngrant.read = ['.']\n{ENDLESS_FUEL}"));
+        reply.assert_blocked("ran out of time after 200ms");
+    }
+}
+
+#[test]
+fn a_short_sleep_is_allowed() {
+    assert_eq!(World::new().acts("", ["sleep 5"]), ["ok"]);
+}
+
+#[test]
+fn limits_apply_while_instantiating() {
+    let module =
+        r#"(module (memory (export "memory") 1) (func $spin (loop br 0)) (start $spin) (func (export "_start")))"#;
+    run_wat(module, &["--fuel", "100000"]).assert_blocked("fuel");
+}
+
+#[test]
+fn recursion_overflows_only_the_guests_stack() {
+    act("'recurse'", "").assert_blocked("overflowed its stack");
+}
+
+#[test]
+fn memory_is_limited() {
+    act("'hog'", "limits.memory = '16MiB'").assert_blocked("needed more than its 16.0 MiB of memory");
+}
+
+#[test]
+fn memories_and_tables_count_together() {
+    let two_memories = r#"(module (memory (export "memory") 160) (memory 160) (func (export "_start")))"#;
+    run_wat(two_memories, &["--memory", "32MiB"]).assert_pass();
+    run_wat(two_memories, &["--memory", "16MiB"]).assert_blocked("memory");
+    let table = r#"(module (memory (export "memory") 1) (table 9000000 funcref) (func (export "_start")))"#;
+    run_wat(table, &["--memory", "16MiB"]).assert_blocked("memory");
+}
+
+#[test]
+fn output_is_limited() {
+    for flood in ["'flood-stdout'", "'flood-stderr'", "'flood-effects'"] {
+        let reply = act(flood, "limits.output = '64KiB'\nlimits.fuel = 5_000_000");
+        reply.assert_blocked("64.0 KiB of output");
+        assert!(reply.stderr.len() < 10_000);
+    }
+}
+
+#[test]
+fn handles_are_limited() {
+    let world = World::new();
+    world.write("a.txt", "");
+    world.probe("config.acts = [['hold-files', 'a.txt']]\ngrant.read = ['.']", &bash("ls")).assert_blocked("handles");
+}
+
+#[test]
+fn a_trap_shows_what_the_guest_said() {
+    act("'panic'", "").assert_blocked("crashed").assert_blocked("the guest gave up");
+}
+
+#[test]
+fn the_hooks_after_one_that_timed_out_still_run() {
+    let sleeper = probe("sleeper", "on-error = 'warn'\nlimits.time = '50ms'\nconfig.acts = [['sleep', '3600000']]");
+    let reply = World::new().configure(&(sleeper + &probe("guard", "config.deny = 'no'"))).run(&bash("ls"));
+    assert_contains(&reply.assert_blocked("[guard] no").message(), "[sleeper] failed");
+}
+
+#[test]
+fn a_failure_blocks_guarded_actions_and_nothing_else() {
+    let world = World::new();
+    for event in events::all() {
+        let reply = world.probe("config.fail = 'broken'", &event);
+        match event["hook_event_name"].as_str().unwrap() {
+            "PermissionRequest" => assert_eq!(reply.specific("decision")["behavior"], "deny"),
+            "PreToolUse" | "PreSkillShellCommand" | "UserPromptSubmit" | "UserPromptExpansion" => {
+                reply.assert_blocked("[probe] failed: broken");
+            }
+            _ => _ = reply.assert_notice("[probe] failed: broken"),
+        }
+    }
+    world.probe("config.fail = 'broken'\non-error = 'warn'", &bash("ls")).assert_notice("[probe] failed: broken");
+}
+
+#[test]
+fn a_host_that_aborts_hangs_or_is_told_to_end_still_blocks() {
+    for signal in [Signal::ABORT, Signal::ALARM, Signal::TERM] {
+        let world = World::new();
+        let acts = "config.acts = [['write', 'out/started', ''], ['sleep', '3600000']]";
+        world.configure(&probe("sleeper", &format!("{acts}\ngrant.write = ['out']\nlimits.time = '50s'")));
+        let event = std::fs::File::open(world.write("event.json", world.payload(&bash("ls")))).unwrap();
+        let mut command = world.hookcell_command(&["run"]);
+        let mut child = command.stdin(event).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        while !world.path("out/started").exists() && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        Reply::from(child.wait_with_output().unwrap()).assert_blocked("the call was cut short");
+    }
+}

@@ -1,0 +1,16 @@
+//! The built binary, driven as its users drive it. These need no tool but Rust's.
+
+#[path = "../harness/mod.rs"]
+mod harness;
+
+mod bad_input;
+mod cache;
+mod config;
+mod explain;
+mod install;
+mod limits;
+mod order;
+mod plain_programs;
+mod reading;
+mod verdicts;
+mod writing;

@@ -1,0 +1,6 @@
+//! The tests that install real clients, toolchains and servers.
+
+#[path = "../harness/mod.rs"]
+mod harness;
+
+mod claude_code;
