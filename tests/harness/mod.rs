@@ -9,7 +9,7 @@ pub mod tools;
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -41,7 +41,7 @@ impl World {
     pub fn new() -> Self {
         let world = Self::with_empty_cache();
         let shared = scratch().join("cache");
-        hookcell::store::files::make_private_folder(&shared).unwrap();
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(&shared).unwrap();
         fs::create_dir(world.home.join(".cache")).unwrap();
         symlink(shared, world.cache()).unwrap();
         world
