@@ -1,9 +1,54 @@
 //! Each client's payloads, replies and settings files.
 
 pub mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
 pub mod settings;
+mod setup;
+
+use clap::ValueEnum;
+use serde::Serialize;
 
 pub use crate::platform::last_resort::Reply;
+use setup::Setup;
+pub use setup::{Places, Registered, Scope, Switch, is_ours};
 
 /// The timeout that `install` registers: the most that Claude Code allows on every event.
 pub const TIMEOUT_SECONDS: u64 = 60;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Agent {
+    #[default]
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    Cursor,
+}
+
+impl Agent {
+    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor];
+
+    /// As `--agent` takes it and plugins see it.
+    pub fn name(self) -> &'static str {
+        self.setup().name
+    }
+
+    /// As its makers write it.
+    pub fn title(self) -> &'static str {
+        self.setup().title
+    }
+
+    fn setup(self) -> &'static Setup {
+        match self {
+            Self::Claude => &claude::SETUP,
+            Self::Codex => &codex::SETUP,
+            Self::Gemini => &gemini::SETUP,
+            Self::Copilot => &copilot::SETUP,
+            Self::Cursor => &cursor::SETUP,
+        }
+    }
+}

@@ -7,6 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
 use serde_json::Value;
 
+use super::setup::command_line;
 use crate::hook::text;
 use crate::store::files;
 
@@ -33,6 +34,10 @@ impl SettingsFile {
     pub fn text(&self) -> String {
         let bom = &self.before[..self.before.len() - text::without_bom(&self.before).len()];
         format!("{bom}{}", self.tree)
+    }
+
+    pub fn json(&self) -> Value {
+        self.tree.to_serde_value().unwrap_or_default()
     }
 
     pub fn is_changed(&self) -> bool {
@@ -91,15 +96,11 @@ impl SettingsFile {
 fn remove_ours(groups: &CstArray, is_ours: &dyn Fn(&str) -> bool, is_wanted: &mut dyn FnMut(&CstNode) -> bool) -> bool {
     let had_groups = !groups.elements().is_empty();
     for group in groups.elements().into_iter().filter(|group| !is_wanted(group)) {
-        let entries = group
-            .as_object()
-            .and_then(|group| group.array_value("hooks"))
-            .map(|list| list.elements())
-            .unwrap_or_default();
+        // Some agents have no groups, and so list the entries themselves.
+        let nested = group.as_object().and_then(|group| group.array_value("hooks"));
+        let entries = nested.map_or_else(|| vec![group.clone()], |list| list.elements());
         let count = entries.len();
-        let runs_us = |entry: &CstNode| {
-            entry.to_serde_value().is_some_and(|entry| entry["command"].as_str().is_some_and(is_ours))
-        };
+        let runs_us = |entry: &CstNode| entry.to_serde_value().is_some_and(|entry| is_ours(&command_line(&entry)));
         let ours: Vec<_> = entries.into_iter().filter(runs_us).collect();
         if count > 0 && ours.len() == count {
             group.remove();

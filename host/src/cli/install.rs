@@ -1,14 +1,14 @@
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::pipeline::Installation;
 use super::terminal::{self, outside};
-use crate::agent::claude;
 use crate::agent::settings::SettingsFile;
+use crate::agent::{Agent, Places, Scope, is_ours};
 use crate::config;
 use crate::hook::{Hook, Mode};
 use crate::sandbox::Sandbox;
@@ -26,22 +26,13 @@ pub struct Install {
     dry_run: bool,
 }
 
-/// There is none for a project's committed settings, which would lock out a teammate without hookcell.
-#[derive(Clone, Copy, ValueEnum)]
-enum Scope {
-    /// For you, in every project
-    User,
-    /// For you, in this project
-    Local,
-}
-
 impl Install {
     pub fn install(self) -> Result<()> {
         let installation = Installation::open()?;
         let program = env::current_exe()?;
         let quoted = shlex::try_quote(program.to_str().context("hookcell's own path is not UTF-8; move it")?)?;
         let settings = SettingsFile::open(&self.settings_path(&installation)?)?;
-        settings.set_entries(&claude::entries(&quoted), &is_ours)?;
+        settings.set_entries(&Agent::Claude.entries(&quoted), &is_ours)?;
         // A config that cannot run would block every tool call from the moment of installing.
         let hooks = config::hooks(&installation.plugins(), Vec::new())?;
         if !self.dry_run {
@@ -57,10 +48,8 @@ impl Install {
     }
 
     fn settings_path(&self, installation: &Installation) -> Result<PathBuf> {
-        Ok(match self.scope {
-            Scope::User => claude::user_settings(&installation.folders.home),
-            Scope::Local => claude::local_settings(&config::project_root(&env::current_dir()?)),
-        })
+        let places = Places { home: &installation.folders.home, root: &config::project_root(&env::current_dir()?) };
+        Agent::Claude.settings_file(self.scope, places).context("the agent has no such settings")
     }
 
     fn save(&self, settings: &SettingsFile, changed: &str, unchanged: &str) -> Result<()> {
@@ -77,18 +66,6 @@ impl Install {
             terminal::say(format_args!("{changed} {path}"));
         }
         Ok(())
-    }
-}
-
-/// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
-/// is the user's.
-fn is_ours(command: &str) -> bool {
-    let words = shlex::split(command).unwrap_or_default();
-    let is_hookcell =
-        |program: &Path| program.ends_with("hookcell") || env::current_exe().is_ok_and(|ours| ours == program);
-    match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [program, "run"] | [program, "run", "--event", _] => is_hookcell(Path::new(program)),
-        _ => false,
     }
 }
 

@@ -2,15 +2,50 @@
 
 mod reply;
 
-use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use reply::reply;
 
-use super::TIMEOUT_SECONDS;
-use crate::hook::{Event, EventKind, Role};
+use super::{Scope, Setup, Switch};
+use crate::hook::{Event, EventKind};
+
+pub(super) const SETUP: Setup = Setup {
+    name: "claude",
+    title: "Claude Code",
+    folder: (".claude", Some("CLAUDE_CONFIG_DIR")),
+    files: &[
+        (Scope::Local, ".claude/settings.local.json"),
+        (Scope::Project, ".claude/settings.json"),
+        (Scope::User, "settings.json"),
+        (Scope::Managed, MANAGED[0]),
+        (Scope::Managed, MANAGED[1]),
+    ],
+    events: None,
+    grouped: true,
+    timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(600)),
+    fail_closed: Some(("onFailure", || "block".into())),
+    switches: &[
+        Switch { key: "disableAllHooks", value: true, spares_managed: true, managed_only: false },
+        MANAGED_ONLY,
+    ],
+    next_step: None,
+};
+
+/// Silences the hooks of every file but the managed ones.
+pub const MANAGED_ONLY: Switch =
+    Switch { key: "allowManagedHooksOnly", value: true, spares_managed: true, managed_only: true };
+
+const MANAGED: [&str; 2] = if cfg!(target_os = "macos") {
+    [
+        "/Library/Application Support/ClaudeCode/managed-settings.json",
+        "/Library/Application Support/ClaudeCode/managed-settings.d/*.json",
+    ]
+} else {
+    ["/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json"]
+};
 
 /// Worktree hooks replace the client's own handling, and MessageDisplay fires for every few lines of text.
 const NEVER_REGISTERED: [&str; 3] = ["WorktreeCreate", "WorktreeRemove", "MessageDisplay"];
@@ -25,25 +60,7 @@ pub fn read(payload: Vec<u8>, expected: Option<&str>) -> Result<Event> {
     }
 }
 
-pub fn user_settings(home: &Path) -> PathBuf {
-    let moved = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-    moved.map_or_else(|| home.join(".claude"), PathBuf::from).join("settings.json")
-}
-
-pub fn local_settings(root: &Path) -> PathBuf {
-    root.join(".claude/settings.local.json")
-}
-
-/// An entry for each event that a plugin can use without harm. `program` is quoted for the shell.
-pub fn entries(program: &str) -> Vec<(&'static str, Value)> {
-    let entry = |kind: &EventKind| {
-        // The arguments stay in `command`: other agents read this file too, and drop `args`.
-        let command = format!("{program} run --event {}", kind.name);
-        let mut entry = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
-        if kind.role == Role::Guarded {
-            entry["onFailure"] = "block".into();
-        }
-        (kind.name, json!({ "hooks": [entry] }))
-    };
-    EventKind::ALL.iter().filter(|kind| !NEVER_REGISTERED.contains(&kind.name)).map(entry).collect()
+pub(super) fn harmless_events() -> Vec<(&'static str, EventKind)> {
+    let harmless = EventKind::ALL.iter().filter(|kind| !NEVER_REGISTERED.contains(&kind.name));
+    harmless.map(|kind| (kind.name, *kind)).collect()
 }

@@ -1,0 +1,227 @@
+//! Where each agent keeps its hooks, and what an entry there says.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use clap::ValueEnum;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Agent, TIMEOUT_SECONDS};
+use crate::hook::{EventKind, Role};
+
+/// Whom a settings file is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    /// For you, in every project
+    User,
+    /// For you, in this project
+    Local,
+    /// A committed file. `install` does not offer it, since it would lock out a teammate without hookcell.
+    #[value(skip)]
+    Project,
+    /// For every user of this machine, who cannot switch it off (needs root)
+    Managed,
+}
+
+/// The folders that settings files are found from.
+#[derive(Clone, Copy)]
+pub struct Places<'a> {
+    pub home: &'a Path,
+    /// The project's root.
+    pub root: &'a Path,
+}
+
+/// One agent's way of registering hooks.
+pub(super) struct Setup {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Its folder in the user's home, and the variable that moves it.
+    pub folder: (&'static str, Option<&'static str>),
+    /// Each file that it takes hooks from. The first of a scope is the one that `install` edits. A user's file is
+    /// in `folder` unless it starts with `~/`, a project's is in the root, and `*.json` is each such file there.
+    pub files: &'static [(Scope, &'static str)],
+    /// The events to register, by its names and Claude Code's. `None` is all of Claude Code's that are harmless.
+    pub events: Option<&'static [(&'static str, &'static str)]>,
+    /// Whether entries lie in groups with a matcher, as Claude Code's do, or straight in the event's list.
+    pub grouped: bool,
+    /// An entry's key for its timeout, the unit of that, and the timeout without it.
+    pub timeout: (&'static str, Duration, Duration),
+    /// What in an entry makes a crash or a timeout block, where the agent has that.
+    pub fail_closed: Option<(&'static str, fn() -> Value)>,
+    pub switches: &'static [Switch],
+    /// What the user must still do after `install`.
+    pub next_step: Option<&'static str>,
+}
+
+/// A setting that keeps hooks from running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Switch {
+    /// Keys joined by dots.
+    pub key: &'static str,
+    pub value: bool,
+    /// Whether the hooks in managed settings still run.
+    pub spares_managed: bool,
+    /// Whether it counts only in managed settings.
+    pub managed_only: bool,
+}
+
+/// A hook entry in a settings file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Registered {
+    /// By Claude Code's name, where it has one.
+    pub event: String,
+    pub matcher: Option<String>,
+    /// A shell line, with any `args` quoted into it. It is empty for other kinds of hook, such as `http`.
+    pub command: String,
+    pub timeout: Duration,
+    /// Whether a crash blocks the action. `None` if the agent has no such setting.
+    pub fails_closed: Option<bool>,
+    /// Whether it runs hookcell's configured hooks, as the entries of `install` do.
+    pub is_ours: bool,
+    /// Whether it runs something other than hookcell, and so outside the sandbox.
+    pub is_native: bool,
+    /// Where it is in the file, as a JSON pointer.
+    pub pointer: String,
+}
+
+impl Agent {
+    /// The agent's own folder for this user, which exists once it has been used.
+    pub fn folder(self, home: &Path) -> PathBuf {
+        let (name, variable) = self.setup().folder;
+        variable.and_then(env::var_os).filter(|moved| !moved.is_empty()).map_or_else(|| home.join(name), PathBuf::from)
+    }
+
+    /// The file that `install` edits, if the agent has one for that scope.
+    pub fn settings_file(self, scope: Scope, places: Places) -> Option<PathBuf> {
+        let (_, file) = self.setup().files.iter().find(|(of, _)| *of == scope)?;
+        Some(self.locate(scope, file, places))
+    }
+
+    /// Every existing file that the agent takes hooks from, which may be another agent's.
+    pub fn loaded_files(self, places: Places) -> Vec<(Scope, PathBuf)> {
+        let mut loaded: Vec<(Scope, PathBuf)> = Vec::new();
+        for &(scope, file) in self.setup().files {
+            let path = self.locate(scope, file, places);
+            let mut paths = match path.parent().filter(|_| path.ends_with("*.json")) {
+                Some(folder) => fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect(),
+                None => vec![path],
+            };
+            paths.retain(|path| path.extension().is_some_and(|it| it == "json") && path.symlink_metadata().is_ok());
+            paths.retain(|path| loaded.iter().all(|(_, known)| known != path));
+            paths.sort();
+            loaded.extend(paths.into_iter().map(|path| (scope, path)));
+        }
+        loaded
+    }
+
+    fn locate(self, scope: Scope, file: &str, places: Places) -> PathBuf {
+        match (scope, file.strip_prefix("~/")) {
+            (_, Some(file)) => places.home.join(file),
+            (Scope::User, _) => self.folder(places.home).join(file),
+            _ => places.root.join(file),
+        }
+    }
+
+    /// The events that `install` registers, by the agent's name for each.
+    pub fn events(self) -> Vec<(&'static str, EventKind)> {
+        let Some(events) = self.setup().events else { return super::claude::harmless_events() };
+        events.iter().filter_map(|&(own, name)| Some((own, EventKind::named(name)?))).collect()
+    }
+
+    /// Claude Code's name for one of this agent's events.
+    pub fn event_name(self, own: &str) -> &str {
+        let events = self.setup().events.unwrap_or_default();
+        events.iter().find(|(known, _)| *known == own).map_or(own, |(_, name)| name)
+    }
+
+    /// What `install` puts in each event's list. `program` is quoted for the shell.
+    pub fn entries(self, program: &str) -> Vec<(&'static str, Value)> {
+        let Setup { timeout: (timeout, unit, _), fail_closed, grouped, .. } = *self.setup();
+        let agent = if self == Self::Claude { String::new() } else { format!(" --agent {}", self.name()) };
+        let entry = |(own, kind): (&'static str, EventKind)| {
+            // The arguments stay in `command`: most agents drop `args`, also from Claude Code's files.
+            let mut entry =
+                json!({ "type": "command", "command": format!("{program} run{agent} --event {}", kind.name) });
+            entry[timeout] = (TIMEOUT_SECONDS * 1000 / unit.as_millis() as u64).into();
+            if let Some((key, value)) = fail_closed.filter(|_| kind.role == Role::Guarded) {
+                entry[key] = value();
+            }
+            (own, if grouped { json!({ "hooks": [entry] }) } else { entry })
+        };
+        self.events().into_iter().map(entry).collect()
+    }
+
+    /// Every hook entry in the JSON of a file that this agent loads.
+    pub fn registered(self, settings: &Value) -> Vec<Registered> {
+        let mut found = Vec::new();
+        for (event, list) in settings["hooks"].as_object().into_iter().flatten() {
+            let escaped = event.replace('~', "~0").replace('/', "~1");
+            for (index, item) in list.as_array().into_iter().flatten().enumerate().filter(|(_, it)| it.is_object()) {
+                let pointer = format!("/hooks/{escaped}/{index}");
+                match item["hooks"].as_array() {
+                    Some(entries) => {
+                        found.extend(entries.iter().enumerate().map(|(index, entry)| {
+                            self.describe(event, item, entry, format!("{pointer}/hooks/{index}"))
+                        }))
+                    }
+                    None => found.push(self.describe(event, item, item, pointer)),
+                }
+            }
+        }
+        found
+    }
+
+    fn describe(self, event: &str, group: &Value, entry: &Value, pointer: String) -> Registered {
+        let Setup { timeout: (key, unit, default), fail_closed, .. } = *self.setup();
+        let timeout = entry[key].as_f64().or(entry["timeout"].as_f64());
+        let command = command_line(entry);
+        Registered {
+            event: self.event_name(event).into(),
+            matcher: group["matcher"].as_str().map(String::from),
+            timeout: timeout
+                .and_then(|it| Duration::try_from_secs_f64(it * unit.as_secs_f64()).ok())
+                .unwrap_or(default),
+            fails_closed: fail_closed.map(|(key, value)| entry[key] == value()),
+            is_ours: is_ours(&command),
+            is_native: arguments_of_run(&command).is_none(),
+            command,
+            pointer,
+        }
+    }
+
+    /// The settings in a file of that scope which switch hooks off.
+    pub fn switches(self, scope: Scope, settings: &Value) -> Vec<Switch> {
+        let is_set = |switch: &Switch| switch.key.split('.').fold(settings, |json, key| &json[key]) == switch.value;
+        let counts = |switch: &Switch| scope == Scope::Managed || !switch.managed_only;
+        self.setup().switches.iter().copied().filter(is_set).filter(counts).collect()
+    }
+
+    /// What the user must still do after `install`.
+    pub fn next_step(self) -> Option<&'static str> {
+        self.setup().next_step
+    }
+}
+
+pub(super) fn command_line(entry: &Value) -> String {
+    let program = ["bash", "command", "exec"].iter().find_map(|key| entry[key].as_str()).unwrap_or_default();
+    let Some(arguments) = entry["args"].as_array() else { return program.into() };
+    shlex::try_join([program].into_iter().chain(arguments.iter().filter_map(Value::as_str))).unwrap_or_default()
+}
+
+/// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
+/// is the user's.
+pub fn is_ours(command: &str) -> bool {
+    let is_our_flag = |pair: &[String]| matches!(pair, [flag, _] if flag == "--event" || flag == "--agent");
+    arguments_of_run(command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))
+}
+
+/// What follows `hookcell run` in a command that starts so.
+fn arguments_of_run(command: &str) -> Option<Vec<String>> {
+    let words = shlex::split(command)?;
+    let [program, run, arguments @ ..] = &words[..] else { return None };
+    let is_hookcell = Path::new(program).ends_with("hookcell") || env::current_exe().is_ok_and(|ours| ours == *program);
+    (is_hookcell && run == "run").then(|| arguments.to_vec())
+}
