@@ -3,6 +3,7 @@
 //! This library serves the `hookcell` binary and its tests. It is not a stable interface.
 
 pub mod agent;
+pub mod author;
 pub mod capability;
 pub mod chain;
 pub mod cli;

@@ -1,6 +1,7 @@
 //! The commands: each parses its arguments, calls the other modules and prints.
 
 mod background;
+mod build;
 mod explain;
 mod install;
 mod pipeline;
@@ -39,6 +40,7 @@ enum Command {
     Install(install::Install),
     /// Take hookcell out of the agent's settings
     Uninstall(install::Install),
+    Build(build::Build),
     #[command(name = compile::COMMAND, hide = true)]
     Compile {
         seconds: u64,
@@ -70,6 +72,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Explain(explain) => explain.execute()?,
         Command::Install(install) => install.install()?,
         Command::Uninstall(install) => install.uninstall()?,
+        Command::Build(build) => build.execute()?,
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

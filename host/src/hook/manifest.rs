@@ -1,6 +1,9 @@
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, EventName, Grants, Limits, Matcher, Name, OnError};
+use super::{Condition, Digest, EventName, Grants, Limits, Matcher, Name, OnError};
 
 /// A plugin's `plugin.toml`: what it is, when it should run and what it asks for. Asking gives nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,4 +22,25 @@ pub struct Manifest {
     pub grant: Grants,
     #[serde(default)]
     pub limits: Limits,
+    /// Set by `hookcell build` in a plugin that it made from a script.
+    pub script: Option<Script>,
+}
+
+/// What a script's plugin was built from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Script {
+    pub language: ScriptLanguage,
+    pub path: PathBuf,
+    /// The script and the files that were bundled with it, by absolute path.
+    pub files: IndexMap<PathBuf, Digest>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScriptLanguage {
+    Python,
+    /// TypeScript too.
+    JavaScript,
+    Bash,
 }

@@ -28,7 +28,7 @@ pub use event::{Event, MAX_EVENT_BYTES};
 pub use grants::{Grants, HttpGrant, Power, StateGrant};
 pub use kind::{EventKind, EventName, Role};
 pub use limits::{Budget, Limits, Size, Time};
-pub use manifest::Manifest;
+pub use manifest::{Manifest, Script, ScriptLanguage};
 pub use matcher::Matcher;
 pub use source::{Digest, Name, Plugin, Source};
 pub use template::{Template, Word};

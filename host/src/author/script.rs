@@ -1,0 +1,73 @@
+//! An unchanged script, made into a plain program that remembers what it was built from.
+
+use std::iter;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::{Toolchain, with_manifest};
+use crate::hook::{Digest, Manifest, Name, Script, ScriptLanguage};
+use crate::plugin::MAX_PLUGIN_BYTES;
+use crate::store::files;
+
+/// What a language makes of a script.
+pub struct CompiledScript {
+    pub wasm: Vec<u8>,
+    /// The user's other files that are now inside it, by absolute path.
+    pub siblings: Vec<PathBuf>,
+}
+
+/// Builds a script, which is never run in doing so.
+pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
+    let path = crate::hook::paths::normal(&std::path::absolute(path)?);
+    // Taken first, so that an edit during the build shows as one.
+    let own = digest_of(&path)?;
+    let language = script_language(&path).with_context(|| {
+        format!("cannot tell the language of {}: a script ends in .py, .js, .mjs, .ts or .sh", path.display())
+    })?;
+    let CompiledScript { wasm, siblings } = compile(language, &path, toolchain)?;
+    let siblings = siblings.into_iter().filter(|file| *file != path).map(|file| Ok((file.clone(), digest_of(&file)?)));
+    let files = iter::once(Ok((path.clone(), own))).chain(siblings).collect::<Result<_>>()?;
+    let manifest = Manifest {
+        name: Name::from_lossy(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        version: "0.0.0".into(),
+        description: format!("The script {}", path.file_name().unwrap_or_default().display()),
+        events: None,
+        matcher: None,
+        condition: None,
+        on_error: None,
+        grant: Default::default(),
+        limits: Default::default(),
+        script: Some(Script { language, path, files }),
+    };
+    with_manifest(wasm, &toml::to_string(&manifest)?)
+}
+
+fn compile(language: ScriptLanguage, _path: &Path, _toolchain: &Toolchain) -> Result<CompiledScript> {
+    match language {
+        ScriptLanguage::Python => bail!("Python scripts cannot be built"),
+        ScriptLanguage::JavaScript => bail!("JavaScript cannot be built"),
+        ScriptLanguage::Bash => bail!("shell scripts cannot be built"),
+    }
+}
+
+/// A script's language by its extension, or else by its `#!` line.
+pub fn script_language(path: &Path) -> Option<ScriptLanguage> {
+    let named = |word: &str| match word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        "py" | "python" | "uv" => Some(ScriptLanguage::Python),
+        "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" | "node" | "tsx" | "ts-node" | "bun" => {
+            Some(ScriptLanguage::JavaScript)
+        }
+        "sh" | "bash" | "dash" => Some(ScriptLanguage::Bash),
+        _ => None,
+    };
+    path.extension().and_then(|extension| named(extension.to_str()?)).or_else(|| {
+        let source = files::read_text(path).ok()??;
+        let line = crate::hook::text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
+        line.split_whitespace().find_map(|word| named(word.rsplit('/').next()?))
+    })
+}
+
+fn digest_of(path: &Path) -> Result<Digest> {
+    Ok(Digest::of(&files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {}", path.display()))?))
+}

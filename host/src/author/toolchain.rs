@@ -1,0 +1,153 @@
+//! Runs the tools that build plugins, and fetches the ones that hookcell pins.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, iter};
+
+use anyhow::{Context, Result, bail, ensure};
+use include_dir::{Dir, DirEntry};
+use tempfile::TempDir;
+
+use crate::hook::text;
+use crate::store::{Folders, Lock, files};
+
+/// How long to wait for another build that is making the same tool.
+const LOCK_WAIT: Duration = Duration::from_secs(30 * 60);
+
+/// How to get each program that a build may need.
+const INSTALL_HINTS: [(&str, &str); 6] = [
+    ("cargo", "install Rust from https://rustup.rs, then run `rustup target add wasm32-wasip2`"),
+    ("clang", "run `apt install clang lld wasi-libc libclang-rt-dev-wasm32`, or set WASI_SDK_PATH to a wasi-sdk"),
+    ("go", "run `apt install golang-go` or `brew install go`; it must be Go 1.21 or later"),
+    ("node", "run `apt install nodejs` or `brew install node`"),
+    ("npm", "run `apt install npm` or `brew install node`"),
+    ("python3", "run `apt install python3-pip` or `brew install python`"),
+];
+
+/// The tools and runtimes that were fetched or built for this user.
+pub struct Toolchain {
+    folder: PathBuf,
+}
+
+impl Toolchain {
+    pub fn new(folders: &Folders) -> Self {
+        Self { folder: folders.data().join("tools") }
+    }
+
+    /// The folder that `make` has filled, now or in an earlier build. `name` must change whenever its content would.
+    pub fn once(&self, name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+        let folder = self.folder.join(&name);
+        if folder.is_dir() {
+            return Ok(folder);
+        }
+        let _lock = Lock::acquire(&self.folder.join(format!("{name}.lock")), Instant::now() + LOCK_WAIT)
+            .with_context(|| format!("cannot lock {}", folder.display()))?;
+        if !folder.is_dir() {
+            // It gets its name only when whole, so an interrupted build leaves nothing that is taken for the tool.
+            let draft = self.folder.join(format!("{name}.draft"));
+            let _ = fs::remove_dir_all(&draft);
+            files::make_private_folder(&draft)?;
+            make(&draft)?;
+            fs::rename(&draft, &folder)?;
+        }
+        Ok(folder)
+    }
+
+    /// A folder for `PYTHONPATH` that holds `NAME==VERSION`.
+    pub fn pip(&self, package: &str) -> Result<PathBuf> {
+        self.once(package, |folder| {
+            progress("Fetching", package);
+            run(pip_install(folder)?.args(["--only-binary=:all:", package]))
+        })
+    }
+
+    /// The `node_modules` that holds each `NAME@VERSION`. Their programs are in `.bin`.
+    pub fn npm(&self, packages: &[&str]) -> Result<PathBuf> {
+        let folder = self.once(&packages.join("+"), |folder| {
+            progress("Fetching", packages.join(", "));
+            let flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", "."];
+            run(Command::new("npm").arg("install").args(flags).args(packages).current_dir(folder))
+        })?;
+        Ok(folder.join("node_modules"))
+    }
+}
+
+/// `pip install` into `folder`. It runs there too, so that no module of the project can stand in for pip.
+pub fn pip_install(folder: &Path) -> Result<Command> {
+    let pip = || {
+        let mut command = Command::new("python3");
+        command.args(["-m", "pip"]).current_dir(folder).env("PIP_ROOT_USER_ACTION", "ignore");
+        command
+    };
+    output(pip().arg("--version")).with_context(|| missing("pip", "python3"))?;
+    let mut command = pip();
+    command.args(["install", "--quiet", "--disable-pip-version-check", "--no-compile", "--target", "."]);
+    Ok(command)
+}
+
+/// Says what a build is doing. All of a build's talk goes to stderr, as stdout may be a JSON report.
+pub fn progress(verb: &str, subject: impl AsRef<str>) {
+    let style = anstyle::AnsiColor::Green.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{style}{verb:>12}{style:#} {}", text::clean(subject.as_ref(), 500));
+}
+
+/// Runs a tool where the user sees all that it prints.
+pub fn run(command: &mut Command) -> Result<()> {
+    output(command.stdout(io::stderr())).map(drop)
+}
+
+/// Runs a tool and returns its stdout. The user sees its stderr.
+pub fn output(command: &mut Command) -> Result<String> {
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let output = match command.stdin(Stdio::null()).stderr(Stdio::inherit()).output() {
+        Err(error) if error.kind() == ErrorKind::NotFound => bail!(missing(&program, &program)),
+        output => output.with_context(|| format!("cannot start `{program}`"))?,
+    };
+    ensure!(output.status.success(), "`{program}` failed ({}); its own words are above", output.status);
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// Says that `what` is missing, and how to install `program`, which brings it.
+pub fn missing(what: &str, program: &str) -> String {
+    let hint = INSTALL_HINTS.iter().find(|(name, _)| *name == program).map(|(_, hint)| *hint);
+    iter::once(format!("`{what}` is not installed").as_str()).chain(hint).collect::<Vec<_>>().join("; ")
+}
+
+/// A folder for one build's own files.
+pub fn scratch() -> Result<TempDir> {
+    TempDir::with_prefix("hookcell-").context("cannot make a temporary folder")
+}
+
+/// Reads the file that a tool has made.
+pub fn product(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("the build did not make {}", path.display()))
+}
+
+/// Every file of an embedded folder, without what tools leave in a checkout.
+pub fn embedded_files(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
+    let is_litter = |path: &Path| {
+        ["__pycache__", "node_modules", "target", ".mypy_cache", ".ruff_cache"].iter().any(|name| path.ends_with(name))
+    };
+    let files = folder.entries().iter().filter(|entry| !is_litter(entry.path())).flat_map(|entry| match entry {
+        DirEntry::Dir(folder) => embedded_files(folder),
+        DirEntry::File(file) => vec![(file.path(), file.contents())],
+    });
+    files.collect()
+}
+
+/// Writes an embedded folder's files into `to`.
+pub fn unpack(folder: &'static Dir, to: &Path) -> Result<()> {
+    embedded_files(folder)
+        .into_iter()
+        .try_for_each(|(path, bytes)| write(&to.join(path.strip_prefix(folder.path())?), bytes))
+}
+
+/// Writes a file, and makes its folder if need be.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| fs::write(path, bytes))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
