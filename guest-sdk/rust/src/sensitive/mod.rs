@@ -2,8 +2,10 @@
 //!
 //! The host compiles this same folder, so the sandbox and the guards cannot disagree. It uses only `std`.
 
+mod credentials;
 mod paths;
 
+pub use credentials::{Credential, MASK, find_credential, is_credential, mask};
 pub use paths::PathList;
 
 /// Files and folders that hold credentials. Read grants withhold them.

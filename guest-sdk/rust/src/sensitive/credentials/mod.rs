@@ -1,0 +1,131 @@
+//! Finds credentials in text, in one pass: by their own format, or by the name that they are given.
+
+mod formats;
+mod named;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use named::is_credential;
+
+/// What [`mask`] puts in a credential's place.
+pub const MASK: &str = "[redacted]";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Credential {
+    /// What it is, to fit in a sentence: `a GitHub token`.
+    pub kind: &'static str,
+    /// The bytes that are secret, without the name or URL around them.
+    pub range: Range<usize>,
+}
+
+/// The first credential in `text`. Code, hashes, UUIDs and placeholders do not count.
+pub fn find_credential(text: &str) -> Option<Credential> {
+    Scanner::new(text).next()
+}
+
+/// `text` with [`MASK`] for each credential. It is borrowed if there is none.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for Credential { range, .. } in Scanner::new(text) {
+        masked.extend([&text[copied..range.start], MASK]);
+        copied = range.end;
+    }
+    if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+}
+
+struct Scanner<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// The end of the last value that was judged by its name. Names within it are not tried, which keeps us linear.
+    judged: usize,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text: text.as_bytes(), at: 0, judged: 0 }
+    }
+
+    fn next_word(&mut self) -> Option<Range<usize>> {
+        let mut start = self.at + self.text[self.at..].iter().position(|&byte| IN_WORD[usize::from(byte)])?;
+        self.at = run_end(self.text, start, |byte| IN_WORD[usize::from(byte)]);
+        // The end of an escape, as in `\n` or a terminal's colour, is not the start of a word.
+        match self.text[..=start] {
+            [.., b'\\', b'n' | b'r' | b't'] => start += 1,
+            [.., b'[' | b';', b'0'..=b'9' | b'm' | b'K'] => {
+                let letter = run_end(self.text, start, |byte| byte.is_ascii_digit());
+                start = if matches!(self.text.get(letter), Some(b'm' | b'K')) { letter + 1 } else { start };
+            }
+            _ => {}
+        }
+        Some(start..self.at)
+    }
+
+    fn by_name(&mut self, name: Range<usize>) -> Option<Credential> {
+        let value = (name.start >= self.judged).then(|| named::value_after(self.text, name))??;
+        self.judged = value.range.end;
+        Some(Credential { kind: value.kind(self.text)?, range: value.range })
+    }
+}
+
+impl Iterator for Scanner<'_> {
+    type Item = Credential;
+
+    fn next(&mut self) -> Option<Credential> {
+        loop {
+            let word = self.next_word()?;
+            // Most words are short and have no value, and are passed over here.
+            let found = match (&self.text[word.clone()], &self.text[word.end..]) {
+                (_, [b':', b'/', b'/', ..]) => formats::in_url(self.text, word.end + "://".len()),
+                (b"-----BEGIN", _) => formats::private_key(self.text, word.end),
+                _ if word.len() >= formats::MIN_TOKEN_BYTES => {
+                    formats::token(self.text, word.clone()).or_else(|| self.by_name(word))
+                }
+                ([b'-', ..] | b"Bearer", _)
+                | (_, [b'=' | b':' | b'"' | b'\'' | b'\\', ..] | [b' ' | b'\t', b'=' | b':' | b' ' | b'\t', ..]) => {
+                    self.by_name(word)
+                }
+                _ => None,
+            };
+            if let Some(credential) = found {
+                self.at = self.at.max(credential.range.end);
+                return Some(credential);
+            }
+        }
+    }
+}
+
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+        byte += 1;
+    }
+    table
+};
+
+/// Where the bytes from `start` stop belonging.
+#[inline(always)]
+fn run_end(text: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    text[start..].iter().position(|&byte| !belongs(byte)).map_or(text.len(), |length| start + length)
+}
+
+/// Whether `text` has any of `words`, which are in lower case.
+fn mentions(text: &[u8], words: &[&str]) -> bool {
+    // What gives a stand-in away comes early, and a long value should cost no more than a short one.
+    let start = text[..text.len().min(48)].to_ascii_lowercase();
+    let start = String::from_utf8_lossy(&start);
+    words.iter().any(|word| start.contains(word))
+}
+
+/// Whether `value` only stands for a credential: a variable, a blank to fill in, or an example.
+fn is_placeholder(value: &[u8]) -> bool {
+    let is_words = !value.iter().any(u8::is_ascii_digit);
+    matches!(value, [] | [b'$' | b'%' | b'#', b'{' | b'(', ..] | [b'<' | b'{' | b'[', ..] | [b'%', .., b'%' | b's'])
+        || value[0] == b'$' && value[1..].iter().all(|&byte| IN_WORD[usize::from(byte)])
+        || value.iter().all(|&byte| byte == value[0])
+        || mentions(value, &["example", "xxxx", "***", "...", "…", "${", "{{", "your_", "your-", "redacted", "dummy"])
+        || is_words && mentions(value, &["pass", "secret", "token", "_key", "-key", "apikey", "change", "placeholder"])
+}
