@@ -14,6 +14,11 @@ impl<'a> PathList<'a> {
         text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
     }
 
+    /// Its patterns, without the exemptions.
+    pub fn patterns(&self) -> &[&'a str] {
+        &self.patterns
+    }
+
     /// The pattern that covers `path`, which has no `..` in it.
     pub fn find(&self, path: &str) -> Option<&'a str> {
         self.find_below("", path)
@@ -36,13 +41,19 @@ impl<'a> PathList<'a> {
 impl<'a> FromIterator<&'a str> for PathList<'a> {
     fn from_iter<I: IntoIterator<Item = &'a str>>(lines: I) -> Self {
         let mut list = Self::default();
+        list.extend(lines);
+        list
+    }
+}
+
+impl<'a> Extend<&'a str> for PathList<'a> {
+    fn extend<I: IntoIterator<Item = &'a str>>(&mut self, lines: I) {
         for line in lines {
             match line.strip_prefix('!') {
-                Some(exemption) => list.exemptions.push(exemption),
-                None => list.patterns.push(line),
+                Some(exemption) => self.exemptions.push(exemption),
+                None => self.patterns.push(line),
             }
         }
-        list
     }
 }
 
