@@ -1,0 +1,85 @@
+//! Judges each change to a file.
+
+use guard_kit::{Places, Review, Rule, Zone};
+use hookcell_sdk::sensitive::{self, PathList};
+use shell_analysis::text::any_matches;
+use shell_analysis::{Access, Action, path};
+
+use crate::rules::files::{CUSTOM_PATH, HOOK_SETTINGS};
+use crate::rules::system::{EDIT_START_UP, REPLACE_START_UP, SSH_ACCESS};
+use crate::{deletion, settings, system};
+
+/// Of the start-up paths, those that are a person's own settings. The rest hold tools, which agents rightly add to.
+const PERSONAL_SETTINGS: &str = ".ssh/config|.ssh/rc|.config/fish/config.fish|.config/git/config";
+
+pub fn check(review: &mut Review, accesses: &[Access]) {
+    let mut accesses = accesses
+        .iter()
+        .filter(|access| !matches!(access.action, Action::Pass | Action::Read | Action::Copy))
+        .peekable();
+    if accesses.peek().is_none() {
+        return;
+    }
+    let lists = Lists {
+        hook_settings: sensitive::hook_settings_paths(),
+        start_up: sensitive::start_up_paths(),
+        custom: review.custom_paths().iter().map(|path| review.places.resolve(path)).collect(),
+    };
+    for access in accesses {
+        // Writing follows a link. Deleting takes only the link itself.
+        let is_write = matches!(access.action, Action::Edit | Action::Overwrite);
+        let target = is_write.then(|| review.link_target(access)).flatten();
+        let through_link = target.map(|path| Access { action: access.action, path, word: String::new() });
+        for access in [Some(access), through_link.as_ref()].into_iter().flatten() {
+            for rule in lists.judge(access, &review.places).into_iter().flatten() {
+                review.flag_file(rule, access);
+            }
+        }
+    }
+}
+
+struct Lists {
+    hook_settings: PathList<'static>,
+    start_up: PathList<'static>,
+    custom: Vec<String>,
+}
+
+impl Lists {
+    /// Every rule that applies, since config may have turned any of them off.
+    fn judge(&self, access: &Access, places: &Places) -> [Option<&'static Rule>; 5] {
+        let hook_settings = settings::are_changed_by(access, &self.hook_settings, places).then_some(&HOOK_SETTINGS);
+        if !access.action.changes() {
+            return [system::judge_permissions(access, places), hook_settings, None, None, None];
+        }
+        [
+            access.action.removes().then(|| deletion::judge(access, places)).flatten(),
+            system::judge_change(access, places),
+            self.personal_settings(access, places),
+            hook_settings,
+            self.custom.iter().any(|listed| reaches(access, listed)).then_some(&CUSTOM_PATH),
+        ]
+    }
+
+    fn personal_settings(&self, access: &Access, places: &Places) -> Option<&'static Rule> {
+        if !matches!(places.zone(&access.path), Zone::Home | Zone::System | Zone::Unknown) {
+            return None;
+        }
+        if any_matches("*/.ssh/authorized_keys|*/.ssh/authorized_keys2", &access.path) {
+            return Some(&SSH_ACCESS);
+        }
+        let rest = path::below(&places.home, &access.path).or_else(|| in_any_home(&access.path))?;
+        let is_personal = any_matches(PERSONAL_SETTINGS, rest)
+            || (!rest.contains('/') && rest != ".ssh" && self.start_up.find(rest).is_some());
+        is_personal.then_some(if access.action == Action::Edit { &EDIT_START_UP } else { &REPLACE_START_UP })
+    }
+}
+
+fn in_any_home(path: &str) -> Option<&str> {
+    let below_users = ["/home", "/Users"].into_iter().find_map(|users| path::below(users, path)?.split_once('/'));
+    below_users.map(|(_user, rest)| rest).or_else(|| path::below("/root", path))
+}
+
+/// Whether the access is to `listed`, to something in it, or removes a folder above it.
+fn reaches(access: &Access, listed: &str) -> bool {
+    path::covers(listed, &access.path) || (access.action.removes() && path::covers(&access.path, listed))
+}

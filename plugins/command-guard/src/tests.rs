@@ -1,0 +1,101 @@
+use guard_kit::testing::{self, Case};
+use hookcell_sdk::json;
+
+use super::*;
+
+fn is_own(case: &Case) -> bool {
+    !case.is_about_secrets()
+}
+
+#[test]
+fn judges_the_corpus() -> Result<()> {
+    testing::check_corpus(check, is_own)
+}
+
+#[test]
+fn tells_code_from_data() -> Result<()> {
+    testing::check_quoting_and_wrapping(check, is_own)
+}
+
+#[test]
+fn answers_for_damaged_commands() -> Result<()> {
+    testing::check_damaged_commands(check)
+}
+
+#[test]
+fn the_docs_list_its_rules() -> Result<()> {
+    testing::check_docs("command-guard", rules::ALL)
+}
+
+fn configured(command: &str, config: hookcell_sdk::Value) -> Result<Verdict> {
+    check(&Event::bash(command).with_config(config))
+}
+
+#[test]
+fn a_denial_tells_the_model_the_safer_way_and_only_the_user_how_to_relax_it() -> Result<()> {
+    let verdict = check(&Event::bash("git push -f https://me:hunter2@example.com/repo"))?;
+    let reason = verdict.reason().unwrap_or_default();
+    assert!(verdict.is_deny() && reason.contains("git-force-push") && reason.contains("--force-with-lease"));
+    assert!(!reason.contains("hunter2") && !reason.contains("hookcell.toml"), "{reason}");
+    assert!(verdict.messages[0].contains(r#"rules.git-force-push = "ask""#));
+    Ok(())
+}
+
+#[test]
+fn what_cannot_be_read_or_resolved_gets_ask_unless_something_else_is_denied() -> Result<()> {
+    for command in ["echo 'open", "rm -rf \"$DIR\"/*", "cat list | xargs rm -rf", "hookcell trust", "rm -r .claude"] {
+        assert!(check(&Event::bash(command))?.is_ask(), "{command}");
+    }
+    assert!(check(&Event::bash("rm -rf $DIR; git reset --hard"))?.is_deny());
+    Ok(())
+}
+
+#[test]
+fn config_sets_each_rule_apart_from_the_others() -> Result<()> {
+    assert!(configured("git reset --hard", json!({ "rules": { "git-discard": "ask" } }))?.is_ask());
+    assert!(configured("git reset --hard", json!({ "rules": { "git-discard": "off" } }))?.is_pass());
+    assert!(configured("reboot", json!({ "rules": { "halt-machine": "deny" } }))?.is_deny());
+    assert!(configured("rm -rf ~/.claude", json!({ "rules": { "delete-outside": "off" } }))?.is_ask());
+    Ok(())
+}
+
+#[test]
+fn config_adds_commands_paths_scratch_folders_and_wrappers() -> Result<()> {
+    let config = json!({
+        "commands": ["make deploy-*"], "paths": ["data/raw"], "scratch": ["~/scratch"], "wrappers": ["tool run"],
+    });
+    for command in ["sudo make -j2 deploy-prod", "rm -r data", "echo > data/raw/a.csv", "tool run -q git clean -f"] {
+        assert!(check(&Event::bash(command))?.is_pass(), "{command}");
+        assert!(configured(command, config.clone())?.is_deny(), "{command}");
+    }
+    for command in ["make build", "rm -r data/derived", "cat data/raw/a.csv", "rm -rf ~/scratch/a"] {
+        assert!(configured(command, config.clone())?.is_pass(), "{command}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_mistake_in_the_config_names_the_likely_fix() {
+    for (config, fix) in [
+        (json!({ "rules": { "git-forcepush": "off" } }), "did you mean `git-force-push`"),
+        (json!({ "rules": { "git-clean": "allow" } }), "`off`, `ask`, `deny`"),
+        (json!({ "wrapper": [] }), "`wrappers`"),
+        (json!({ "paths": [""] }), "empty entry"),
+    ] {
+        let error = configured("ls", config).unwrap_err().to_string();
+        assert!(error.contains(fix), "{error}");
+    }
+}
+
+#[test]
+fn a_write_through_a_link_is_judged_by_its_target() -> Result<()> {
+    assert!(check(&Event::bash("echo > rc").with_link("rc", "/home/dev/.bashrc"))?.is_deny());
+    assert!(check(&Event::bash("rm rc").with_link("rc", "/home/dev/.bashrc"))?.is_pass());
+    Ok(())
+}
+
+#[test]
+fn rule_ids_are_unique() {
+    let ids: std::collections::BTreeSet<_> = rules::ALL.iter().map(|rule| rule.id).collect();
+    assert_eq!(ids.len(), rules::ALL.len());
+}

@@ -1,0 +1,139 @@
+use std::cell::Cell;
+
+use hookcell_sdk::{Event, Result, Verdict};
+use shell_analysis::{Access, Action, Analysis, Setting, path, text};
+
+use crate::config::Config;
+use crate::rule::is_rehearsal;
+use crate::{CUSTOM_COMMAND, Level, Places, Rule, UNREADABLE};
+
+/// Each link that is looked up costs the host system calls.
+const MAX_LINK_LOOKUPS: usize = 32;
+const MAX_SUBJECT_CHARS: usize = 160;
+
+/// One guard's look at one event. It gathers the rules that are broken, and answers for the strictest.
+pub struct Review<'a> {
+    pub event: &'a Event,
+    pub places: Places,
+    cwd: String,
+    rules: &'a [&'a Rule],
+    config: Config,
+    link_lookups: Cell<usize>,
+    strictest: Option<Finding<'a>>,
+}
+
+struct Finding<'a> {
+    rule: &'a Rule,
+    level: Level,
+    subject: String,
+}
+
+impl<'a> Review<'a> {
+    pub fn open(event: &'a Event, rules: &'a [&'a Rule]) -> Result<Self> {
+        let config = Config::read(event, rules)?;
+        let [home, project, cwd] =
+            [event.home(), event.project_root(), event.cwd()].map(|dir| path::resolve("/", &dir));
+        let mut places = Places { home, project, scratch: Vec::new() };
+        places.scratch = config.scratch.iter().map(|folder| places.resolve(folder)).collect();
+        Ok(Self { event, places, cwd, rules, config, link_lookups: Cell::new(0), strictest: None })
+    }
+
+    /// The `paths` of the config, as written.
+    pub fn custom_paths(&self) -> Vec<String> {
+        self.config.paths.clone()
+    }
+
+    /// What the tool call would do, whether through a shell or a file tool. Rules that list commands are applied.
+    pub fn analyse(&mut self) -> Analysis {
+        let Some(command) = self.event.command() else {
+            let action = match self.event.tool_name().as_deref() {
+                Some("Write") => Action::Overwrite,
+                Some("Edit" | "MultiEdit" | "NotebookEdit") => Action::Edit,
+                Some("Read" | "Grep") => Action::Read,
+                _ => return Analysis::default(),
+            };
+            let accesses = self.event.file_path().map(|file| self.access(action, &file)).into_iter().collect();
+            return Analysis { accesses, ..Analysis::default() };
+        };
+        let Places { home, project, .. } = &self.places;
+        let setting = Setting { cwd: &self.cwd, home, project, wrappers: &self.config.wrappers };
+        let analysis = shell_analysis::analyse(&command, setting);
+        self.check_commands(&analysis);
+        analysis
+    }
+
+    fn check_commands(&mut self, analysis: &Analysis) {
+        if analysis.obstacle.is_some() {
+            self.flag(&UNREADABLE, "The command");
+        }
+        for run in &analysis.runs {
+            // Arguments may hold a secret, so only the program is named.
+            let subject = || format!("This `{}` command", shown(&run.program));
+            for rule in self.rules {
+                if rule.is_broken_by(run, &self.places) {
+                    self.flag(rule, &subject());
+                }
+            }
+            if self.config.commands.iter().any(|command| run.matches(command)) && !is_rehearsal(run) {
+                self.flag(&CUSTOM_COMMAND, &subject());
+            }
+        }
+    }
+
+    /// An access to a path that the event names outside any command.
+    pub fn access(&self, action: Action, word: &str) -> Access {
+        let path = path::resolve(&self.cwd, &path::expand_home(word, &self.places.home));
+        Access { action, path, word: word.into() }
+    }
+
+    /// Where the path really leads, if a symbolic link takes it somewhere else.
+    pub fn link_target(&self, access: &Access) -> Option<String> {
+        let word = &access.word;
+        // The host resolves a word from where the command starts, which is wrong after a `cd`.
+        let is_resolvable = !word.contains('*') && self.access(access.action, word).path == access.path;
+        if !is_resolvable || self.link_lookups.replace(self.link_lookups.get() + 1) >= MAX_LINK_LOOKUPS {
+            return None;
+        }
+        let target = self.event.real_path(word).or_else(|| self.event.real_path(&self.places.abbreviate(word)))?;
+        (target != access.path).then_some(target)
+    }
+
+    pub fn flag_file(&mut self, rule: &'a Rule, access: &Access) {
+        let verb = match access.action {
+            Action::Pass => "Passing",
+            Action::Read => "Reading",
+            Action::Copy => "Copying",
+            Action::Edit => "Editing",
+            Action::Overwrite => "Writing",
+            Action::Move => "Moving",
+            Action::Delete | Action::DeleteTree => "Deleting",
+            Action::SetPermissions | Action::SetTreePermissions => "Changing access to",
+        };
+        self.flag(rule, &format!("{verb} `{}`", shown(&self.places.abbreviate(&access.path))));
+    }
+
+    /// `subject` starts the sentence that the rule's harm ends.
+    pub fn flag(&mut self, rule: &'a Rule, subject: &str) {
+        let level = self.config.level(rule);
+        if level > self.strictest.as_ref().map_or(Level::Off, |finding| finding.level) {
+            self.strictest = Some(Finding { rule, level, subject: subject.into() });
+        }
+    }
+
+    pub fn verdict(self) -> Verdict {
+        let Some(Finding { rule: Rule { id, harm, instead, .. }, level, subject }) = self.strictest else {
+            return Verdict::pass();
+        };
+        let reason = format!("{subject} would {harm} (rule {id}). {instead}");
+        let (verdict, relaxed) =
+            if level == Level::Deny { (Verdict::deny(reason), "ask") } else { (Verdict::ask(reason), "off") };
+        let (line, hook) = (format!("rules.{id} = \"{relaxed}\""), self.event.hook_name());
+        verdict.tell_user(format!(
+            "To relax this, put `{line}` under [hooks.{hook}.config] in ~/.config/hookcell/hookcell.toml."
+        ))
+    }
+}
+
+fn shown(text: &str) -> String {
+    text::display(text).chars().filter(|char| !char.is_control()).take(MAX_SUBJECT_CHARS).collect()
+}

@@ -1,0 +1,63 @@
+use serde::Deserialize;
+use shell_analysis::Run;
+
+use crate::Places;
+
+/// One kind of accident.
+pub struct Rule {
+    /// What config calls it. It never changes.
+    pub id: &'static str,
+    pub level: Level,
+    /// What would happen, to follow "would".
+    pub harm: &'static str,
+    /// The safer way, for the model.
+    pub instead: &'static str,
+    /// The commands that break it, each a [`shell_analysis::Pattern`]. Rules about files have none.
+    pub commands: &'static [&'static str],
+    /// When one of those commands does no harm after all.
+    pub unless: fn(&Run, &Places) -> bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Ask,
+    Deny,
+}
+
+impl Rule {
+    pub const fn deny(id: &'static str, harm: &'static str, instead: &'static str) -> Self {
+        Self { id, level: Level::Deny, harm, instead, commands: &[], unless: |_, _| false }
+    }
+
+    pub const fn ask(id: &'static str, harm: &'static str, instead: &'static str) -> Self {
+        Self { level: Level::Ask, ..Self::deny(id, harm, instead) }
+    }
+
+    pub const fn commands(self, commands: &'static [&'static str]) -> Self {
+        Self { commands, ..self }
+    }
+
+    pub const fn unless(self, unless: fn(&Run, &Places) -> bool) -> Self {
+        Self { unless, ..self }
+    }
+
+    pub(crate) fn is_broken_by(&self, run: &Run, places: &Places) -> bool {
+        self.commands.iter().any(|command| run.matches(command)) && !is_rehearsal(run) && !(self.unless)(run, places)
+    }
+}
+
+pub(crate) fn is_rehearsal(run: &Run) -> bool {
+    run.matches("* --help|--dry-run|--dryrun|--what-if|--preview-only|--pretend|--generate-cli-skeleton")
+        || run.args.last().is_some_and(|last| last == "-h" || last == "-help" || last == "help")
+}
+
+pub const UNREADABLE: Rule = Rule::ask(
+    "unreadable",
+    "run unchecked, being invalid bash or too large or deeply nested to follow",
+    "Check its quotes, or split it into simpler commands.",
+);
+
+pub const CUSTOM_COMMAND: Rule =
+    Rule::deny("custom-command", "run a command listed under `commands` in the config", "Leave it to the user.");

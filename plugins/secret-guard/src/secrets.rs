@@ -1,0 +1,67 @@
+//! Whether an access reaches a secret.
+
+use guard_kit::{Places, Zone};
+use hookcell_sdk::sensitive::{self, PathList};
+use shell_analysis::text::{UNKNOWN, any_matches, glob_matches};
+use shell_analysis::{Access, Action, path};
+
+/// Folders in the home folder that are mostly credentials, so that searching or copying one takes them along.
+const CREDENTIAL_FOLDERS: [&str; 6] = [".ssh", ".aws", ".azure", ".kube", ".docker", ".config/gh"];
+/// A Python environment is often called `.env`.
+const VIRTUAL_ENVIRONMENT: &str = "*/.env/bin/*|*/.env/lib/*|*/.env/Scripts/*|*/.env/pyvenv.cfg";
+
+pub struct Secrets<'a> {
+    list: PathList<'a>,
+}
+
+impl<'a> Secrets<'a> {
+    pub fn new(custom: &'a [String]) -> Self {
+        let mut list: PathList = sensitive::secret_paths();
+        list.extend(custom.iter().map(|line| line.trim_start_matches("~/").trim_start_matches("./").trim_matches('/')));
+        Self { list }
+    }
+
+    /// `path` is where the access leads, which a link may make another than its own.
+    pub fn are_at_stake(&self, path: &str, access: &Access, places: &Places) -> bool {
+        let is_harmless = match access.action {
+            // A key that is made in a temporary folder is a test's.
+            action if action.changes() => places.zone(path) == Zone::Temporary,
+            Action::Pass => path == access.path && !looks_like_file(&access.word),
+            _ => false,
+        };
+        // `!pattern` leaves files out of a search.
+        let is_exclusion = path.contains("/!");
+        !is_harmless
+            && !is_exclusion
+            && !any_matches(VIRTUAL_ENVIRONMENT, path)
+            && (self.names(path, places) || holds_credentials(path, access.action, places))
+    }
+
+    /// A shell pattern counts if it spells out a secret's name, as `.env*` does and `*` does not.
+    fn names(&self, path: &str, places: &Places) -> bool {
+        let is_listed = |path: &str| places.find(&self.list, path).is_some();
+        if !path.contains(['*', '?', '[']) && !path.contains(UNKNOWN) {
+            return is_listed(path);
+        }
+        let name = path::file_name(path);
+        let spells = |listed: &&str| name.starts_with('.') && name.len() > 2 && glob_matches(name, listed);
+        is_listed(path)
+            || is_listed(&path.replace('*', "").replace(UNKNOWN, ""))
+            || self.list.patterns().iter().any(spells)
+    }
+}
+
+fn holds_credentials(path: &str, action: Action, places: &Places) -> bool {
+    let Some(rest) = path::below(&places.home, path::whole_folder(path)) else { return false };
+    match action {
+        Action::Copy => CREDENTIAL_FOLDERS.iter().any(|folder| path::covers(rest, folder)),
+        Action::Pass | Action::Read | Action::Move | Action::DeleteTree => CREDENTIAL_FOLDERS.contains(&rest),
+        _ => false,
+    }
+}
+
+/// To an unknown program, `app.key` or `process.env` is more likely a setting's name, and a sentence is text.
+fn looks_like_file(word: &str) -> bool {
+    let is_dotted_name = !word.contains('/') && any_matches("?*.key|?*.env", word.trim_end_matches('*'));
+    !is_dotted_name && !word.contains([' ', '\n', '='])
+}

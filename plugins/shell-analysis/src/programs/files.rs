@@ -1,0 +1,144 @@
+//! Which of a program's arguments are files, and what it does to each.
+
+use super::file_table::{UNKNOWN_PROGRAM, USAGES};
+use crate::options::Arguments;
+use crate::text::{UNKNOWN, any_matches};
+use crate::{Action, Pattern, Run, path};
+
+/// A folder is repeated for each file, so a longer one counts as unknown.
+const MAX_FOLDER_LENGTH: usize = 512;
+
+/// How one kind of command treats its arguments.
+pub struct Usage {
+    pub command: &'static str,
+    pub operands: Operands,
+    /// The options whose value is a file.
+    pub files: &'static [(&'static str, Action)],
+    /// Other options that take a value.
+    pub valued: &'static str,
+    /// The options whose value is the folder that operands start from.
+    pub folder: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operands {
+    /// None is opened: they are text, or only their names matter.
+    Names,
+    Each(Action),
+    /// The first is a pattern or a script, unless one of these options gave that.
+    AfterScript(Action, &'static str),
+    /// Those after this option are patterns to leave out.
+    Before(Action, &'static str),
+    /// The last is where the others go.
+    Transfer(Action),
+    /// A copy that replaces nothing.
+    Addition,
+    /// A copy that removes whatever else the destination holds.
+    Mirror,
+    /// `if=FILE` and `of=FILE`.
+    Keyed,
+}
+
+pub struct File {
+    pub action: Action,
+    pub word: String,
+    /// It was written `host:path`.
+    pub is_remote: bool,
+}
+
+pub fn files(run: &Run) -> Vec<File> {
+    let known = USAGES.iter().find_map(|usage| Some((usage, Pattern(usage.command).strip(&run.program, &run.args)?)));
+    let (usage, args) = known.unwrap_or((&UNKNOWN_PROGRAM, &run.args));
+    let mut valued: Vec<_> = usage.files.iter().map(|(options, _)| *options).collect();
+    valued.extend([usage.valued, usage.folder]);
+    if let Operands::AfterScript(_, options) = usage.operands {
+        valued.push(options);
+    }
+    let end = match usage.operands {
+        Operands::Before(_, option) => args.iter().position(|arg| any_matches(option, arg)),
+        _ => None,
+    };
+    let split = Arguments::split(&args[..end.unwrap_or(args.len())], &valued);
+
+    let mut files = operand_files(usage.operands, &split);
+    if let Some(folder) = split.values(usage.folder).last().filter(|folder| folder.len() <= MAX_FOLDER_LENGTH) {
+        for file in files.iter_mut().filter(|file| !file.word.starts_with('/')) {
+            file.word = [folder, "/", &file.word].concat();
+        }
+    }
+    for &(options, action) in usage.files {
+        files.extend(split.values(options).map(|value| File::new(action, without_key(value))));
+    }
+    if !matches!(usage.operands, Operands::Names | Operands::AfterScript(..)) || !usage.files.is_empty() {
+        files.extend(args.iter().filter_map(|arg| attachment(arg)).map(|word| File::new(Action::Copy, word)));
+    }
+    files
+}
+
+fn operand_files(kind: Operands, split: &Arguments) -> Vec<File> {
+    let each = |action, operands: &[&str]| operands.iter().map(|word| File::new(action, word)).collect();
+    match kind {
+        Operands::Names => Vec::new(),
+        Operands::Each(action) | Operands::Before(action, _) => each(action, &split.operands),
+        Operands::Addition => each(Action::Copy, split.operands.split_last().map_or(&[], |(_, sources)| sources)),
+        Operands::AfterScript(action, options) => {
+            let scripts = usize::from(split.values(options).next().is_none());
+            each(action, split.operands.get(scripts..).unwrap_or_default())
+        }
+        Operands::Transfer(action) => transfer(action, split, false),
+        Operands::Mirror => transfer(Action::Copy, split, true),
+        Operands::Keyed => {
+            let keyed = |word: &&str| match word.split_once('=')? {
+                ("if", file) => Some(File::new(Action::Read, file)),
+                ("of", file) => Some(File::new(Action::Overwrite, file)),
+                _ => None,
+            };
+            split.operands.iter().filter_map(keyed).collect()
+        }
+    }
+}
+
+fn transfer(action: Action, split: &Arguments, mirrors: bool) -> Vec<File> {
+    let (destination, sources) = match (split.values("-t|--target-directory").last(), split.operands.as_slice()) {
+        (Some(destination), sources) => (destination, sources),
+        (None, [sources @ .., destination]) if !sources.is_empty() => (*destination, sources),
+        _ => return Vec::new(),
+    };
+    let destination = if destination.len() > MAX_FOLDER_LENGTH { UNKNOWN } else { destination };
+    let action = if action == Action::Move && destination == "/dev/null" { Action::DeleteTree } else { action };
+    let mut files = Vec::new();
+    for source in sources {
+        files.push(File::new(action, source));
+        // Only the disk knows whether the destination is a folder, so both readings count.
+        let inside = if mirrors && source.ends_with('/') { "*" } else { path::file_name(source) };
+        let replaces = if mirrors { Action::DeleteTree } else { Action::Overwrite };
+        files.push(File::new(replaces, &[destination, "/", inside].concat()));
+    }
+    if sources.len() == 1 && !destination.ends_with('/') {
+        files.push(File::new(Action::Overwrite, destination));
+    }
+    files
+}
+
+impl File {
+    fn new(action: Action, word: &str) -> Self {
+        // As `scp`, `docker cp` and `git show` write it. Behind `://` lies a URL, which names no file.
+        match word.split_once(':').filter(|(host, _)| !host.contains('/')) {
+            Some((_, rest)) if rest.starts_with("//") => Self { action, word: String::new(), is_remote: false },
+            Some((_, path)) => Self { action, word: path.into(), is_remote: true },
+            None => Self { action, word: word.into(), is_remote: false },
+        }
+    }
+}
+
+/// `FILE` in `--from-file=KEY=FILE`.
+fn without_key(value: &str) -> &str {
+    value.rsplit_once('=').map_or(value, |(_, file)| file)
+}
+
+/// The file in `@FILE`, `field=@FILE;type=…`, `field=<FILE` and `file://FILE`, which many programs read and send.
+fn attachment(arg: &str) -> Option<&str> {
+    let (before, file) = arg.split_once(['@', '<']).or_else(|| arg.split_once("://"))?;
+    let is_attachment = any_matches("*=|-d|file|fileb", before) || before.is_empty() || file.starts_with(['.', '/']);
+    file.split(';').next().filter(|file| is_attachment && !file.contains(' '))
+}

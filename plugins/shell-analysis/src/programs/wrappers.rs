@@ -1,0 +1,112 @@
+//! Programs that run a command given in their arguments.
+
+use super::{Code, Inner, Launch, Place};
+use crate::options::Arguments;
+use crate::syntax::is_name;
+use crate::{Pattern, Run};
+
+#[derive(Clone, Copy)]
+struct Wrapper<'a> {
+    command: &'a str,
+    /// Its options that take a value, besides the two below.
+    valued: &'a str,
+    /// The options whose value is a line for a shell.
+    line: &'a str,
+    /// The options whose value is the folder to start in.
+    folder: &'a str,
+    /// How many operands of its own come before the command.
+    skips: usize,
+    /// It hands the words to a shell as one line.
+    uses_shell: bool,
+    /// Given no command, it starts a shell, which reads its input.
+    logs_in: bool,
+    place: Place,
+}
+
+const fn wraps<'a>(command: &'a str, valued: &'a str) -> Wrapper<'a> {
+    Wrapper { command, valued, line: "", folder: "", skips: 0, uses_shell: false, logs_in: false, place: Place::Here }
+}
+
+const CONTAINER_OPTIONS: &str = "-e|-u|-v|-p|-l|-h|-m|--env|--env-file|--user|--volume|--volumes-from|--mount|--name|\
+    --network|--net|--publish|--label|--platform|--entrypoint|--memory|--cpus|--gpus|--add-host|--cap-*|--device|\
+    --restart|--pull|--hostname|--index|--link|--tmpfs|--security-opt|--shm-size";
+const CONTAINER: Wrapper = Wrapper { folder: "-w|--workdir", skips: 1, ..wraps("", CONTAINER_OPTIONS) };
+const NEW_CONTAINER: Wrapper = Wrapper { place: Place::NewContainer, ..CONTAINER };
+const SSH_OPTIONS: &str = "-b|-c|-D|-E|-e|-F|-i|-J|-L|-l|-m|-O|-o|-p|-R|-S|-W";
+const PYTHON_OPTIONS: &str = "-n|-p|--name|--from|--with|--python|--env-file|--project|--extra|--group";
+const PACKAGE_OPTIONS: &str = "-p|-F|--package|--filter|--workspace|--prefix";
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper {
+        folder: "-D|--chdir",
+        logs_in: true,
+        ..wraps("sudo|doas|pkexec|run0", "-u|-g|-h|-p|-C|-T|-U|--user|--group")
+    },
+    Wrapper {
+        line: "-c|--command",
+        skips: 1,
+        logs_in: true,
+        ..wraps("su|runuser|flock|script", "-s|-w|-g|--shell|--timeout")
+    },
+    Wrapper { line: "-S|--split-string", folder: "-C|--chdir", ..wraps("env", "-u|--unset") },
+    wraps(
+        "command|builtin|exec|nohup|setsid|busybox|unbuffer|chronic|caffeinate|fakeroot|cross-env|xvfb-run|noglob",
+        "",
+    ),
+    wraps("nice|ionice|stdbuf|time|strace|ltrace|sshpass", "-n|-c|-i|-o|-e|-f|-p|--adjustment"),
+    Wrapper { skips: 1, ..wraps("timeout|gtimeout|taskset|chroot|chrt|gosu", "-s|-k|--signal|--kill-after") },
+    Wrapper { uses_shell: true, ..wraps("watch", "-n|--interval") },
+    Wrapper { uses_shell: true, logs_in: true, skips: 1, ..wraps("ssh", SSH_OPTIONS) },
+    Wrapper { uses_shell: true, ..wraps("git submodule foreach", "") },
+    Wrapper { uses_shell: true, ..wraps("tmux new|new-session|new-window|send-keys", "-s|-t|-n|-c") },
+    Wrapper { uses_shell: true, ..wraps("heroku|railway run", "-a|-s|-e|--app|--service|--environment") },
+    Wrapper { line: "-C|-c|--command", skips: usize::MAX, ..wraps("fly|flyctl|vagrant|gcloud .. ssh", "") },
+    Wrapper { line: "--run|--command", skips: usize::MAX, ..wraps("nix-shell", "") },
+    Wrapper { line: "-c|--call", ..wraps("npx|pnpx|bunx", PACKAGE_OPTIONS) },
+    Wrapper { folder: "-C|--dir|--cwd", ..wraps("npm|pnpm|yarn|bun exec|dlx|x", PACKAGE_OPTIONS) },
+    wraps("yarn workspace *", ""),
+    Wrapper { folder: "-C|--dir|--cwd", ..wraps("pnpm|yarn", PACKAGE_OPTIONS) },
+    wraps("uv|poetry|pipenv|pdm|hatch|rye|pipx|pixi|conda|mamba|micromamba run", PYTHON_OPTIONS),
+    wraps("screen", "-S|-c"),
+    wraps("uvx", PYTHON_OPTIONS),
+    wraps("bundle|asdf|rbenv|pyenv|composer exec", ""),
+    wraps("doppler|op|infisical|dotenvx run", "-f|-p|-c|--env-file|--project|--config"),
+    wraps("dotenv|env-cmd", "-e|-f|-c|-v"),
+    Wrapper { skips: 1, ..wraps("direnv|aws-vault|mise exec", "") },
+    Wrapper { skips: 1, ..wraps("kubectl|oc exec", "-n|-c|--namespace|--container|--context") },
+    Wrapper { command: "docker|podman|nerdctl|docker-compose exec", ..CONTAINER },
+    Wrapper { command: "docker|podman|nerdctl compose|container exec", ..CONTAINER },
+    Wrapper { command: "docker|podman|nerdctl|docker-compose run", ..NEW_CONTAINER },
+    Wrapper { command: "docker|podman|nerdctl compose|container run", ..NEW_CONTAINER },
+];
+
+pub fn launch(run: &Run, user_wrappers: &[String]) -> Option<Launch> {
+    let users = user_wrappers.iter().map(|command| wraps(command, ""));
+    let (wrapper, args) = users
+        .chain(WRAPPERS.iter().copied())
+        .find_map(|wrapper| Some((wrapper, Pattern(wrapper.command).strip(&run.program, &run.args)?)))?;
+    Some(wrapper.unwrap(args))
+}
+
+impl<'a> Wrapper<'a> {
+    fn unwrap(self, args: &'a [String]) -> Launch {
+        let valued = [self.valued, self.line, self.folder];
+        let mut options = Arguments::default();
+        let mut rest = options.take_options(args, &valued).0;
+        for _ in 0..self.skips.min(args.len()) {
+            // A lone `-`, as in `su - postgres`, is not the operand.
+            let own = 1 + usize::from(rest.first().is_some_and(|first| first == "-"));
+            rest = options.take_options(rest.get(own..).unwrap_or_default(), &valued).0;
+        }
+        let is_assignment = |word: &&String| word.split_once('=').is_some_and(|(name, _)| is_name(name));
+        let (environment, command) = rest.split_at(rest.iter().take_while(is_assignment).count());
+        let inner = match options.values(self.line).last() {
+            Some(line) => Inner::shell(Code::Given(line.into())),
+            None if self.logs_in && rest.is_empty() => Inner::shell(Code::Input),
+            None if self.uses_shell => Inner::shell(Code::Given(rest.join(" "))),
+            None => Inner::Command(command.to_vec()),
+        };
+        let folder = options.values(self.folder).last().map(String::from);
+        Launch { inner, place: self.place, folder, environment: environment.to_vec() }
+    }
+}
