@@ -26,6 +26,9 @@ pub fn check(review: &mut Review, accesses: &[Access]) {
         custom: review.custom_paths().iter().map(|path| review.places.resolve(path)).collect(),
     };
     for access in accesses {
+        if review.is_denied() {
+            break;
+        }
         // Writing follows a link. Deleting takes only the link itself.
         let is_write = matches!(access.action, Action::Edit | Action::Overwrite);
         let target = is_write.then(|| review.link_target(access)).flatten();

@@ -2,16 +2,16 @@
 
 use guard_kit::{Places, Review, Rule, Zone};
 use shell_analysis::text::{any_matches, pieces};
-use shell_analysis::{Run, path};
+use shell_analysis::{Pattern, Run, path};
 
 use crate::rules::database::{ALL_ROWS, DROP};
 
 /// `sql` stands for a query that a script makes through a library.
-const SQL_CLIENTS: [&str; 4] = [
-    "psql|pgcli|mysql|mariadb|mycli|sqlite3|sqlite|litecli|duckdb|sqlcmd|sqlplus|usql|snowsql|cqlsh|sql",
-    "clickhouse*|cockroach|trino|presto|spark-sql|beeline|hive|influx|cypher-shell|bq",
-    "wrangler|prisma|turso|supabase|wp .. execute|shell|query",
-    "manage.py|rails|heroku dbshell|dbconsole|pg:psql",
+const SQL_CLIENTS: [Pattern; 4] = [
+    Pattern::new("psql|pgcli|mysql|mariadb|mycli|sqlite3|sqlite|litecli|duckdb|sqlcmd|sqlplus|usql|snowsql|cqlsh|sql"),
+    Pattern::new("clickhouse*|cockroach|trino|presto|spark-sql|beeline|hive|influx|cypher-shell|bq"),
+    Pattern::new("wrangler|prisma|turso|supabase|wp .. execute|shell|query"),
+    Pattern::new("manage.py|rails|heroku dbshell|dbconsole|pg:psql"),
 ];
 
 pub fn check(review: &mut Review, runs: &[Run]) {
@@ -20,7 +20,7 @@ pub fn check(review: &mut Review, runs: &[Run]) {
         let broken = match run.program.as_str() {
             "mongo" | "mongosh" => texts.find_map(judge_mongo),
             "redis-cli" | "valkey-cli" | "keydb-cli" => judge_redis(&run.input),
-            _ if SQL_CLIENTS.iter().any(|client| run.matches(client)) => texts.find_map(judge_sql),
+            _ if SQL_CLIENTS.iter().any(|client| client.matches(&run.program, &run.args)) => texts.find_map(judge_sql),
             _ => None,
         };
         if let Some(rule) = broken.filter(|_| !is_throwaway(run, &review.places)) {

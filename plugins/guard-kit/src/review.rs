@@ -67,6 +67,9 @@ impl<'a> Review<'a> {
             self.flag(&UNREADABLE, "The command");
         }
         for run in &analysis.runs {
+            if self.is_denied() {
+                break;
+            }
             // Arguments may hold a secret, so only the program is named.
             let subject = || format!("This `{}` command", shown(&run.program));
             for rule in self.rules {
@@ -118,6 +121,11 @@ impl<'a> Review<'a> {
         if level > self.strictest.as_ref().map_or(Level::Off, |finding| finding.level) {
             self.strictest = Some(Finding { rule, level, subject: subject.into() });
         }
+    }
+
+    /// Nothing that is found after this changes the verdict.
+    pub fn is_denied(&self) -> bool {
+        self.strictest.as_ref().is_some_and(|finding| finding.level == Level::Deny)
     }
 
     pub fn verdict(self) -> Verdict {

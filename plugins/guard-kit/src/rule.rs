@@ -1,5 +1,5 @@
 use serde::Deserialize;
-use shell_analysis::Run;
+use shell_analysis::{Run, Sieve};
 
 use crate::Places;
 
@@ -14,6 +14,7 @@ pub struct Rule {
     pub instead: &'static str,
     /// The commands that break it, each a [`shell_analysis::Pattern`]. Rules about files have none.
     pub commands: &'static [&'static str],
+    programs: Sieve,
     /// When one of those commands does no harm after all.
     pub unless: fn(&Run, &Places) -> bool,
 }
@@ -28,7 +29,7 @@ pub enum Level {
 
 impl Rule {
     pub const fn deny(id: &'static str, harm: &'static str, instead: &'static str) -> Self {
-        Self { id, level: Level::Deny, harm, instead, commands: &[], unless: |_, _| false }
+        Self { id, level: Level::Deny, harm, instead, commands: &[], programs: Sieve::of(&[]), unless: |_, _| false }
     }
 
     pub const fn ask(id: &'static str, harm: &'static str, instead: &'static str) -> Self {
@@ -36,7 +37,7 @@ impl Rule {
     }
 
     pub const fn commands(self, commands: &'static [&'static str]) -> Self {
-        Self { commands, ..self }
+        Self { commands, programs: Sieve::of(commands), ..self }
     }
 
     pub const fn unless(self, unless: fn(&Run, &Places) -> bool) -> Self {
@@ -44,7 +45,10 @@ impl Rule {
     }
 
     pub(crate) fn is_broken_by(&self, run: &Run, places: &Places) -> bool {
-        self.commands.iter().any(|command| run.matches(command)) && !is_rehearsal(run) && !(self.unless)(run, places)
+        self.programs.admits(&run.program)
+            && self.commands.iter().any(|command| run.matches(command))
+            && !is_rehearsal(run)
+            && !(self.unless)(run, places)
     }
 }
 

@@ -7,8 +7,8 @@ use shell_analysis::{Access, Action, path};
 
 /// Folders in the home folder that are mostly credentials, so that searching or copying one takes them along.
 const CREDENTIAL_FOLDERS: [&str; 6] = [".ssh", ".aws", ".azure", ".kube", ".docker", ".config/gh"];
-/// A Python environment is often called `.env`.
-const VIRTUAL_ENVIRONMENT: &str = "*/.env/bin/*|*/.env/lib/*|*/.env/Scripts/*|*/.env/pyvenv.cfg";
+/// A Python environment is often called `.env`, and `!pattern` leaves files out of a search.
+const LOOK_ALIKES: &str = "*/!*|*/.env/bin/*|*/.env/lib/*|*/.env/Scripts/*|*/.env/pyvenv.cfg";
 
 pub struct Secrets<'a> {
     list: PathList<'a>,
@@ -29,12 +29,9 @@ impl<'a> Secrets<'a> {
             Action::Pass => path == access.path && !looks_like_file(&access.word),
             _ => false,
         };
-        // `!pattern` leaves files out of a search.
-        let is_exclusion = path.contains("/!");
         !is_harmless
-            && !is_exclusion
-            && !any_matches(VIRTUAL_ENVIRONMENT, path)
             && (self.names(path, places) || holds_credentials(path, access.action, places))
+            && !any_matches(LOOK_ALIKES, path)
     }
 
     /// A shell pattern counts if it spells out a secret's name, as `.env*` does and `*` does not.

@@ -10,12 +10,14 @@ pub mod path;
 mod pattern;
 mod programs;
 mod shell;
+mod sieve;
 mod syntax;
 pub mod text;
 
 use std::rc::Rc;
 
 pub use pattern::Pattern;
+pub use sieve::Sieve;
 
 /// Where a command line starts.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +62,7 @@ pub struct Run {
 impl Run {
     /// See [`Pattern`].
     pub fn matches(&self, pattern: &str) -> bool {
-        Pattern(pattern).matches(&self.program, &self.args)
+        pattern::strip(pattern, &self.program, &self.args).is_some()
     }
 }
 

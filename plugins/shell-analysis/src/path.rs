@@ -4,14 +4,19 @@ use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN, glob_matches, pieces};
 
 /// No system call takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
+const MAX_NAME_LENGTH: usize = 255;
+
+pub fn is_too_long(path: &str) -> bool {
+    path.len() > MAX_NAME_LENGTH && (path.len() > MAX_LENGTH || names(path).any(|name| name.len() > MAX_NAME_LENGTH))
+}
 
 /// `path` as seen from `folder`, with no `.` or `..`. It starts with `/` unless its start is unknown.
 pub fn resolve(folder: &str, path: &str) -> String {
-    let path = path.replace(DOWNLOADED, UNKNOWN);
+    let path = if path.is_ascii() { path } else { &path.replace(DOWNLOADED, UNKNOWN) };
     let folder = if path.starts_with('/') || path.starts_with(UNKNOWN) { "" } else { folder };
     let mut resolved = String::with_capacity(folder.len() + path.len() + 1);
     resolved.push_str(folder.trim_end_matches('/'));
-    for name in names(&path) {
+    for name in names(path) {
         match (name, resolved.rfind('/')) {
             (".", _) | ("..", None) => {}
             ("..", Some(parent)) => resolved.truncate(parent),

@@ -1,4 +1,5 @@
 use crate::options::{is_option, letters};
+use crate::sieve::Sieve;
 use crate::text::{any_matches, glob_matches, pieces};
 
 /// A kind of command, written much as it is typed: `git push --force|-f !--dry-run`.
@@ -14,53 +15,55 @@ use crate::text::{any_matches, glob_matches, pieces};
 /// In any word `*` stands for any characters and `|` joins alternatives. An operand right after an option may be
 /// that option's value, so it may be passed over: `git push` matches `git -C app push`.
 #[derive(Clone, Copy, Debug)]
-pub struct Pattern<'a>(pub &'a str);
+pub struct Pattern<'a> {
+    text: &'a str,
+    programs: Sieve,
+}
 
 /// Subcommands come early. Looking no further keeps the cost of a long command linear.
 const MAX_LEADING_ARGS: usize = 64;
 
-impl Pattern<'_> {
-    pub fn matches(self, program: &str, args: &[String]) -> bool {
+impl<'p> Pattern<'p> {
+    pub const fn new(text: &'p str) -> Self {
+        Self { text, programs: Sieve::of(&[text]) }
+    }
+
+    pub fn matches(&self, program: &str, args: &[String]) -> bool {
         self.strip(program, args).is_some()
     }
 
     /// The arguments after the last operand that the pattern names, if it matches.
-    pub fn strip<'a>(self, program: &str, args: &'a [String]) -> Option<&'a [String]> {
-        let words = pieces(self.after_program(program)?, b' ');
-        let is_condition = |word: &&str| word.starts_with(['-', '!']);
-        let operands: Vec<_> = words.clone().filter(|word| !is_condition(word)).collect();
-        let end = match_operands(&operands, &args[..args.len().min(MAX_LEADING_ARGS)], 0)?;
-        let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(args, word), |word| !has(args, word));
-        words.filter(is_condition).all(holds).then(|| &args[end..])
-    }
-
-    /// Every command meets hundreds of patterns here, so most names are dismissed by their first letter.
-    fn after_program(&self, program: &str) -> Option<&str> {
-        let (&initial, mut rest) = (program.as_bytes().first()?, self.0);
-        loop {
-            let length = rest.bytes().position(|byte| byte == b'|' || byte == b' ').unwrap_or(rest.len());
-            let (name, after) = rest.split_at(length);
-            if name.bytes().next().is_some_and(|first| first == initial || first == b'*') && glob_matches(name, program)
-            {
-                return Some(after.find(' ').map_or("", |space| &after[space..]));
-            }
-            rest = after.strip_prefix('|')?;
-        }
+    #[inline(always)]
+    pub fn strip<'a>(&self, program: &str, args: &'a [String]) -> Option<&'a [String]> {
+        if self.programs.admits(program) { strip(self.text, program, args) } else { None }
     }
 }
 
+/// [`Pattern::strip`] for a pattern that is used once.
+pub fn strip<'a>(pattern: &str, program: &str, args: &'a [String]) -> Option<&'a [String]> {
+    let mut words = pieces(pattern, b' ');
+    words.next().filter(|programs| any_matches(programs, program))?;
+    let is_condition = |word: &&str| word.starts_with(['-', '!']);
+    let operands = words.clone().filter(|word| !is_condition(word));
+    let end = match_operands(operands, &args[..args.len().min(MAX_LEADING_ARGS)], 0)?;
+    let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(args, word), |word| !has(args, word));
+    words.filter(is_condition).all(holds).then(|| &args[end..])
+}
+
 /// The index after the argument that matches the last of `wanted`, starting at `start`.
-fn match_operands(wanted: &[&str], args: &[String], start: usize) -> Option<usize> {
-    let (anywhere, next, later) = match wanted {
-        [] | [".."] => return Some(start),
-        ["..", next, later @ ..] => (true, next, later),
-        [next, later @ ..] => (false, next, later),
-    };
+fn match_operands<'a>(
+    mut wanted: impl Iterator<Item = &'a str> + Clone,
+    args: &[String],
+    start: usize,
+) -> Option<usize> {
+    let first = wanted.next();
+    let anywhere = first == Some("..");
+    let Some(next) = (if anywhere { wanted.next() } else { first }) else { return Some(start) };
     let mut after_option = false;
     for (index, arg) in args.iter().enumerate().skip(start) {
         if !is_option(arg) {
             if any_matches(next, arg)
-                && let Some(end) = match_operands(later, args, index + 1)
+                && let Some(end) = match_operands(wanted.clone(), args, index + 1)
             {
                 return Some(end);
             }
@@ -89,7 +92,7 @@ mod tests {
 
     fn matches(pattern: &str, command: &str) -> bool {
         let words: Vec<_> = command.split(' ').map(String::from).collect();
-        Pattern(pattern).matches(&words[0], &words[1..])
+        Pattern::new(pattern).matches(&words[0], &words[1..])
     }
 
     #[test]

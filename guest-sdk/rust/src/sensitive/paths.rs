@@ -28,12 +28,8 @@ impl<'a> PathList<'a> {
     pub fn find_below(&self, base: &str, path: &str) -> Option<&'a str> {
         let name_ends = path.match_indices('/').map(|(index, _)| index).chain([path.len()]);
         name_ends.filter(|&end| end > base.len()).find_map(|end| {
-            let ends_path = |pattern: &&str| ends_with(&path[..end], pattern);
-            self.patterns
-                .iter()
-                .copied()
-                .find(ends_path)
-                .filter(|_| !self.exemptions.iter().copied().any(|p| ends_path(&p)))
+            let found = first_ending(&self.patterns, &path[..end])?;
+            first_ending(&self.exemptions, &path[..end]).is_none().then_some(found)
         })
     }
 }
@@ -55,6 +51,14 @@ impl<'a> Extend<&'a str> for PathList<'a> {
             }
         }
     }
+}
+
+fn first_ending<'a>(patterns: &[&'a str], path: &str) -> Option<&'a str> {
+    // Most patterns differ in their last letter, and a guard asks about every path in a command.
+    let last = path.as_bytes().last()?;
+    let may_end =
+        |pattern: &str| matches!(pattern.as_bytes(), [.., end] if *end == b'*' || end.eq_ignore_ascii_case(last));
+    patterns.iter().copied().find(|pattern| may_end(pattern) && ends_with(path, pattern))
 }
 
 /// Whether the last names of `path` match `pattern`. It compares from the end, where most pairs differ at once.

@@ -1,27 +1,32 @@
 //! The parts of a call, and the paths that they spell.
 
+use std::collections::VecDeque;
+
 use super::WINDOW;
 use super::tokens::Token::{self, Mark, Name};
 use crate::path;
 use crate::text::{SOME_NAME, any_matches};
 
-/// The variables that the code has assigned so far.
+const MAX_VARIABLES: usize = 32;
+
+/// The variables that the code has assigned last.
 pub struct Scope<'a> {
     home: &'a str,
-    variables: Vec<(&'a str, String)>,
+    variables: VecDeque<(&'a str, String)>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(home: &'a str) -> Self {
-        Self { home, variables: Vec::new() }
+        Self { home, variables: VecDeque::new() }
     }
 
     pub fn assign(&mut self, name: &'a str, value: &[Token]) {
-        self.variables.push((name, self.text(value)));
+        self.variables.push_front((name, self.text(value)));
+        self.variables.truncate(MAX_VARIABLES);
     }
 
     fn variable(&self, name: &str) -> Option<&str> {
-        self.variables.iter().rev().take(WINDOW).find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+        self.variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     }
 
     /// The string or path that an expression builds, such as `os.path.join(Path.home(), "notes")`.

@@ -15,7 +15,7 @@ use calls::Call;
 use expression::{Scope, arguments, receiver};
 use tokens::Token::{self, Mark, Name};
 
-/// How many tokens of a call's arguments are read, and how many assignments back a name is looked up.
+/// How many tokens of a call's arguments are read.
 const WINDOW: usize = 48;
 
 pub enum Effect {
@@ -24,13 +24,17 @@ pub enum Effect {
     Shell(String),
 }
 
-pub fn effects(code: &str, language: Language, home: &str) -> Vec<Effect> {
+/// It stops looking once it has more than `limit`.
+pub fn effects(code: &str, language: Language, home: &str, limit: usize) -> Vec<Effect> {
     let tokens = tokens::tokens(code, language);
     // Queries to a database that ends with the script do no harm.
     let in_memory = code.contains(":memory:");
     let mut scope = Scope::new(home);
     let mut effects = Vec::new();
     for index in 0..tokens.len() {
+        if effects.len() > limit {
+            break;
+        }
         let (before, after) = tokens.split_at(index);
         let (name, rest) = match &after[..after.len().min(WINDOW)] {
             [Token::Command(line), ..] => {
@@ -38,7 +42,8 @@ pub fn effects(code: &str, language: Language, home: &str) -> Vec<Effect> {
                 continue;
             }
             [Name(name), Mark(b'='), value @ ..] if !matches!(value, [Mark(b'=' | b'>'), ..]) => {
-                scope.assign(name, arguments(value)[0]);
+                let end = value.iter().position(|token| *token == Mark(b'=')).unwrap_or(value.len());
+                scope.assign(name, arguments(&value[..end])[0]);
                 continue;
             }
             [Name(name), Mark(b'('), rest @ ..] => (*name, rest),

@@ -5,9 +5,10 @@ use super::files::Usage;
 use crate::Action::{
     self, Copy, Delete, DeleteTree, Edit, Move, Overwrite, Pass, Read, SetPermissions, SetTreePermissions,
 };
+use crate::Pattern;
 
 const fn uses(command: &'static str, operands: Operands) -> Usage {
-    Usage { command, operands, files: &[], valued: "", folder: "" }
+    Usage { command: Pattern::new(command), operands, files: &[], valued: "", folder: "" }
 }
 
 impl Usage {

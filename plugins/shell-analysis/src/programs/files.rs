@@ -10,7 +10,7 @@ const MAX_FOLDER_LENGTH: usize = 512;
 
 /// How one kind of command treats its arguments.
 pub struct Usage {
-    pub command: &'static str,
+    pub command: Pattern<'static>,
     pub operands: Operands,
     /// The options whose value is a file.
     pub files: &'static [(&'static str, Action)],
@@ -47,7 +47,7 @@ pub struct File {
 }
 
 pub fn files(run: &Run) -> Vec<File> {
-    let known = USAGES.iter().find_map(|usage| Some((usage, Pattern(usage.command).strip(&run.program, &run.args)?)));
+    let known = USAGES.iter().find_map(|usage| Some((usage, usage.command.strip(&run.program, &run.args)?)));
     let (usage, args) = known.unwrap_or((&UNKNOWN_PROGRAM, &run.args));
     let mut valued: Vec<_> = usage.files.iter().map(|(options, _)| *options).collect();
     valued.extend([usage.valued, usage.folder]);

@@ -7,7 +7,7 @@ use crate::text::any_matches;
 use crate::{Pattern, Run, path};
 
 struct Interpreter {
-    command: &'static str,
+    command: Pattern<'static>,
     language: Language,
     /// The options whose value is code.
     code: &'static str,
@@ -20,7 +20,7 @@ struct Interpreter {
 }
 
 const fn runs(command: &'static str, language: Language, code: &'static str, valued: &'static str) -> Interpreter {
-    Interpreter { command, language, code, valued, unless: "", starts_with_code: false }
+    Interpreter { command: Pattern::new(command), language, code, valued, unless: "", starts_with_code: false }
 }
 
 const INTERPRETERS: &[Interpreter] = &[
@@ -40,14 +40,14 @@ const INTERPRETERS: &[Interpreter] = &[
 
 pub fn launches(run: &Run) -> Option<Vec<Launch>> {
     let (interpreter, args) =
-        INTERPRETERS.iter().find_map(|each| Some((each, Pattern(each.command).strip(&run.program, &run.args)?)))?;
+        INTERPRETERS.iter().find_map(|each| Some((each, each.command.strip(&run.program, &run.args)?)))?;
     let mut options = Arguments::default();
     let (operands, _) = options.take_options(args, &[interpreter.code, interpreter.valued]);
     let flags = &args[..args.len() - operands.len()];
     if flags.iter().any(|flag| any_matches(interpreter.unless, flag)) {
         return None;
     }
-    let is = |pattern| Pattern(pattern).matches(&run.program, flags);
+    let is = |pattern| Pattern::new(pattern).matches(&run.program, flags);
     let given: Vec<_> = options.values(interpreter.code).collect();
     let code = |code, args: &[String]| Inner::Code { language: interpreter.language, code, args: args.to_vec() }.into();
     // A script or module is a program too, as in `python manage.py flush`.

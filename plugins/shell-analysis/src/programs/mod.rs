@@ -72,7 +72,7 @@ pub fn name(word: &str) -> &str {
 
 /// Whether a program that hands something on also has files and output of its own.
 pub fn does_own_work(run: &Run) -> bool {
-    run.matches("find|awk|gawk|mawk")
+    matches!(run.program.as_str(), "find" | "awk" | "gawk" | "mawk")
 }
 
 pub fn launches(run: &Run, user_wrappers: &[String]) -> Vec<Launch> {

@@ -113,7 +113,7 @@ pub fn find_results(args: &[String]) -> Vec<String> {
 pub fn fd_results(args: &[String]) -> Vec<String> {
     let split = Arguments::split(args, &["-e|-t|-d|-E|--extension|--type|--max-depth|--exclude"]);
     let is_narrowed = split.operands.first().is_some_and(|pattern| !matches!(*pattern, "." | ""))
-        || Pattern("fd -e|--extension|--changed-*").matches("fd", args);
+        || Pattern::new("fd -e|--extension|--changed-*").matches("fd", args);
     beneath(split.operands.into_iter().skip(1).collect(), &[if is_narrowed { SOME_NAME } else { "*" }])
 }
 

@@ -5,9 +5,8 @@ use crate::options::Arguments;
 use crate::syntax::is_name;
 use crate::{Pattern, Run};
 
-#[derive(Clone, Copy)]
 struct Wrapper<'a> {
-    command: &'a str,
+    command: Pattern<'a>,
     /// Its options that take a value, besides the two below.
     valued: &'a str,
     /// The options whose value is a line for a shell.
@@ -24,14 +23,25 @@ struct Wrapper<'a> {
 }
 
 const fn wraps<'a>(command: &'a str, valued: &'a str) -> Wrapper<'a> {
-    Wrapper { command, valued, line: "", folder: "", skips: 0, uses_shell: false, logs_in: false, place: Place::Here }
+    Wrapper {
+        command: Pattern::new(command),
+        valued,
+        line: "",
+        folder: "",
+        skips: 0,
+        uses_shell: false,
+        logs_in: false,
+        place: Place::Here,
+    }
+}
+
+const fn container(command: &str, place: Place) -> Wrapper<'_> {
+    Wrapper { folder: "-w|--workdir", skips: 1, place, ..wraps(command, CONTAINER_OPTIONS) }
 }
 
 const CONTAINER_OPTIONS: &str = "-e|-u|-v|-p|-l|-h|-m|--env|--env-file|--user|--volume|--volumes-from|--mount|--name|\
     --network|--net|--publish|--label|--platform|--entrypoint|--memory|--cpus|--gpus|--add-host|--cap-*|--device|\
     --restart|--pull|--hostname|--index|--link|--tmpfs|--security-opt|--shm-size";
-const CONTAINER: Wrapper = Wrapper { folder: "-w|--workdir", skips: 1, ..wraps("", CONTAINER_OPTIONS) };
-const NEW_CONTAINER: Wrapper = Wrapper { place: Place::NewContainer, ..CONTAINER };
 const SSH_OPTIONS: &str = "-b|-c|-D|-E|-e|-F|-i|-J|-L|-l|-m|-O|-o|-p|-R|-S|-W";
 const PYTHON_OPTIONS: &str = "-n|-p|--name|--from|--with|--python|--env-file|--project|--extra|--group";
 const PACKAGE_OPTIONS: &str = "-p|-F|--package|--filter|--workspace|--prefix";
@@ -74,22 +84,22 @@ const WRAPPERS: &[Wrapper] = &[
     wraps("dotenv|env-cmd", "-e|-f|-c|-v"),
     Wrapper { skips: 1, ..wraps("direnv|aws-vault|mise exec", "") },
     Wrapper { skips: 1, ..wraps("kubectl|oc exec", "-n|-c|--namespace|--container|--context") },
-    Wrapper { command: "docker|podman|nerdctl|docker-compose exec", ..CONTAINER },
-    Wrapper { command: "docker|podman|nerdctl compose|container exec", ..CONTAINER },
-    Wrapper { command: "docker|podman|nerdctl|docker-compose run", ..NEW_CONTAINER },
-    Wrapper { command: "docker|podman|nerdctl compose|container run", ..NEW_CONTAINER },
+    container("docker|podman|nerdctl|docker-compose exec", Place::Here),
+    container("docker|podman|nerdctl compose|container exec", Place::Here),
+    container("docker|podman|nerdctl|docker-compose run", Place::NewContainer),
+    container("docker|podman|nerdctl compose|container run", Place::NewContainer),
 ];
 
 pub fn launch(run: &Run, user_wrappers: &[String]) -> Option<Launch> {
-    let users = user_wrappers.iter().map(|command| wraps(command, ""));
-    let (wrapper, args) = users
-        .chain(WRAPPERS.iter().copied())
-        .find_map(|wrapper| Some((wrapper, Pattern(wrapper.command).strip(&run.program, &run.args)?)))?;
-    Some(wrapper.unwrap(args))
+    let users: Vec<_> = user_wrappers.iter().map(|command| wraps(command, "")).collect();
+    users
+        .iter()
+        .chain(WRAPPERS)
+        .find_map(|wrapper| Some(wrapper.launch(wrapper.command.strip(&run.program, &run.args)?)))
 }
 
 impl<'a> Wrapper<'a> {
-    fn unwrap(self, args: &'a [String]) -> Launch {
+    fn launch(&self, args: &'a [String]) -> Launch {
         let valued = [self.valued, self.line, self.folder];
         let mut options = Arguments::default();
         let mut rest = options.take_options(args, &valued).0;

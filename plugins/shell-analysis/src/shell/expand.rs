@@ -104,6 +104,10 @@ impl Shell<'_> {
     }
 
     fn expand_braces(&mut self, field: &str, args: &mut Vec<String>) {
+        // Most words hold no mark at all.
+        if field.is_ascii() && self.spend(1, field.len()) {
+            return args.push(field.into());
+        }
         let mut pending = vec![field.to_string()];
         while let Some(text) = pending.pop()
             && self.spend(1, text.len())
@@ -138,12 +142,12 @@ fn trim<'a>(value: &'a str, modifier: &str) -> &'a str {
 const BRACES: [(char, char); 3] = [('{', OPEN), (',', COMMA), ('}', CLOSE)];
 
 fn mark_braces(text: &str) -> String {
+    if !text.bytes().any(|byte| matches!(byte, b'{' | b',' | b'}')) {
+        return text.into();
+    }
     text.chars().map(|char| BRACES.iter().find(|pair| pair.0 == char).map_or(char, |pair| pair.1)).collect()
 }
 
 fn unmark_braces(text: &str) -> String {
-    if text.is_ascii() {
-        return text.into();
-    }
     text.chars().map(|char| BRACES.iter().find(|pair| pair.1 == char).map_or(char, |pair| pair.0)).collect()
 }

@@ -1,7 +1,7 @@
 //! Simple commands, and the commands and code that they hand on.
 
 use super::expand::BREAK;
-use super::{Context, Shell, Text};
+use super::{Context, STEPS_PER_RUN, Shell, Text};
 use crate::code::{self, Effect};
 use crate::programs::{self, Code, Inner, Language, Launch, Place};
 use crate::syntax::{Assignment, Value, Word};
@@ -9,7 +9,8 @@ use crate::text::{DOWNLOADED, UNKNOWN};
 use crate::{Access, Obstacle, Run, path};
 
 /// Searching a byte of code costs this many times what copying it does.
-const CODE_WEIGHT: usize = 6;
+const CODE_WEIGHT: usize = 4;
+const STEPS_PER_EFFECT: usize = 3;
 
 impl Shell<'_> {
     pub(super) fn simple_command(&mut self, assignments: &[Assignment], words: &[Word], input: &Text) -> Text {
@@ -59,7 +60,7 @@ impl Shell<'_> {
             is_captured: self.context.is_captured,
         };
         // Whatever judges the run may read its input.
-        if !self.spend(0, run.input.len()) {
+        if !self.spend(STEPS_PER_RUN, run.input.len()) {
             return UNKNOWN.into();
         }
         let launches = programs::launches(&run, self.setting.wrappers);
@@ -145,9 +146,11 @@ impl Shell<'_> {
         }
         self.analysis.runs_download |= code.starts_with(DOWNLOADED);
         if self.spend(1, code.len().saturating_mul(CODE_WEIGHT)) {
-            for effect in code::effects(code, language, self.setting.home) {
+            for effect in
+                code::effects(code, language, self.setting.home, (self.allowance - self.steps) / STEPS_PER_EFFECT)
+            {
                 match effect {
-                    _ if !self.spend(1, 0) => break,
+                    _ if !self.spend(STEPS_PER_EFFECT, 0) => break,
                     Effect::File(action, word) => self.touch(action, &word),
                     Effect::Command(argv) => _ = self.nested(&mut |shell| shell.invoke(&argv, &[], input)),
                     Effect::Shell(line) => self.guessed_source(&line, input),

@@ -19,10 +19,14 @@ type Text = Rc<str>;
 
 /// Commands within commands, through functions, `eval` and wrappers too.
 const MAX_DEPTH: usize = 48;
-/// A step is a command, a word, or [`BYTES_PER_STEP`] of text. The allowance keeps the work linear in the input.
-const BASE_STEPS: usize = 20_000;
-const SOURCE_BYTES_PER_STEP: usize = 12;
-const BYTES_PER_STEP: usize = 128;
+
+// The allowance of steps keeps the work linear in the input, and within a hook's default fuel. A word is one step,
+// and each other kind of work counts for what it costs beside that, here and in the guard that judges it.
+const BASE_STEPS: usize = 85_000;
+const SOURCE_BYTES_PER_STEP: usize = 6;
+const BYTES_PER_STEP: usize = 48;
+const STEPS_PER_RUN: usize = 7;
+const STEPS_PER_ACCESS: usize = 1;
 
 pub fn follow(source: &str, setting: Setting) -> Analysis {
     let allowance = BASE_STEPS + source.len() / SOURCE_BYTES_PER_STEP;
@@ -217,7 +221,7 @@ impl Shell<'_> {
 
     fn resolve(&self, word: &str) -> String {
         let resolved = path::resolve(&self.variables.cwd(), word);
-        if resolved.len() > path::MAX_LENGTH { UNKNOWN.into() } else { resolved }
+        if path::is_too_long(&resolved) { UNKNOWN.into() } else { resolved }
     }
 
     /// A download that is saved first can be read before it is run, so it counts as any other file.
@@ -242,7 +246,7 @@ impl Shell<'_> {
 
     /// Guards compare each name of a path with their lists, so a deep path costs more.
     fn note(&mut self, access: Access) {
-        if self.spend(path::names(&access.path).count() / 8, access.path.len()) {
+        if self.spend(STEPS_PER_ACCESS + path::names(&access.path).count() / 2, access.path.len() * 2) {
             self.analysis.accesses.push(access);
         }
     }

@@ -1,6 +1,6 @@
 //! Groups, conditions, loops and functions.
 
-use super::cursor::ends_word;
+use super::cursor::{MAX_NAME_LENGTH, ends_word};
 use super::{Form, Parsed, Parser, Part, Script, Word};
 use crate::Obstacle;
 
@@ -39,6 +39,9 @@ impl Parser<'_> {
 
     /// What follows a function's name.
     pub fn function(&mut self, name: &str) -> Parsed<Form> {
+        if name.len() > MAX_NAME_LENGTH {
+            return Err(Obstacle::Size);
+        }
         self.skip_blanks();
         if self.eat("(") {
             self.skip_blanks();

@@ -8,6 +8,8 @@ use crate::Obstacle;
 const MAX_DEPTH: usize = 40;
 /// Keeps the tree within a few tens of megabytes.
 const MAX_PARTS: usize = 200_000;
+/// Names are copied and compared each time that they are used.
+pub const MAX_NAME_LENGTH: usize = 256;
 
 pub struct Parser<'a> {
     pub rest: &'a str,
@@ -43,7 +45,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn take_name(&mut self) -> &'a str {
-        self.take_until(|byte| !is_name_byte(byte))
+        self.take(self.rest.bytes().take(MAX_NAME_LENGTH).take_while(|&byte| is_name_byte(byte)).count())
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
