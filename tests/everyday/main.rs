@@ -7,6 +7,7 @@ mod bad_input;
 mod cache;
 mod config;
 mod explain;
+mod guards;
 mod install;
 mod limits;
 mod order;

@@ -65,7 +65,8 @@ fn essential(path: &str, places: &Places) -> Option<&'static Rule> {
     } else if path::covers(tree, &places.project) {
         Some(&DELETE_PROJECT)
     } else {
-        HISTORY.iter().any(|name| path::covers(tree, &in_project(name))).then_some(&DELETE_REPOSITORY)
+        let takes_history = tree.contains("/.") && HISTORY.iter().any(|name| path::covers(tree, &in_project(name)));
+        takes_history.then_some(&DELETE_REPOSITORY)
     }
 }
 

@@ -26,7 +26,7 @@ const BASE_STEPS: usize = 85_000;
 const SOURCE_BYTES_PER_STEP: usize = 6;
 const BYTES_PER_STEP: usize = 48;
 const STEPS_PER_RUN: usize = 7;
-const STEPS_PER_ACCESS: usize = 1;
+const STEPS_PER_ACCESS: usize = 2;
 
 pub fn follow(source: &str, setting: Setting) -> Analysis {
     let allowance = BASE_STEPS + source.len() / SOURCE_BYTES_PER_STEP;
@@ -244,9 +244,10 @@ impl Shell<'_> {
         self.note(Access { action, path, word: word.into() });
     }
 
-    /// Guards compare each name of a path with their lists, so a deep path costs more.
+    /// Guards compare each name below the project with their lists, so a deep path costs more.
     fn note(&mut self, access: Access) {
-        if self.spend(STEPS_PER_ACCESS + path::names(&access.path).count() / 2, access.path.len() * 2) {
+        let compared = path::below(self.setting.project, &access.path).unwrap_or(&access.path);
+        if self.spend(STEPS_PER_ACCESS + path::names(compared).count(), compared.len()) {
             self.analysis.accesses.push(access);
         }
     }
