@@ -175,10 +175,10 @@ fn a_fifo_or_a_loop_of_links_does_not_hang() {
 #[test]
 fn a_plugin_learns_only_where_the_events_own_paths_lead() {
     let world = world();
-    symlink(".env", world.path("notes")).unwrap();
+    symlink("diary", world.path("notes")).unwrap();
     let acts = "config.acts = [['real-path', 'notes'], ['real-path', '/etc'], ['facts']]";
     let expected =
-        ["ok $PROJECT/.env", "error not named", "ok probe $PROJECT $HOME claude"].map(|line| world.expand(line));
+        ["ok $PROJECT/diary", "error not named", "ok probe $PROJECT $HOME claude"].map(|line| world.expand(line));
     assert_eq!(world.probe(acts, &bash("cat notes|wc")).results(), expected);
     assert_eq!(world.probe(acts, &events::pre_tool_use("Read", json!({ "file_path": "notes" }))).results(), expected);
 }
