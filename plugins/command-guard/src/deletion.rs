@@ -1,4 +1,4 @@
-//! Judges the removal of a whole tree.
+//! Judges deleting and moving by what would be lost.
 
 use guard_kit::{Places, Rule, Zone};
 use shell_analysis::text::{SOME_NAME, UNKNOWN, any_matches};
@@ -34,30 +34,33 @@ const HOME_CACHES: [&str; 13] = [
 ];
 
 pub fn judge(access: &Access, places: &Places) -> Option<&'static Rule> {
-    let is_tree = access.action == Action::DeleteTree;
-    if !access.path.contains(UNKNOWN) {
+    let path = &access.path;
+    let whole_tree =
+        || essential(path, places).or_else(|| is_valuable_outside(path, places).then_some(&DELETE_OUTSIDE));
+    match access.action {
+        Action::DeleteTree if path.contains(UNKNOWN) => may_be_valuable(path, places).then_some(&DELETE_UNKNOWN),
+        _ if path.contains(UNKNOWN) => None,
+        Action::DeleteTree => whole_tree(),
         // Without `-r`, `rm folder/*.pdf` still takes many files at once.
-        let is_many = access.path.contains('*') || access.path.ends_with(&["/", SOME_NAME].concat());
-        let empties = is_tree || (access.action == Action::Delete && is_many);
-        let takes_folder = empties || access.action == Action::Move;
-        return essential(&access.path, places)
-            .filter(|rule| takes_folder || rule.id == DELETE_REPOSITORY.id)
-            .or_else(|| (empties && is_valuable_outside(&access.path, places)).then_some(&DELETE_OUTSIDE));
+        Action::Delete if path.contains('*') || path::file_name(path) == SOME_NAME => whole_tree(),
+        Action::Delete => takes_history(path, places).then_some(&DELETE_REPOSITORY),
+        Action::Move => essential(path, places),
+        _ => None,
     }
-    let widest = access.path.replace(UNKNOWN, "*");
-    let may_harm = match places.zone(&access.path) {
-        Zone::Unknown => {
-            !path::names(&access.path).any(|name| any_matches(GENERATED, name) || any_matches(BUILD_OUTPUT, name))
-        }
-        _ => essential(&widest, places).is_some() || is_valuable_outside(&widest, places),
-    };
-    (is_tree && may_harm).then_some(&DELETE_UNKNOWN)
+}
+
+/// Whether the unknown parts of a path could make it one whose loss matters.
+fn may_be_valuable(path: &str, places: &Places) -> bool {
+    if places.zone(path) == Zone::Unknown {
+        return !path::names(path).any(|name| any_matches(GENERATED, name) || any_matches(BUILD_OUTPUT, name));
+    }
+    let widest = path.replace(UNKNOWN, "*");
+    essential(&widest, places).is_some() || is_valuable_outside(&widest, places)
 }
 
 /// The rule for a path that is, or holds, something whose loss is never an everyday matter.
 fn essential(path: &str, places: &Places) -> Option<&'static Rule> {
     let tree = path::whole_folder(path);
-    let in_project = |name: &str| [&places.project, "/", name].concat();
     if places.zone(path) == Zone::Elsewhere {
         None
     } else if path::covers(tree, &places.home) {
@@ -65,9 +68,12 @@ fn essential(path: &str, places: &Places) -> Option<&'static Rule> {
     } else if path::covers(tree, &places.project) {
         Some(&DELETE_PROJECT)
     } else {
-        let takes_history = tree.contains("/.") && HISTORY.iter().any(|name| path::covers(tree, &in_project(name)));
-        takes_history.then_some(&DELETE_REPOSITORY)
+        takes_history(tree, places).then_some(&DELETE_REPOSITORY)
     }
+}
+
+fn takes_history(tree: &str, places: &Places) -> bool {
+    tree.contains("/.") && HISTORY.iter().any(|name| path::covers(tree, &places.resolve(name)))
 }
 
 fn is_valuable_outside(path: &str, places: &Places) -> bool {

@@ -55,7 +55,7 @@ impl Lists {
             return [system::judge_permissions(access, places), hook_settings, None, None, None];
         }
         [
-            access.action.removes().then(|| deletion::judge(access, places)).flatten(),
+            deletion::judge(access, places),
             system::judge_change(access, places),
             self.personal_settings(access, places),
             hook_settings,

@@ -15,7 +15,7 @@ hookcell_sdk::hook!(check);
 
 fn check(event: &Event) -> Result<Verdict> {
     let mut review = Review::open(event, rules::ALL)?;
-    let prompt = event.prompt();
+    let prompt = if event.name() == "UserPromptSubmit" { event.prompt() } else { None };
     let accesses = match &prompt {
         Some(prompt) => mentions::files(prompt).map(|file| review.access(Action::Read, file)).collect(),
         None => tool_accesses(&mut review)?,

@@ -75,12 +75,12 @@ pub fn check_docs(name: &str, rules: &[&Rule]) -> Result<()> {
     let (_, after) = rest.split_once(end).ok_or("the table's last marker is missing")?;
     let rows: String = rules.iter().copied().map(row).collect();
     let fresh = format!(
-        "{before}{start}| Rule | Default | Stops what would… | Commands |\n|---|---|---|---|\n{rows}{end}{after}"
+        "{before}{start}| Rule | Default | Stops what would… | Among the commands |\n|---|---|---|---|\n{rows}{end}{after}"
     );
     if std::env::var_os("UPDATE_DOCS").is_some() {
         return Ok(fs::write(file, fresh)?);
     }
-    assert!(page == fresh, "docs/guards.md is stale: run `UPDATE_DOCS=1 cargo test` in plugins/");
+    assert!(page == fresh, "docs/guards.md is stale: run `UPDATE_DOCS=1 cargo test -p {name}` in plugins/");
     Ok(())
 }
 
