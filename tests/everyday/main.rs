@@ -10,6 +10,7 @@ mod explain;
 mod guards;
 mod install;
 mod limits;
+mod managing;
 mod order;
 mod plain_programs;
 mod reading;

@@ -4,6 +4,7 @@
 
 pub mod events;
 pub mod guests;
+pub mod manifests;
 mod reply;
 pub mod tools;
 

@@ -2,9 +2,12 @@
 
 mod background;
 mod build;
+mod describe;
 mod explain;
 mod install;
+mod manage;
 mod pipeline;
+mod prompt;
 mod report;
 mod run;
 mod selection;
@@ -40,6 +43,10 @@ enum Command {
     Install(install::Install),
     /// Take hookcell out of the agent's settings
     Uninstall(install::Install),
+    Add(manage::add::Add),
+    Remove(manage::remove::Remove),
+    List(manage::list::List),
+    Inspect(manage::inspect::Inspect),
     Build(build::Build),
     #[command(name = compile::COMMAND, hide = true)]
     Compile {
@@ -72,6 +79,10 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Explain(explain) => explain.execute()?,
         Command::Install(install) => install.install()?,
         Command::Uninstall(install) => install.uninstall()?,
+        Command::Add(add) => add.execute()?,
+        Command::Remove(remove) => remove.execute()?,
+        Command::List(list) => list.execute()?,
+        Command::Inspect(inspect) => inspect.execute()?,
         Command::Build(build) => build.execute()?,
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }

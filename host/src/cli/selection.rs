@@ -31,18 +31,18 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// The config entry that these flags stand for.
+    pub fn entry(&self) -> Result<Entry> {
+        let limits = Limits { fuel: self.fuel, time: self.time, memory: self.memory, ..Limits::default() };
+        Ok(Entry { grant: parse_grants(&self.grant)?, config: parse_config(&self.config)?, limits, ..Entry::default() })
+    }
+
     pub fn hooks(&self, named: &[String], plugins: &Plugins) -> Result<Vec<Hook>> {
         if named.is_empty() {
             ensure!(*self == Self::default(), "grants, config and limits on the command line need a PLUGIN there too");
             return Ok(Vec::new());
         }
-        let limits = Limits { fuel: self.fuel, time: self.time, memory: self.memory, ..Limits::default() };
-        let entry = Entry {
-            grant: parse_grants(&self.grant)?,
-            config: parse_config(&self.config)?,
-            limits,
-            ..Entry::default()
-        };
+        let entry = self.entry()?;
         let cwd = std::env::current_dir().unwrap_or_default();
         let hook = |written: &String| {
             let source = Source::parse(written, &cwd, &plugins.folders.home);

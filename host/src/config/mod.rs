@@ -1,5 +1,6 @@
 //! The layers of `hookcell.toml`, resolved into hooks.
 
+mod editor;
 mod entry;
 mod root;
 
@@ -10,6 +11,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use editor::Editor;
 pub use entry::Entry;
 pub use root::project_root;
 

@@ -1,16 +1,20 @@
 //! A plugin's bytes and manifest, wherever they come from.
 
 pub mod bundled;
+mod candidate;
+mod pinned;
 pub mod section;
 
 use std::borrow::Cow;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+pub use self::candidate::Candidate;
+pub use self::pinned::Shelf;
 use crate::hook::{Digest, Plugin, Source, text};
 use crate::store::{Cache, Folders, files};
 
@@ -29,14 +33,16 @@ pub struct Plugins<'a> {
 impl Plugins<'_> {
     /// The plugin at `source`, which must have the digest `pin` if there is one.
     pub fn find(&self, source: &Source, pin: Option<&Digest>) -> Result<Plugin> {
-        let path = match (source, pin.map(|pin| self.pinned_path(pin))) {
+        let path = match (source, pin.and_then(|pin| self.pinned_path(pin))) {
             (Source::Builtin(name), _) => {
                 return bundled::named(name).and_then(|it| describe(it.digest(), it.manifest));
             }
-            (_, Some(pinned)) if pinned.exists() => pinned,
+            (_, Some(pinned)) => pinned,
             (Source::File(path), _) => path.clone(),
-            (Source::Remote(address), Some(_)) => bail!("{address} is not on this machine; run `hookcell install`"),
-            (Source::Remote(address), None) => bail!("{address} is not pinned; run `hookcell add {address}`"),
+            (Source::Remote(address), _) if pin.is_some() => {
+                bail!("{address} is not on this machine; run `hookcell install`")
+            }
+            (Source::Remote(address), _) => bail!("{address} is not pinned; run `hookcell update`"),
         };
         let plugin = self.read_facts(&path).with_context(|| format!("cannot use the plugin {}", path.display()))?;
         if let Some(pin) = pin {
@@ -52,20 +58,15 @@ impl Plugins<'_> {
 
     /// The very bytes that have `digest`.
     pub fn bytes(&self, source: &Source, digest: &Digest) -> Result<Cow<'static, [u8]>> {
-        let pinned = self.pinned_path(digest);
-        let path = match source {
-            Source::Builtin(name) => return Ok(bundled::named(name)?.wasm.into()),
-            Source::File(path) if !pinned.exists() => path,
-            _ => &pinned,
+        let path = &match (source, self.pinned_path(digest)) {
+            (Source::Builtin(name), _) => return Ok(bundled::named(name)?.wasm.into()),
+            (_, Some(pinned)) => pinned,
+            (Source::File(path), None) => path.clone(),
+            (Source::Remote(address), None) => bail!("{address} is not on this machine; run `hookcell install`"),
         };
         let bytes = files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(Digest::of(&bytes) == *digest, "{} was altered: its sha256 is no longer {digest}", path.display());
         Ok(bytes.into())
-    }
-
-    /// Where approved bytes are kept.
-    pub fn pinned_path(&self, digest: &Digest) -> PathBuf {
-        self.folders.data().join("plugins").join(format!("{digest}.wasm"))
     }
 
     fn read_facts(&self, path: &Path) -> Result<Plugin> {

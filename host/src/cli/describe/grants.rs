@@ -1,0 +1,56 @@
+//! What each grant allows.
+
+use std::path::Path;
+
+use super::shown;
+use crate::hook::{Grants, HttpGrant, Power, StateGrant, Template};
+
+pub const NOTHING: &str = "see the event, and pass, ask, deny or tell you; it reaches no file, program or network";
+
+/// A phrase for each thing granted, to follow "it may".
+pub fn allows(grants: &Grants) -> Vec<String> {
+    let Grants { read, write, state, transcript, env, exec, http, socket, notify, powers } = grants;
+    let mut lines = Vec::new();
+    lines.extend(read.iter().map(|path| format!("read {}", place(path))));
+    lines.extend(write.iter().map(|path| format!("read, change and delete files in {}", place(path))));
+    lines.extend(match state {
+        StateGrant::None => None,
+        StateGrant::Private => Some("keep files of its own between calls".into()),
+        StateGrant::Shared(name) => Some(format!("keep files between calls, shared with the hooks that name `{name}`")),
+    });
+    lines.extend(transcript.then(|| "read this session's transcript".into()));
+    lines.extend(env.iter().map(|name| format!("read the variable {}", shown(name))));
+    lines.extend(exec.values().map(|template| format!("run `{}`", command(template))));
+    lines.extend(http.iter().map(request));
+    lines.extend(socket.values().map(|path| format!("talk to the socket {}", shown(path))));
+    lines.extend(notify.then(|| "show desktop notifications".into()));
+    lines.extend(powers.iter().map(|power| {
+        String::from(match power {
+            Power::Context => "give text to the model",
+            Power::Approve => "approve tool calls",
+            Power::Rewrite => "replace a tool's input or output",
+            Power::Halt => "end the agent's turn",
+        })
+    }));
+    lines
+}
+
+fn place(path: &str) -> String {
+    match Path::new(path).components().as_path().to_str() {
+        Some("" | ".") => "the whole project, except its secrets".into(),
+        Some("~") => "your whole home folder, except its secrets".into(),
+        _ => shown(path),
+    }
+}
+
+fn command(template: &Template) -> String {
+    let is_plain = |word: &str| !word.is_empty() && !word.contains([' ', '"', '\'', '`']);
+    let words = template.written().iter().map(|word| if is_plain(word) { shown(word) } else { format!("{word:?}") });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn request(grant: &HttpGrant) -> String {
+    let headers = grant.headers.iter().map(|(name, value)| format!(", with the header `{name}: {value}`"));
+    let private = if grant.private { ", even on this machine or its network" } else { "" };
+    shown(&format!("send requests to {}{}{private}", grant.url, headers.collect::<String>()))
+}

@@ -1,0 +1,105 @@
+//! A hook in plain words, for the person who is to approve it. Text from a manifest or a config cannot act on the
+//! terminal or pose as a line of ours.
+
+mod cautions;
+mod grants;
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+pub use self::cautions::cautions;
+pub use self::grants::allows;
+use super::terminal::{BOLD, DIM, WARN};
+use crate::hook::{Hook, Limits, Mode, OnError, text};
+
+const MAX_DESCRIPTION_BYTES: usize = 400;
+
+/// What a hook is, when it runs and what it may do.
+pub fn hook(hook: &Hook) -> String {
+    let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+    let mut text = format!("{BOLD}{}{BOLD:#}", hook.name);
+    if let Some(manifest) = manifest {
+        let _ = write!(text, " {}  {DIM}{}{DIM:#}", prose(&manifest.version), prose(&manifest.description));
+    }
+    text += "\n";
+    text += &field("From", [shown(&hook.source.to_string())]);
+    text += &match &hook.plugin {
+        Ok(plugin) => field("SHA-256", [plugin.digest.to_string()]),
+        Err(cause) => field("Problem", [prose(cause)]),
+    };
+    text += &field("Runs", [when(hook)]);
+    text += &field("Failure", [on_failure(hook.on_error).into()]);
+    text += &field("Limits", limits(&hook.limits));
+    let allowed = allows(&hook.grants);
+    text += &field("May", if allowed.is_empty() { vec![grants::NOTHING.into()] } else { allowed });
+    text += &warnings(cautions(&hook.grants));
+    text.trim_end().into()
+}
+
+pub fn json(hook: &Hook) -> Value {
+    let plugin = hook.plugin.as_ref().ok();
+    json!({
+        "name": hook.name,
+        "layer": hook.layer,
+        "plugin": hook.source.to_string(),
+        "sha256": plugin.map(|plugin| &plugin.digest),
+        "problem": hook.plugin.as_ref().err(),
+        "manifest": plugin.map(|plugin| &plugin.manifest),
+        "mode": hook.mode,
+        "events": hook.events,
+        "matcher": hook.matcher,
+        "if": hook.condition,
+        "on-error": hook.on_error,
+        "limits": hook.limits,
+        "grant": hook.grants,
+        "allows": allows(&hook.grants),
+        "cautions": cautions(&hook.grants),
+    })
+}
+
+/// Lines beside a label, or nothing if there are none.
+pub fn field(label: &str, lines: impl IntoIterator<Item = String>) -> String {
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    labels.zip(lines).map(|(label, line)| format!("  {DIM}{label:<9}{DIM:#}{line}\n")).collect()
+}
+
+pub fn warnings(cautions: Vec<String>) -> String {
+    cautions.iter().map(|caution| format!("  {WARN}Caution{WARN:#}  {caution}\n")).collect()
+}
+
+pub fn when(hook: &Hook) -> String {
+    let events = hook.events.as_ref().map(|events| events.iter().map(|event| &**event).collect::<Vec<_>>().join(", "));
+    let parts = [
+        Some(format!("on {}", events.as_deref().unwrap_or("every event"))),
+        hook.matcher.clone().map(|matcher| format!("for {}", shown(&String::from(matcher)))),
+        hook.condition.clone().map(|condition| format!("if {}", shown(&String::from(condition)))),
+        hook.once.then(|| "once a session".into()),
+        hook.background.then(|| "in the background".into()),
+        (hook.mode == Mode::Monitor).then(|| "(only to be logged)".into()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+pub fn on_failure(on_error: OnError) -> &'static str {
+    match on_error {
+        OnError::Block => "blocks the action",
+        OnError::Warn => "is reported, and the action goes ahead",
+    }
+}
+
+/// `None` if all are at their defaults.
+pub fn limits(limits: &Limits) -> Option<String> {
+    let set = toml::Table::try_from(limits).ok().filter(|set| !set.is_empty())?;
+    Some(set.iter().map(|(key, value)| format!("{key} {value}").replace('"', "")).collect::<Vec<_>>().join(", "))
+}
+
+/// A value that decides something, whole and on one line: what would not show is written as an escape.
+pub fn shown(value: &str) -> String {
+    value.chars().map(|c| if "\"'\\".contains(c) { c.into() } else { c.escape_debug().to_string() }).collect()
+}
+
+/// Someone's sentence, on one line of a bounded length.
+pub fn prose(sentence: &str) -> String {
+    text::clean(sentence, MAX_DESCRIPTION_BYTES).split_whitespace().collect::<Vec<_>>().join(" ")
+}
