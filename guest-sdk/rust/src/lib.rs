@@ -18,14 +18,18 @@
 //! ```
 //!
 //! Build it as a `cdylib` for `wasm32-wasip2`. On any other target an [`Event`] is made from JSON, so that
-//! `cargo test` needs no sandbox. Granted files are reached through `std::fs`.
+//! `cargo test` needs no sandbox. Granted files are reached through `std::fs`, and each other grant through the
+//! module of its name: [`env`](mod@env), [`exec`], [`http`], [`notify`], [`socket`], [`state`] and [`transcript`].
 
+mod capability;
 mod event;
 pub mod sensitive;
 mod source;
+pub mod strings;
 mod tool;
 mod verdict;
 
+pub use capability::{CapabilityError, env, exec, http, notify, socket, state, transcript};
 pub use event::Event;
 pub use serde_json::{self, Value, json};
 pub use tool::Tool;

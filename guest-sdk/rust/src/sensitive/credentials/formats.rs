@@ -10,7 +10,6 @@ pub const MIN_TOKEN_BYTES: usize = 20;
 const TOKENS: &[(&str, &[&str], usize)] = &[
     ("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 30),
     ("a GitLab token", &["glpat-", "glrt-", "gldt-"], 20),
-    ("an AWS access key", &["AKIA", "ASIA"], 16),
     ("an Anthropic key", &["sk-ant-"], 20),
     ("an API key", &["sk-", "gsk_", "xai-", "hf_", "lin_api_", "ntn_"], 30),
     ("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "whsec_"], 20),
@@ -32,12 +31,20 @@ pub fn token(text: &[u8], word: Range<usize>) -> Option<Credential> {
     let start = run_end(text, word.start, |byte| byte == b'-');
     let end = start + text[start..word.end].iter().rposition(|&byte| byte != b'.')? + 1;
     let word = &text[start..end];
-    let kind = if is_jwt(word) { "a JSON web token" } else { prefixed(word)? };
+    let kind = match word {
+        [b'e', b'y', b'J', ..] if is_jwt(word) => "a JSON web token",
+        [b'A', b'K' | b'S', b'I', b'A', id @ ..] if is_aws_id(id) => "an AWS access key",
+        _ => prefixed(word)?,
+    };
     Some(Credential { kind, range: start..end })
 }
 
 fn is_jwt(word: &[u8]) -> bool {
-    word.starts_with(b"eyJ") && word.split(|&byte| byte == b'.').filter(|part| part.len() >= 10).count() >= 3
+    word.split(|&byte| byte == b'.').filter(|part| part.len() >= 10).count() >= 3
+}
+
+fn is_aws_id(id: &[u8]) -> bool {
+    id.len() == 16 && id.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) && !is_placeholder(id)
 }
 
 fn prefixed(word: &[u8]) -> Option<&'static str> {

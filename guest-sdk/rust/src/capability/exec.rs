@@ -1,0 +1,59 @@
+//! Programs, by the argument templates of the `exec` grant.
+//!
+//! ```no_run
+//! // With `exec.log = ["git", "log", "--oneline", "-n{count}"]`:
+//! let commits = hookcell_sdk::exec::run("log", &[("count", "5")])?.text()?;
+//! # hookcell_sdk::Result::Ok(())
+//! ```
+
+use super::{CapabilityError, Result, host};
+use crate::bindings::hookcell::plugin::exec;
+
+/// How a program ended. One that ran and failed is an `Output`, and no error.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Output {
+    /// The exit code, or 128 plus the signal that ended it.
+    pub status: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Output {
+    pub fn is_success(&self) -> bool {
+        self.status == 0
+    }
+
+    /// Its stdout, or an error with its stderr if it failed.
+    pub fn text(&self) -> Result<String> {
+        if self.is_success() {
+            return Ok(String::from_utf8_lossy(&self.stdout).into());
+        }
+        let stderr = String::from_utf8_lossy(&self.stderr);
+        Err(CapabilityError::Failed(format!("the program ended with status {}: {}", self.status, stderr.trim())))
+    }
+
+    fn from_host(exec::Output { status, stdout, stderr }: exec::Output) -> Self {
+        Self { status, stdout, stderr }
+    }
+}
+
+/// The names of the granted templates.
+pub fn granted() -> Result<Vec<String>> {
+    host("exec", || Ok(exec::granted()))
+}
+
+/// Runs the template `name`, with a value for each of its placeholders.
+pub fn run(name: &str, values: &[(&str, &str)]) -> Result<Output> {
+    run_with_input(name, values, b"")
+}
+
+pub fn run_with_input(name: &str, values: &[(&str, &str)], stdin: impl AsRef<[u8]>) -> Result<Output> {
+    let values: Vec<_> = values.iter().map(|&(placeholder, value)| (placeholder.into(), value.into())).collect();
+    host("exec", || exec::run(name, &values, stdin.as_ref())).map(Output::from_host)
+}
+
+/// Runs a program and its arguments, if some granted template gives exactly these words.
+pub fn run_command(words: &[&str], stdin: impl AsRef<[u8]>) -> Result<Output> {
+    let words: Vec<_> = words.iter().map(|&word| word.into()).collect();
+    host("exec", || exec::run_command(&words, stdin.as_ref())).map(Output::from_host)
+}
