@@ -1,5 +1,6 @@
 //! From source to plugin: a module for each language drives that language's own toolchain.
 
+pub mod bash;
 mod rust;
 mod script;
 pub mod toolchain;

@@ -43,11 +43,11 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
     with_manifest(wasm, &toml::to_string(&manifest)?)
 }
 
-fn compile(language: ScriptLanguage, _path: &Path, _toolchain: &Toolchain) -> Result<CompiledScript> {
+fn compile(language: ScriptLanguage, path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     match language {
         ScriptLanguage::Python => bail!("Python scripts cannot be built"),
         ScriptLanguage::JavaScript => bail!("JavaScript cannot be built"),
-        ScriptLanguage::Bash => bail!("shell scripts cannot be built"),
+        ScriptLanguage::Bash => super::bash::compile(path, toolchain),
     }
 }
 

@@ -28,15 +28,39 @@ impl exec::Host for Access {
         let matches = hook.grants.exec.values().filter_map(|template| Some((template, template.values_in(&words)?)));
         // The template that leaves the least to placeholders, whose values might be refused.
         let Some((template, values)) = matches.min_by_key(|(_, values)| values.len()) else {
-            let program = words.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
-            let line = grant_line(&Name::from_lossy(program).replace('.', "-"), &words);
-            return Err(self.lacks_grant(Refused::Exec, &format!("`{}`", words.join(" ")), &line));
+            // A shell looks for a program before it runs it, and this refusal says more.
+            let search = format!("`{}`", words.first().map_or("", String::as_str));
+            self.trace.refusals.retain(|refusal| refusal.target != search);
+            return Err(self.lacks_grant(Refused::Exec, &format!("`{}`", words.join(" ")), &line_for(&words)));
         };
-        self.run_template(template, &values, &stdin).await
+        let result = self.run_template(template, &values, &stdin).await;
+        // Natively it would have run, and a script takes any error for the program's own.
+        if let Err(Error::Failed(cause)) = &result
+            && self.call.scene.live
+            && self.is_installed(template.program())
+        {
+            self.refuse(Refused::Exec, &format!("`{}`", words.join(" ")), cause);
+        }
+        result
+    }
+
+    fn installed(&mut self, program: String) -> bool {
+        let is_granted = self.call.hook.grants.exec.values().any(|template| template.program() == program);
+        // Even looking at a path can leak its text, so outside the project only a granted one is looked at.
+        let may_look = is_granted || !program.contains('/') || program.starts_with("./") && !program.contains("..");
+        let is_installed = may_look && self.is_installed(&program);
+        if is_installed && !is_granted {
+            self.lacks_grant(Refused::Exec, &format!("`{program}`"), &line_for(&[program, "ARGUMENT".into()]));
+        }
+        is_installed && is_granted
     }
 }
 
 impl Access {
+    fn is_installed(&self, program: &str) -> bool {
+        process::find_program(program, &self.call.scene.root, &self.call.scene.folders.home).is_some()
+    }
+
     async fn run_template(
         &mut self,
         template: &Template,
@@ -72,6 +96,11 @@ impl Access {
 /// As in `head -{lines}`.
 fn is_count(word: &Word, value: &str) -> bool {
     word.before == "-" && value.parse::<u32>().is_ok()
+}
+
+fn line_for(words: &[String]) -> String {
+    let program = words.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
+    grant_line(&Name::from_lossy(program).replace('.', "-"), words)
 }
 
 fn grant_line(name: &str, words: &[String]) -> String {

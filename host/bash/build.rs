@@ -1,0 +1,1 @@
+../../guest-sdk/bash/build.rs
