@@ -14,5 +14,6 @@ mod managing;
 mod order;
 mod plain_programs;
 mod reading;
+mod script_rules;
 mod verdicts;
 mod writing;

@@ -6,6 +6,7 @@ mod env;
 mod exec;
 mod files;
 mod http;
+mod lack;
 mod link;
 mod notify;
 mod process;
@@ -13,6 +14,7 @@ mod socket;
 mod stdio;
 mod transcript;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -79,6 +81,8 @@ pub struct Trace {
     pub refusals: Vec<Refusal>,
     /// What it would have done outside, had the call been live.
     pub rehearsed: Vec<String>,
+    #[serde(skip)]
+    purposes: HashSet<(String, lack::Purpose)>,
 }
 
 /// The host's side of a running plugin.

@@ -8,7 +8,7 @@ use crate::sandbox::{Failure, Run};
 
 /// The end of stderr is where a traceback names its cause.
 const STDERR_TAIL_BYTES: usize = 2 << 10;
-const SHOWN_REFUSALS: usize = 3;
+pub(super) const SHOWN_REFUSALS: usize = 3;
 const SHOWN_FRAMES: usize = 16;
 
 /// Whether the hook stands between this event's output and the model.

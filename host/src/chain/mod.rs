@@ -2,6 +2,7 @@
 
 mod failure;
 mod powers;
+mod script;
 mod stops;
 
 use std::cmp::Reverse;
@@ -12,7 +13,7 @@ use std::time::Instant;
 pub use failure::{of_host, panic_message, withholds_on_failure};
 
 use crate::capability::Scene;
-use crate::hook::{Answer, Event, Hook, Mode, OnError, Output, Power, Role};
+use crate::hook::{Answer, Event, Hook, Mode, OnError, Output, Power, Role, text};
 use crate::sandbox::{Run, Sandbox};
 
 /// What the hooks made of an event.
@@ -83,11 +84,13 @@ impl Chain<'_> {
         let event = &so_far.event;
         let mut run = catch_unwind(AssertUnwindSafe(|| self.sandbox.run(hook, event, &self.scene, self.deadline)))
             .unwrap_or_else(|panic| Run::failed(panic_message(&panic)));
-        let allowed = run.answer.clone().and_then(|answer| Ok(powers::allow(hook, event, answer)?));
+        let reviewed = run.answer.clone().and_then(|answer| Ok(script::review(hook, &self.scene, &run.trace, answer)?));
+        let allowed = reviewed.and_then(|answer| Ok(powers::allow(hook, event, answer)?));
         let (mut answer, rewritten) = allowed.unwrap_or_else(|failure| {
             run.answer = Err(failure.clone());
             (failure::of_hook(hook, event, &failure, &run), None)
         });
+        answer.messages.extend(self.sandbox.plugins.staleness(hook).map(|notice| text::labelled(&hook.name, &notice)));
         if hook.once && run.answer.is_err() {
             // A hook that failed has not had its turn.
             let _ = self.scene.memory.unmark(&event.session_id(), &once_mark(hook));

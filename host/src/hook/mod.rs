@@ -76,6 +76,11 @@ impl Hook {
         }
     }
 
+    /// What its plugin was built from, if that was a script.
+    pub fn script(&self) -> Option<&Script> {
+        self.plugin.as_ref().ok()?.manifest.as_ref()?.script.as_ref()
+    }
+
     pub fn may(&self, power: Power) -> bool {
         self.grants.powers.contains(&power)
     }

@@ -4,6 +4,7 @@ pub mod bundled;
 mod candidate;
 mod pinned;
 pub mod section;
+mod staleness;
 
 use std::borrow::Cow;
 use std::fs::{self, Metadata};
@@ -78,8 +79,7 @@ impl Plugins<'_> {
             return describe(Digest::try_from(digest.to_string()).map_err(|error| anyhow!(error))?, manifest);
         }
 
-        let changed = SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32);
-        let settled = changed.elapsed().map_or(true, |age| age > SETTLING_TIME);
+        let settled = is_settled(&metadata);
         let bytes = files::read(path, MAX_PLUGIN_BYTES)?;
         let (digest, manifest) = (Digest::of(&bytes), section::manifest(&bytes)?.unwrap_or_default());
         if let Some(cache) = self.cache.filter(|_| settled) {
@@ -88,6 +88,11 @@ impl Plugins<'_> {
         }
         describe(digest, manifest)
     }
+}
+
+fn is_settled(file: &Metadata) -> bool {
+    let changed = SystemTime::UNIX_EPOCH + Duration::new(file.ctime() as u64, file.ctime_nsec() as u32);
+    changed.elapsed().map_or(true, |age| age > SETTLING_TIME)
 }
 
 /// Differs after any change to the file: its owner can set every time but `ctime`.

@@ -26,7 +26,7 @@ const WASM_STACK_BYTES: usize = 2 << 20;
 const HOST_STACK_BYTES: usize = 2 << 20;
 
 pub struct Sandbox<'a> {
-    plugins: &'a Plugins<'a>,
+    pub plugins: &'a Plugins<'a>,
     /// Started by the first plugin that runs.
     started: Option<(Engine, Linker<State>)>,
 }

@@ -23,6 +23,7 @@ use super::open_file::{OpenFile, Stream};
 use super::view::{View, Writing, refusal};
 use super::{FileError, Location, Result};
 use crate::capability::Access;
+use crate::capability::lack::Purpose;
 use crate::hook::Refused;
 
 type Fd = Resource<Descriptor>;
@@ -73,6 +74,11 @@ impl Access {
                 IoCode::Access.into()
             }
         })
+    }
+
+    fn for_content<T>(&mut self, location: &Location, read: fn(&mut View, &Location) -> Result<T>) -> FsResult<T> {
+        self.checked(|view| read(view, location))
+            .inspect_err(|_| self.trace.note_purpose(&location.path, Purpose::Content))
     }
 
     /// Makes a change, or gives `None` where changes are only listed.
@@ -159,13 +165,17 @@ impl types::HostDescriptor for Access {
             let file = File::options().read(true).write(true).open(&location.path)?.into();
             Handle::File(OpenFile { file, quota: Some(super::quota::Quota::new(u64::MAX, Vec::new()).into()) })
         } else if !wants_folder && (writing.create || writing.truncate || mode.contains(DescriptorFlags::WRITE)) {
-            Handle::File(self.open_to_write(&location, writing)?)
-        } else if self.checked(|view| view.stat(&location))?.is_none_or(|metadata| metadata.is_dir()) {
+            let file = self.open_to_write(&location, writing);
+            if writing.create && !writing.truncate && !writing.exclusive {
+                self.trace.note_purpose(&location.path, Purpose::Append);
+            }
+            Handle::File(file?)
+        } else if self.for_content(&location, View::stat)?.is_none_or(|metadata| metadata.is_dir()) {
             Handle::Folder(location.path)
         } else if wants_folder {
             return Err(IoCode::NotDirectory.into());
         } else {
-            Handle::File(OpenFile { file: self.checked(|view| view.open_to_read(&location))?.into(), quota: None })
+            Handle::File(OpenFile { file: self.for_content(&location, View::open_to_read)?.into(), quota: None })
         };
         Ok(cast(&self.table.push(handle)?))
     }
@@ -218,7 +228,7 @@ impl types::HostDescriptor for Access {
 
     fn read_directory(&mut self, fd: Fd) -> FsResult<Resource<DirectoryEntryStream>> {
         let location = self.locate(fd, ".", PathFlags::empty())?;
-        let listing = self.checked(|view| view.list(&location))?;
+        let listing = self.for_content(&location, View::list)?;
         Ok(cast(&self.table.push(Listing::new(listing))?))
     }
 

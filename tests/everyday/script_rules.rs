@@ -1,0 +1,77 @@
+//! What holds for a plugin made from a script, in any language: no quiet pass, and no silent staleness.
+
+use std::fs;
+use std::time::Duration;
+
+use hookcell::hook::Digest;
+use serde_json::json;
+
+use crate::harness::events::bash;
+use crate::harness::{Reply, World, manifests};
+
+/// The probe, which swallows every error, as if it were built from `guard.sh` and `lib.sh`.
+fn world() -> World {
+    let world = World::new();
+    let (script, sibling) = (world.write("guard.sh", "first"), world.write("lib.sh", "first"));
+    let digest = Digest::of(b"first");
+    let manifest = format!(
+        "name = 'guard'\nversion = '0'\n[script]\nlanguage = 'bash'\npath = {script:?}\n\
+         files = {{ {script:?} = '{digest}', {sibling:?} = '{digest}' }}"
+    );
+    world.write("guard.wasm", manifests::probe_with(&manifest));
+    world
+}
+
+fn run(world: &World, acts: &[&str], settings: &str) -> Reply {
+    let acts = json!(acts.iter().map(|act| act.split(' ').collect()).collect::<Vec<Vec<_>>>());
+    world.configure(&format!("[hooks.guard]\nplugin = '$PROJECT/guard.wasm'\nconfig.acts = {acts}\n{settings}"));
+    world.run(&bash("ls"))
+}
+
+#[test]
+fn a_pass_after_a_refusal_is_a_failure_unless_only_a_log_was_refused() {
+    let world = world();
+    let failures: [(&[&str], &str); 6] = [
+        (&["read rules.txt"], r#"add `read = ["rules.txt"]`"#),
+        (&["exists audit-rules.txt"], "audit-rules.txt"),
+        (&["write count.txt 1"], "may not write"),
+        (&["append logs/a.txt x", "list ."], r#"add `read = ["."]`"#),
+        (&["append logs/a.txt x", "read logs/rules.txt"], "rules.txt"),
+        (&["read seen.txt", "append seen.txt x"], "may not read"),
+    ];
+    for (acts, lack) in failures {
+        run(&world, acts, "").assert_blocked(lack);
+    }
+    run(&world, &["read rules.txt"], "config.approve = 'fine'\ngrant.powers = ['approve']").assert_blocked("rules.txt");
+    run(&world, &["read rules.txt"], "on-error = 'warn'")
+        .assert_notice("failed: it had no objection, but may not read");
+    run(&world, &["read rules.txt"], "config.ask = 'sure?'").assert_asks("sure?");
+
+    let logs: [&[&str]; 3] = [
+        &["exists out", "mkdir out", "append out/commands.txt x"],
+        &["exists logs/calls.json", "read logs/calls.json", "write logs/calls.json []"],
+        &["write ~/hook.log x"],
+    ];
+    for acts in logs {
+        run(&world, acts, "").assert_notice("may not write");
+    }
+}
+
+#[test]
+fn an_edited_script_or_sibling_is_reported_on_every_call() {
+    let world = world();
+    for file in ["guard.sh", "lib.sh"] {
+        // Long enough for the files to be recorded as unchanged.
+        std::thread::sleep(Duration::from_millis(100));
+        run(&world, &[], "").assert_pass();
+        let written = fs::metadata(world.path(file)).unwrap().modified().unwrap();
+        fs::File::options().write(true).open(world.write(file, "other")).unwrap().set_modified(written).unwrap();
+        for _ in 0..2 {
+            let command = world.expand("`hookcell build $PROJECT/guard.sh -o $PROJECT/guard.wasm`");
+            run(&world, &[], "").assert_notice(&format!("{file} has changed")).assert_notice(&command);
+        }
+        world.write(file, "first");
+    }
+    fs::remove_file(world.path("guard.sh")).unwrap();
+    run(&world, &[], "").assert_pass();
+}
