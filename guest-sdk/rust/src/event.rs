@@ -100,6 +100,16 @@ impl Event {
         self.source.project_root()
     }
 
+    /// A path from the hook's config, read as a grant's is: from the project root, or with `~/` from the home folder.
+    /// Left as it is, a relative path would start at [`Event::cwd`].
+    pub fn project_path(&self, path: &str) -> String {
+        match path.strip_prefix("~/") {
+            Some(rest) => format!("{}/{rest}", self.home()),
+            None if path.starts_with('/') => path.into(),
+            None => format!("{}/{path}", self.project_root()),
+        }
+    }
+
     /// The name of the user's home folder. Its content needs a grant.
     pub fn home(&self) -> String {
         self.source.home()

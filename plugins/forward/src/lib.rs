@@ -1,0 +1,64 @@
+//! Sends events to a webhook or a Unix socket, whose reply may deny.
+
+use hookcell_sdk::http::Request;
+use hookcell_sdk::strings::{map_strings, mask_string};
+use hookcell_sdk::{Event, Result, Verdict, serde_json, socket};
+use serde::Deserialize;
+
+hookcell_sdk::hook!(forward);
+
+const DEFAULT_URL: &str = "${FORWARD_URL}";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    /// A URL under the `http` grant, or a secret one as the grant writes it.
+    url: Option<String>,
+    /// A name in the `socket` grant.
+    socket: Option<String>,
+    send_credentials: bool,
+}
+
+/// A decision as a native hook prints it, at the top or in `hookSpecificOutput`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Reply {
+    #[serde(alias = "permissionDecision")]
+    decision: Option<String>,
+    #[serde(alias = "permissionDecisionReason")]
+    reason: Option<String>,
+    hook_specific_output: Option<Box<Reply>>,
+}
+
+fn forward(event: &Event) -> Result<Verdict> {
+    let config: Config = event.config()?;
+    let json = event.raw(&[]).unwrap_or_default();
+    let json = if config.send_credentials { json.as_str().into() } else { map_strings(&json, mask_string)? };
+    let line = json.trim_ascii().replace('\n', " ").replace('\r', " ") + "\n";
+    let reply = match (config.url.as_deref(), config.socket) {
+        (Some(_), Some(_)) => return Err("`config` has both `url` and `socket`; give each a hook of its own".into()),
+        (None, Some(name)) => socket::call(&name, line)?,
+        (url, None) => {
+            let request = Request::post(url.unwrap_or(DEFAULT_URL)).header("content-type", "application/json");
+            request.body(line).send()?.ok()?.body
+        }
+    };
+    // Many webhooks answer with nothing, or a plain `ok`.
+    match String::from_utf8_lossy(&reply).trim_start_matches('\u{feff}').trim_start() {
+        json if json.starts_with('{') => {
+            judge(serde_json::from_str(json).map_err(|error| format!("the reply is not as expected: {error}"))?)
+        }
+        _ => Ok(Verdict::pass()),
+    }
+}
+
+/// The stricter of the two decisions. The server can object, but never approve.
+fn judge(Reply { decision, reason, hook_specific_output }: Reply) -> Result<Verdict> {
+    let inner = hook_specific_output.map_or_else(|| Ok(Verdict::pass()), |inner| judge(*inner))?;
+    match decision.as_deref() {
+        Some("deny" | "block") => Ok(Verdict::deny(reason.unwrap_or_default())),
+        Some("ask") if inner.is_pass() => Ok(Verdict::ask(reason.unwrap_or_default())),
+        None | Some("ask" | "pass" | "allow" | "approve") => Ok(inner),
+        Some(other) => Err(format!("the reply's decision is `{other}`, and not `deny`, `ask` or `pass`").into()),
+    }
+}

@@ -1,0 +1,103 @@
+//! Runs the linter for each file that the agent writes, and hands its problems to the model.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use hookcell_sdk::state::Entry;
+use hookcell_sdk::strings::{first_lines, shorten};
+use hookcell_sdk::{CapabilityError, Event, Result, Verdict, exec};
+use serde::Deserialize;
+
+hookcell_sdk::hook!(lint);
+
+/// The agent moves longer context to a file.
+const MAX_REPORT_BYTES: usize = 8000;
+
+/// Both tables lead from a file's extension to names of `exec` templates.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    /// The one to run first, which may change the file.
+    formatters: BTreeMap<String, String>,
+    /// The first of these that is granted and installed runs. An entry replaces the default for its extension.
+    linters: BTreeMap<String, Vec<String>>,
+    /// Counted in lines of the linter's output.
+    max_problems: usize,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { formatters: BTreeMap::new(), linters: BTreeMap::new(), max_problems: 20 }
+    }
+}
+
+fn default_linters(extension: &str) -> &'static [&'static str] {
+    match extension {
+        "sh" | "bash" => &["shellcheck"],
+        "py" | "pyi" => &["ruff", "flake8"],
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => &["eslint", "prettier"],
+        "css" | "json" => &["prettier"],
+        _ => &[],
+    }
+}
+
+fn lint(event: &Event) -> Result<Verdict> {
+    let mut config: Config = event.config()?;
+    if let Some(key) = config.linters.keys().chain(config.formatters.keys()).find(|key| key.contains(['.', '*'])) {
+        return Err(format!("`{key}` in `config` is not a bare extension, such as `py`").into());
+    }
+    let Some(path) = event.file_path() else { return Ok(Verdict::pass()) };
+    let extension = Path::new(&path).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let linters = match config.linters.remove(&extension) {
+        Some(chosen) => chosen,
+        None => exec::granted().map(|granted| {
+            let defaults = default_linters(&extension).iter().map(|name| name.to_string());
+            defaults.filter(|name| granted.contains(name)).collect()
+        })?,
+    };
+    let formatter = Vec::from_iter(config.formatters.remove(&extension));
+
+    let mut verdict = Verdict::pass();
+    for names in [formatter, linters].iter().filter(|names| !names.is_empty()) {
+        match run_first(names, &path) {
+            Ok((_, output)) if output.is_success() => {}
+            Ok((name, output)) => {
+                let printed = [output.stdout, output.stderr].concat();
+                let problems = first_lines(String::from_utf8_lossy(&printed).trim(), config.max_problems);
+                let problems = shorten(&problems, MAX_REPORT_BYTES);
+                return Ok(verdict.add_context(format!("{name} found problems in {path}:\n{problems}")));
+            }
+            // The agent's scratch files are not the project's business.
+            Err(CapabilityError::Refused(_)) if !Path::new(&path).starts_with(event.project_root()) => {}
+            Err(cause) if is_news(&cause.to_string()) => {
+                verdict = verdict.tell_user(format!("{path} was not checked: {cause}"))
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(verdict)
+}
+
+fn run_first<'a>(names: &'a [String], path: &str) -> std::result::Result<(&'a str, exec::Output), CapabilityError> {
+    let mut causes = Vec::new();
+    for name in names {
+        match exec::run(name, &[("path", path)]) {
+            Err(CapabilityError::Failed(cause)) => causes.push(cause),
+            // A version manager's shim is on PATH even where its program is not installed.
+            Ok(output) if output.status == 127 => causes.push(format!("`{name}` is not installed")),
+            result => return result.map(|output| (name.as_str(), output)),
+        }
+    }
+    Err(CapabilityError::Failed(causes.join("; ")))
+}
+
+/// A missing linter is worth one notice in a session, and not one for each edit.
+fn is_news(cause: &str) -> bool {
+    let told = Entry::for_session(cause);
+    if matches!(told.load(), Ok(Some(true))) {
+        return false;
+    }
+    // Without state, the user is told each time.
+    let _ = told.save(&true);
+    true
+}

@@ -1,0 +1,72 @@
+//! Gives the model the branch, the git status and chosen files when a session starts.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+
+use hookcell_sdk::sensitive::mask;
+use hookcell_sdk::strings::first_lines;
+use hookcell_sdk::{Event, Result, Verdict, exec};
+use serde::Deserialize;
+
+hookcell_sdk::hook!(describe);
+
+/// Read past the cut, so that a credential which lies across it is seen whole.
+const MARGIN_BYTES: usize = 4096;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    git: bool,
+    max_changes: usize,
+    /// Each needs a `read` grant. One that does not exist is left out.
+    files: Vec<String>,
+    /// For all files together. The agent moves context of over 10,000 characters to a file.
+    max_bytes: usize,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { git: true, max_changes: 20, files: vec!["TODO.md".into()], max_bytes: 7000 }
+    }
+}
+
+fn describe(event: &Event) -> Result<Verdict> {
+    let config: Config = event.config()?;
+    let status = config.git.then(|| git_status(config.max_changes));
+    let files = config.files.iter().map(|name| {
+        match start_of(&event.project_path(name), config.max_bytes / config.files.len()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(format!("cannot read {name}: {error}. Is it under `read` in the hook's grant?").into()),
+            Ok(text) => Ok(Some(format!("{name}:\n{text}"))),
+        }
+    });
+    // One part that fails does not cost the model the others.
+    Ok(status.into_iter().chain(files).fold(Verdict::pass(), |verdict, part| match part {
+        Ok(Some(text)) => verdict.add_context(text),
+        Ok(None) => verdict,
+        Err(error) => verdict.tell_user(error.to_string()),
+    }))
+}
+
+fn git_status(max_changes: usize) -> Result<Option<String>> {
+    let status = match exec::run("git-status", &[])?.text() {
+        Err(error) if error.to_string().contains("not a git repository") => return Ok(None),
+        status => status?,
+    };
+    let (branch, changes) = status.split_once('\n').unwrap_or((&status, ""));
+    let branch = branch.trim_start_matches("## ").replacen("...", ", tracking ", 1);
+    Ok(Some(match changes {
+        "" => format!("Git branch: {branch}\nNothing is uncommitted."),
+        _ => format!("Git branch: {branch}\nUncommitted:\n{}", first_lines(changes, max_changes)),
+    }))
+}
+
+fn start_of(path: &str, max_bytes: usize) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(max_bytes as u64 + MARGIN_BYTES as u64).read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let text = mask(text.trim_start_matches('\u{feff}').trim_end());
+    let start = &text[..text.floor_char_boundary(max_bytes)];
+    let is_cut = start.len() < text.len() || bytes.len() >= max_bytes.saturating_add(MARGIN_BYTES);
+    Ok(if is_cut { format!("{start}\n… (the file goes on)") } else { start.into() })
+}
