@@ -5,6 +5,7 @@ mod harness;
 
 mod bad_input;
 mod cache;
+mod cases;
 mod config;
 mod explain;
 mod guards;

@@ -1,6 +1,7 @@
 //! From source to plugin: a module for each language drives that language's own toolchain.
 
 pub mod bash;
+pub mod cases;
 mod rust;
 mod script;
 pub mod toolchain;

@@ -71,7 +71,10 @@ impl context::Host for Access {
     }
 
     fn local_zone(&mut self, unix_seconds: i64) -> (i32, String) {
-        let zone = jiff::tz::TimeZone::system();
+        let zone = match &self.call.scene.stand_in {
+            Some(stand_in) => stand_in.time_zone(),
+            None => jiff::tz::TimeZone::system(),
+        };
         let info = zone.to_offset_info(jiff::Timestamp::from_second(unix_seconds).unwrap_or_default());
         (info.offset().seconds(), info.abbreviation().into())
     }

@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use super::bindings::hookcell::plugin::env;
-use super::{Access, Call, Error};
+use super::{Access, Call, Error, Scene};
 use crate::hook::{Refused, text};
 
 /// The granted variables that are set.
 pub fn granted(call: &Call) -> impl Iterator<Item = (String, String)> {
-    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), value_of(name)?)))
+    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), call.scene.variable(name)?)))
 }
 
 /// A plugin's WASI environment. A plain program cannot call our imports, so it finds the same facts here.
@@ -33,14 +33,19 @@ pub fn variables(call: &Call, is_plain_program: bool) -> Vec<(String, String)> {
     variables.into_iter().collect()
 }
 
-pub fn value_of(name: &str) -> Option<String> {
-    std::env::var_os(name).map(|value| value.to_string_lossy().into())
+impl Scene {
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        match &self.stand_in {
+            Some(stand_in) => stand_in.env.get(name).cloned(),
+            None => std::env::var_os(name).map(|value| value.to_string_lossy().into()),
+        }
+    }
 }
 
 impl env::Host for Access {
     fn get(&mut self, name: String) -> Result<Option<String>, Error> {
         if self.call.hook.grants.env.contains(&name) {
-            return Ok(value_of(&name));
+            return Ok(self.call.scene.variable(&name));
         }
         Err(self.lacks_grant(Refused::Env, &format!("${name}"), &format!("env = [{}]", text::quoted(&name))))
     }

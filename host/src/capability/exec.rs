@@ -69,7 +69,11 @@ impl Access {
     ) -> Result<Output, Error> {
         let arguments = template.arguments().iter().map(|word| self.fill(template, word, values));
         let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
-        self.act(|| format!("run `{}`", [&[template.program().into()], &arguments[..]].concat().join(" ")))?;
+        let words = [&[template.program().into()], &arguments[..]].concat();
+        if let Some(stand_in) = &self.call.scene.stand_in {
+            return stand_in.run(&words, stdin);
+        }
+        self.act(|| format!("run `{}`", words.join(" ")))?;
         let mut command = process::command(&self.call, template.program()).map_err(failed)?;
         command.args(arguments).envs(env::granted(&self.call));
         process::run(&mut command, stdin, self.call.budget.output).await.map_err(failed)

@@ -11,6 +11,7 @@ mod link;
 mod notify;
 mod process;
 mod socket;
+pub mod stand_in;
 mod stdio;
 mod transcript;
 
@@ -63,6 +64,8 @@ pub struct Scene {
     pub plugin_files: Vec<PathBuf>,
     /// If not, what would act outside the sandbox is only listed.
     pub live: bool,
+    /// Answers in place of the environment, programs, servers and the desktop.
+    pub stand_in: Option<Arc<stand_in::StandIn>>,
 }
 
 /// One call of one hook.

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::bindings::hookcell::plugin::notify;
-use super::{Access, Call, Error, env, failed, one_line, process};
+use super::{Access, Call, Error, failed, one_line, process};
 use crate::hook::{Refused, text};
 use crate::platform::notifier::{DESKTOP_VARIABLES, notifiers};
 
@@ -22,6 +22,9 @@ impl notify::Host for Access {
         }
         let title = text::labelled(&self.call.hook.name, &one_line(&title, MAX_TITLE_BYTES));
         let body = text::clean(&body, MAX_BODY_BYTES);
+        if let Some(stand_in) = &self.call.scene.stand_in {
+            return stand_in.notify(&title, &body);
+        }
         self.act(|| format!("notify \"{title}: {body}\""))?;
         show(&self.call, &title, &body).await.map_err(failed)
     }
@@ -30,7 +33,7 @@ impl notify::Host for Access {
 async fn show(call: &Call, title: &str, body: &str) -> Result<()> {
     for notifier in notifiers(title, body) {
         let Ok(mut command) = process::command(call, notifier.program) else { continue };
-        let desktop = DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, env::value_of(name)?)));
+        let desktop = DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, call.scene.variable(name)?)));
         command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
         let output = process::run(&mut command, b"", call.budget.output).await?;
         ensure!(output.status == 0, "{} failed: {}", notifier.program, String::from_utf8_lossy(&output.stderr).trim());

@@ -24,6 +24,9 @@ impl socket::Host for Access {
         if path.starts_with(root) && !real_path(&path).starts_with(real_path(root)) {
             return Err(self.refuse(Refused::Socket, &target, "its path is a link that leads out of the project"));
         }
+        if let Some(stand_in) = &self.call.scene.stand_in {
+            return stand_in.call(&name, &request);
+        }
         self.act(|| format!("send {} bytes to {}", request.len(), path.display()))?;
         let reply = exchange(&path, &request, self.call.budget.output).await;
         reply.with_context(|| format!("no reply from {}", path.display())).map_err(failed)

@@ -12,6 +12,7 @@ mod report;
 mod run;
 mod selection;
 mod terminal;
+mod test;
 
 use std::env;
 use std::process::ExitCode;
@@ -48,6 +49,7 @@ enum Command {
     List(manage::list::List),
     Inspect(manage::inspect::Inspect),
     Build(build::Build),
+    Test(test::Test),
     #[command(name = compile::COMMAND, hide = true)]
     Compile {
         seconds: u64,
@@ -84,6 +86,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::List(list) => list.execute()?,
         Command::Inspect(inspect) => inspect.execute()?,
         Command::Build(build) => build.execute()?,
+        Command::Test(test) => return test.execute(),
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

@@ -68,6 +68,7 @@ impl Installation {
             memory: self.memory(),
             plugin_files: hooks.iter().filter_map(file).collect(),
             live: true,
+            stand_in: None,
         };
         Plan { hooks: hooks.into_iter().map(Arc::new).collect(), scene }
     }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
-use crate::capability::env;
+use crate::capability::Scene;
 use crate::hook::HttpGrant;
 
 #[derive(Clone)]
@@ -18,12 +18,12 @@ pub struct Prefix {
 }
 
 impl Prefix {
-    pub fn new(grant: &HttpGrant) -> Result<Self> {
+    pub fn new(grant: &HttpGrant, scene: &Scene) -> Result<Self> {
         let mut secrets = Secrets::default();
-        let url = secrets.url_of(grant)?;
+        let url = secrets.url_of(grant, scene)?;
         let mut headers = HeaderMap::new();
         for (name, value) in &grant.headers {
-            let value = HeaderValue::try_from(secrets.expand(value)?);
+            let value = HeaderValue::try_from(secrets.expand(value, scene)?);
             headers.insert(
                 HeaderName::try_from(name)?,
                 value.with_context(|| format!("the header `{name}` is not valid"))?,
@@ -34,9 +34,11 @@ impl Prefix {
 }
 
 /// The first grant that covers `url`. Secret URLs count only if asked for, or a plugin could guess at them.
-pub fn covering(grants: &[HttpGrant], url: &Url, with_secret_urls: bool) -> Option<Result<Prefix>> {
+pub fn covering(grants: &[HttpGrant], scene: &Scene, url: &Url, with_secret_urls: bool) -> Option<Result<Prefix>> {
     let mut candidates = grants.iter().filter(|grant| with_secret_urls || !is_secret(grant));
-    candidates.find(|grant| Secrets::default().url_of(grant).is_ok_and(|prefix| covers(&prefix, url))).map(Prefix::new)
+    candidates
+        .find(|grant| Secrets::default().url_of(grant, scene).is_ok_and(|prefix| covers(&prefix, url)))
+        .map(|grant| Prefix::new(grant, scene))
 }
 
 fn is_secret(grant: &HttpGrant) -> bool {
@@ -77,8 +79,9 @@ impl Secrets {
         String::from_utf8_lossy(&self.hide(text.into())).into()
     }
 
-    fn url_of(&mut self, grant: &HttpGrant) -> Result<Url> {
-        let url = Url::parse(&self.expand(&grant.url)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    fn url_of(&mut self, grant: &HttpGrant, scene: &Scene) -> Result<Url> {
+        let url =
+            Url::parse(&self.expand(&grant.url, scene)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.with_context(|| format!("`{}` in the `http` grant is not an http or https URL", grant.url))?;
         if is_secret(grant) {
             // A server's error page tends to repeat the path or query alone.
@@ -89,12 +92,12 @@ impl Secrets {
         Ok(url)
     }
 
-    fn expand(&mut self, mut written: &str) -> Result<String> {
+    fn expand(&mut self, mut written: &str, scene: &Scene) -> Result<String> {
         let mut expanded = String::new();
         while let Some((before, (name, after))) =
             written.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
         {
-            let value = env::value_of(name).filter(|value| !value.is_empty());
+            let value = scene.variable(name).filter(|value| !value.is_empty());
             let value =
                 value.with_context(|| format!("the `http` grant needs the variable {name}, which is not set"))?;
             expanded.extend([before, &value]);
