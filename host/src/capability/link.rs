@@ -53,6 +53,7 @@ fn add<T: AsMut<Access> + Send + 'static>(linker: &mut component::Linker<T>, int
     }
     interfaces! {
         HasSelf<Access>, T::as_mut => {
+            "hookcell:plugin/codec" => plugin::codec,
             "hookcell:plugin/context" => plugin::context,
             "hookcell:plugin/effects" => plugin::effects,
             "hookcell:plugin/env" => plugin::env,

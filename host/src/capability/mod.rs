@@ -1,5 +1,6 @@
 //! Everything that a running plugin can reach: a module for each capability, with its checks.
 
+mod codec;
 mod context;
 mod effects;
 mod env;
