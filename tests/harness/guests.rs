@@ -55,7 +55,8 @@ impl Reply {
     #[track_caller]
     pub fn results<const N: usize>(&self) -> [String; N] {
         let message = self.assert_success().message();
-        let results: Vec<_> = message.split_once("] ").unwrap_or_default().1.lines().map(String::from).collect();
+        let lines = message.split_once("] ").unwrap_or_default().1.lines();
+        let results: Vec<_> = lines.filter(|line| !line.contains("is not trusted")).map(String::from).collect();
         results.try_into().unwrap_or_else(|_| panic!("expected {N} results: {self:?}"))
     }
 }

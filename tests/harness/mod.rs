@@ -89,6 +89,14 @@ impl World {
         self
     }
 
+    /// Sets the project's config, and trusts it.
+    #[track_caller]
+    pub fn trust(&self, config: &str) -> &Self {
+        self.write("hookcell.toml", self.expand(config));
+        self.hookcell(&["trust", "--yes"]).assert_success();
+        self
+    }
+
     /// What this world's commands see laid over `/etc`, once it exists.
     pub fn etc(&self) -> PathBuf {
         self.folder.path().join("etc")

@@ -53,7 +53,12 @@ fn way_out(hook: &Hook, failure: &Failure) -> String {
         Layer::CommandLine => {
             "The user can mend the plugin, or its `hookcell run` line in the agent's settings.".into()
         }
-        _ => format!(
+        Layer::Project => format!(
+            "The user can look into it with `hookcell explain`, or set `{setting}` under [hooks.{}] in the project's \
+             hookcell.toml and run `hookcell trust`.",
+            hook.name
+        ),
+        Layer::User => format!(
             "The user can look into it with `hookcell explain`, or set `{setting}` under [hooks.{}].",
             hook.name
         ),

@@ -13,7 +13,7 @@ use std::time::Instant;
 pub use failure::{of_host, panic_message, withholds_on_failure};
 
 use crate::capability::Scene;
-use crate::hook::{Answer, Event, Hook, Mode, OnError, Output, Power, Role, text};
+use crate::hook::{Answer, Event, Hook, Layer, Mode, OnError, Output, Power, Role, text};
 use crate::sandbox::{Run, Sandbox};
 
 /// What the hooks made of an event.
@@ -29,6 +29,13 @@ pub struct Judgement {
 pub struct Step {
     pub hook: Arc<Hook>,
     pub outcome: Outcome,
+}
+
+impl Step {
+    fn denies(&self) -> bool {
+        self.hook.mode == Mode::Enforce
+            && matches!(&self.outcome, Outcome::Ran { answer, .. } if answer.verdict.is_deny())
+    }
 }
 
 #[derive(Debug)]
@@ -70,20 +77,33 @@ impl Chain<'_> {
             false => (Err(hook.layer), hook.background),
         });
         let mut judgement = Judgement { answer: Answer::default(), event, steps: Vec::with_capacity(hooks.len()) };
-        for hook in hooks {
-            let outcome = self.step(&hook, &mut judgement);
-            judgement.steps.push(Step { hook, outcome });
+        let started = Instant::now();
+        for (index, hook) in hooks.iter().enumerate() {
+            let deadline = self.deadline_of(hook, &hooks[index..], started);
+            let outcome = self.step(hook, &mut judgement, deadline);
+            judgement.steps.push(Step { hook: hook.clone(), outcome });
         }
         judgement
     }
 
-    fn step(&mut self, hook: &Arc<Hook>, so_far: &mut Judgement) -> Outcome {
+    /// The layers that run before a higher one leave it a third of the call's time.
+    fn deadline_of(&self, hook: &Hook, later: &[Arc<Hook>], started: Instant) -> Instant {
+        let is_awaited = later.iter().any(|later| later.layer < hook.layer && later.mode != Mode::Off);
+        let thirds = if hook.layer == Layer::Project { 1 } else { 2 };
+        let share = self.deadline.saturating_duration_since(started) * thirds / 3;
+        if is_awaited { started + share } else { self.deadline }
+    }
+
+    fn step(&mut self, hook: &Arc<Hook>, so_far: &mut Judgement, deadline: Instant) -> Outcome {
         if let Some(outcome) = self.without_running(hook, so_far) {
             return outcome;
         }
         let event = &so_far.event;
-        let mut run = catch_unwind(AssertUnwindSafe(|| self.sandbox.run(hook, event, &self.scene, self.deadline)))
-            .unwrap_or_else(|panic| Run::failed(panic_message(&panic)));
+        let call = || match Instant::now() < deadline {
+            true => self.sandbox.run(hook, event, &self.scene, deadline),
+            false => Run::failed("ran out of time: the hooks before it used up their share of the call".into()),
+        };
+        let mut run = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| Run::failed(panic_message(&panic)));
         let reviewed = run.answer.clone().and_then(|answer| Ok(script::review(hook, &self.scene, &run.trace, answer)?));
         let allowed = reviewed.and_then(|answer| Ok(powers::allow(hook, event, answer)?));
         let (mut answer, rewritten) = allowed.unwrap_or_else(|failure| {
@@ -113,9 +133,16 @@ impl Chain<'_> {
         let event = &so_far.event;
         // A deny after a tool does not hide its output, so whatever masks that must still run.
         let outlasts_deny = hook.on_error == OnError::Warn || withholds_on_failure(hook, event);
+        // Nor does it undo anything there, so a lower layer must not use one to silence a higher.
+        let is_silenced =
+            |step: &Step| step.denies() && (event.kind().role == Role::Guarded || step.hook.layer <= hook.layer);
         if let Some(reason) = hook.reason_to_skip(event) {
             Some(Outcome::Skipped(reason))
-        } else if so_far.answer.verdict.is_deny() && !outlasts_deny && !hook.background {
+        } else if so_far.answer.verdict.is_deny()
+            && !outlasts_deny
+            && !hook.background
+            && so_far.steps.iter().any(is_silenced)
+        {
             Some(Outcome::Skipped("an earlier hook denied"))
         } else if self.phase == Phase::Reply && hook.background {
             Some(Outcome::Deferred)

@@ -15,7 +15,7 @@ pub fn limit(hook: &Hook, event: &Event, memory: &Memory, answer: &mut Answer) {
     if prompt.is_none() && event.field(&["stop_hook_active"]).as_deref() == Some("false") {
         let _ = memory.unmark(&session, &counter);
     }
-    let allowed = hook.limits.budget(0).stops;
+    let allowed = hook.budget(0).stops;
     let why = match memory.count(&session, &counter) {
         Ok(count) if count <= allowed.into() => return,
         Ok(_) => format!("has kept the agent working {allowed} times for this prompt (`limits.stops`)"),

@@ -65,7 +65,7 @@ pub fn main(arguments: &Run) -> ! {
 fn run(installation: &Installation, arguments: &Run) -> Result<Vec<String>> {
     let event = claude::read(read_stdin()?, None)?;
     let plan = installation.plan(&event, &arguments.plugins, &arguments.flags)?;
-    let judgement = installation.judge(plan, event, Phase::Background, Instant::now() + BACKGROUND_TIME);
+    let judgement = installation.decide(plan, event, Phase::Background, Instant::now() + BACKGROUND_TIME);
     let said = judgement.steps.into_iter().filter_map(|step| match step.outcome {
         Outcome::Ran { answer, .. } if step.hook.mode == Mode::Enforce => Some(answer),
         _ => None,

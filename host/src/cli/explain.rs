@@ -47,6 +47,8 @@ impl Explain {
         let event = self.event()?;
         let installation = Installation::open()?;
         let mut plan = installation.plan(&event, &self.plugins, &self.flags)?;
+        ensure!(plan.faults.is_empty(), "{}", plan.faults.join("\n"));
+        plan.notice.iter().for_each(terminal::warning);
         let throwaway = tempfile::tempdir().context("cannot make a folder for throwaway state")?;
         if !self.live {
             (plan.scene.live, plan.scene.memory.folder) = (false, throwaway.path().into());

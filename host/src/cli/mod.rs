@@ -5,6 +5,8 @@ mod build;
 mod describe;
 mod explain;
 mod install;
+mod journal;
+mod log;
 mod manage;
 mod pipeline;
 mod prompt;
@@ -13,6 +15,7 @@ mod run;
 mod selection;
 mod terminal;
 mod test;
+mod trust;
 
 use std::env;
 use std::process::ExitCode;
@@ -48,8 +51,10 @@ enum Command {
     Remove(manage::remove::Remove),
     List(manage::list::List),
     Inspect(manage::inspect::Inspect),
+    Trust(trust::Trust),
     Build(build::Build),
     Test(test::Test),
+    Log(log::ShowLog),
     #[command(name = compile::COMMAND, hide = true)]
     Compile {
         seconds: u64,
@@ -85,8 +90,10 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Remove(remove) => remove.execute()?,
         Command::List(list) => list.execute()?,
         Command::Inspect(inspect) => inspect.execute()?,
+        Command::Trust(trust) => trust.execute()?,
         Command::Build(build) => build.execute()?,
         Command::Test(test) => return test.execute(),
+        Command::Log(log) => log.execute()?,
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

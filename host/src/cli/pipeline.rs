@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::journal::{self, Journal};
 use super::selection::Flags;
 use crate::agent::TIMEOUT_SECONDS;
 use crate::capability::Scene;
-use crate::chain::{Chain, Judgement, Phase};
-use crate::config;
-use crate::hook::{Event, Hook, Source, text};
+use crate::chain::{self, Chain, Judgement, Phase};
+use crate::config::{Drift, Layers, Policy, Untrusted};
+use crate::hook::{Answer, Digest, Event, Hook, Role, Source, text};
 use crate::plugin::Plugins;
 use crate::sandbox::Sandbox;
 use crate::store::{Cache, Folders, Memory};
@@ -31,6 +32,11 @@ pub struct Installation {
 pub struct Plan {
     pub hooks: Vec<Arc<Hook>>,
     pub scene: Scene,
+    /// What fails the call whatever the hooks say, though they still run: a broken layer, for one.
+    pub faults: Vec<String>,
+    /// What the user should hear once in a session.
+    pub notice: Option<String>,
+    syslog: bool,
 }
 
 impl Installation {
@@ -53,10 +59,20 @@ impl Installation {
         let cwd = event.text(&["cwd"]).and_then(|cwd| absolute(cwd.into())).map_or_else(env::current_dir, Ok)?;
         // The event's `cwd` follows the model's `cd`, and this variable does not.
         let start = env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into()));
-        let root = config::project_root(start.as_deref().unwrap_or(&cwd));
         let plugins = self.plugins();
-        let hooks = config::hooks(&plugins, flags.hooks(named, &plugins)?)?;
-        Ok(self.plan_for(hooks, &root, &cwd))
+        let Layers { hooks, policy, project, drift, broken } =
+            Layers::load(&plugins, start.as_deref().unwrap_or(&cwd), flags.hooks(named, &plugins))?;
+        let mut faults: Vec<_> = broken.iter().map(|error| format!("{error:#}")).collect();
+        let mut notice = drift.as_ref().map(|drift| format!("{}. {}.", drift.describe(), drift.remedy()));
+        if policy.untrusted_project == Untrusted::Block
+            && event.kind().role == Role::Guarded
+            && !matches!(drift, Some(Drift::Deleted(_)))
+        {
+            faults.extend(
+                notice.take().map(|it| format!("{it} The managed policy requires that (`untrusted-project`).")),
+            );
+        }
+        Ok(Plan { faults, notice, syslog: policy.syslog, ..self.plan_for(hooks, &project.root, &cwd) })
     }
 
     pub fn plan_for(&self, hooks: Vec<Hook>, root: &Path, cwd: &Path) -> Plan {
@@ -70,7 +86,39 @@ impl Installation {
             live: true,
             stand_in: None,
         };
-        Plan { hooks: hooks.into_iter().map(Arc::new).collect(), scene }
+        Plan {
+            hooks: hooks.into_iter().map(Arc::new).collect(),
+            scene,
+            faults: Vec::new(),
+            notice: None,
+            syslog: false,
+        }
+    }
+
+    /// Judges an agent's real call, which unlike a trial is logged and told of the plan's faults.
+    pub fn decide(&self, mut plan: Plan, event: Event, phase: Phase, deadline: Instant) -> Judgement {
+        let (faults, notice) = (std::mem::take(&mut plan.faults), plan.notice.take());
+        let (root, syslog) = (plan.scene.root.clone(), plan.syslog);
+        let mut judgement = self.judge(plan, event.clone(), phase, deadline);
+        let mut records = journal::of_hooks(&judgement);
+        if phase == Phase::Reply {
+            for fault in faults {
+                let answer = chain::of_host(Some(event.kind()), &fault);
+                records.push(journal::of_host(&fault, &answer));
+                judgement.answer.merge(answer);
+            }
+            let notice = notice.filter(|notice| self.is_news(notice, &event));
+            judgement.answer.messages.extend(notice.map(|notice| text::labelled("hookcell", &notice)));
+        }
+        let folders = &self.folders;
+        Journal { folders, syslog, event_name: event.name(), event: Some(&event), root: Some(&root) }.write(records);
+        judgement
+    }
+
+    fn is_news(&self, notice: &str, event: &Event) -> bool {
+        let mark = || format!("{}.told", Digest::of(notice.as_bytes()).short());
+        // On the other events the agent may show no message.
+        event.kind().role != Role::Report && self.memory().mark(&event.session_id(), &mark()).unwrap_or(true)
     }
 
     pub fn judge(&self, plan: Plan, event: Event, phase: Phase, deadline: Instant) -> Judgement {
@@ -83,5 +131,13 @@ impl Installation {
         // Unmapping each plugin's code would only add to the call's time.
         std::mem::forget(chain);
         judgement
+    }
+}
+
+/// Logs a call that failed before any hook could run, and so came to `answer`.
+pub fn log_failure(event_name: &str, event: Option<&Event>, cause: &str, answer: &Answer) {
+    if let Ok(folders) = &Folders::of_this_user() {
+        let syslog = Policy::read(folders).is_ok_and(|policy| policy.syslog);
+        Journal { folders, syslog, event_name, event, root: None }.write(vec![journal::of_host(cause, answer)]);
     }
 }

@@ -8,7 +8,7 @@ use std::{env, process};
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 
-use super::pipeline::{CALL_TIME, Installation};
+use super::pipeline::{self, CALL_TIME, Installation};
 use super::selection::Flags;
 use super::{background, report};
 use crate::agent::{Reply, claude};
@@ -55,8 +55,8 @@ pub fn main() -> ! {
     let mut call = Call { name, event: None, withholds_output: false };
     let reply = match catch_unwind(AssertUnwindSafe(|| call.answer(arguments, deadline))) {
         Ok(Ok(reply)) => reply,
-        Ok(Err(error)) => call.failure(&format!("{error:#}")),
-        Err(panic) => call.failure(&chain::panic_message(&panic)),
+        Ok(Err(error)) => call.logged_failure(&format!("{error:#}")),
+        Err(panic) => call.logged_failure(&chain::panic_message(&panic)),
     };
     last_resort::finish(&reply)
 }
@@ -88,7 +88,7 @@ impl Call {
             self.withholds_output = true;
             self.arm(deadline);
         }
-        let mut judgement = installation.judge(plan, event, Phase::Reply, deadline);
+        let mut judgement = installation.decide(plan, event, Phase::Reply, deadline);
         background::follow_up(&installation, &mut judgement);
 
         let mut reply = claude::reply(judgement.event.name(), Some(&judgement.event), &judgement.answer);
@@ -105,11 +105,23 @@ impl Call {
         last_resort::arm(reply, deadline.saturating_duration_since(Instant::now()) + GRACE);
     }
 
+    fn logged_failure(&self, cause: &str) -> Reply {
+        pipeline::log_failure(
+            self.name.as_deref().unwrap_or_default(),
+            self.event.as_ref(),
+            cause,
+            &self.failed(cause),
+        );
+        self.failure(cause)
+    }
+
     fn failure(&self, cause: &str) -> Reply {
+        claude::reply(self.name.as_deref().unwrap_or_default(), self.event.as_ref(), &self.failed(cause))
+    }
+
+    fn failed(&self, cause: &str) -> Answer {
         let kind = self.event.as_ref().map(Event::kind).or_else(|| EventKind::named(self.name.as_ref()?));
-        let answer =
-            Answer { output: self.withholds_output.then_some(Output::Withheld), ..chain::of_host(kind, cause) };
-        claude::reply(self.name.as_deref().unwrap_or_default(), self.event.as_ref(), &answer)
+        Answer { output: self.withholds_output.then_some(Output::Withheld), ..chain::of_host(kind, cause) }
     }
 }
 

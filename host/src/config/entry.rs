@@ -2,7 +2,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::DEFAULT_GUARDS;
-use crate::hook::{Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Source};
+use crate::hook::{
+    Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin, Source,
+};
 use crate::plugin::{Plugins, bundled};
 
 /// One `[hooks.NAME]` table.
@@ -61,9 +63,13 @@ impl Entry {
         }
     }
 
-    /// Fills in what the plugin's manifest may decide: when the hook runs, but not what it may do.
     pub fn into_hook(self, name: Name, layer: Layer, source: Source, plugins: &Plugins) -> Hook {
         let plugin = plugins.find(&source, self.sha256.as_ref()).map_err(|error| format!("{error:#}"));
+        self.with_plugin(name, layer, source, plugin)
+    }
+
+    /// Fills in what the plugin's manifest may decide: when the hook runs, but not what it may do.
+    pub fn with_plugin(self, name: Name, layer: Layer, source: Source, plugin: Result<Plugin, String>) -> Hook {
         let manifest = plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
         Hook {
             name,
@@ -83,6 +89,7 @@ impl Entry {
             args: self.args,
             vars: self.vars,
             limits: self.limits,
+            highest_limits: Limits::default(),
             grants: self.grant,
         }
     }

@@ -1,7 +1,11 @@
 //! The layers of `hookcell.toml`, resolved into hooks.
 
+mod approval;
 mod editor;
 mod entry;
+mod layers;
+mod policy;
+mod project;
 mod root;
 
 use std::path::{Path, PathBuf};
@@ -11,13 +15,18 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use approval::Approval;
 pub use editor::Editor;
 pub use entry::Entry;
+pub use layers::Layers;
+pub use policy::{Policy, Untrusted};
+pub use project::{Drift, Project};
 pub use root::project_root;
 
 use crate::hook::{Hook, Layer, Name, Source, text};
-use crate::plugin::{Plugins, bundled};
-use crate::store::{CONFIG_FILE, files};
+use crate::platform::MANAGED_FOLDER;
+use crate::plugin::Plugins;
+use crate::store::{CONFIG_FILE, Folders, files};
 
 /// The bundled plugins that apply until the user's or the managed file names them.
 pub const DEFAULT_GUARDS: [&str; 2] = ["command-guard", "secret-guard"];
@@ -27,6 +36,8 @@ pub const DEFAULT_GUARDS: [&str; 2] = ["command-guard", "secret-guard"];
 #[serde(default, deny_unknown_fields)]
 pub struct Content {
     pub hooks: IndexMap<Name, Spanned<Entry>>,
+    /// Binds the hooks of the other layers. Only the managed file may have it.
+    pub policy: Option<Spanned<Policy>>,
 }
 
 /// One layer's file.
@@ -42,6 +53,10 @@ impl ConfigFile {
     pub fn read(layer: Layer, folder: &Path) -> Result<Self> {
         let path = folder.join(CONFIG_FILE);
         match files::read_text(&path)? {
+            Some(text) if layer == Layer::Managed => {
+                [folder, &path].into_iter().try_for_each(files::ensure_roots)?;
+                Self::parse(layer, path, &text)
+            }
             Some(text) => Self::parse(layer, path, &text),
             None => Ok(Self { layer, path, content: Content::default() }),
         }
@@ -54,20 +69,31 @@ impl ConfigFile {
                 bail!("{}, line {}: [hooks.{name}] {error}", path.display(), text::line_of(text, entry.span().start));
             }
         }
+        if let Some(policy) = content.policy.as_ref().filter(|_| layer != Layer::Managed) {
+            let line = text::line_of(text, policy.span().start);
+            bail!("{}, line {line}: [policy] counts only in {MANAGED_FOLDER}/{CONFIG_FILE}; move it", path.display());
+        }
         Ok(Self { layer, path, content })
     }
 
-    pub fn hooks(self, plugins: &Plugins) -> Vec<Hook> {
-        let base = self.path.parent().unwrap_or(&self.path);
+    pub fn hooks(mut self, plugins: &Plugins) -> Vec<Hook> {
+        let entries = std::mem::take(&mut self.content.hooks);
         let resolve = |(name, entry): (Name, Spanned<Entry>)| {
-            let entry = entry.into_inner();
-            let source = match &entry.plugin {
-                Some(written) => Source::parse(written, base, &plugins.folders.home),
-                None => Source::Builtin(name.to_string()),
-            };
-            entry.into_hook(name, self.layer, source, plugins)
+            let source = self.source_of(&name, entry.get_ref(), plugins.folders);
+            entry.into_inner().into_hook(name, self.layer, source, plugins)
         };
-        self.content.hooks.into_iter().map(resolve).collect()
+        entries.into_iter().map(resolve).collect()
+    }
+
+    pub fn source_of(&self, name: &Name, entry: &Entry, folders: &Folders) -> Source {
+        match &entry.plugin {
+            Some(written) => Source::parse(written, self.path.parent().unwrap_or(&self.path), &folders.home),
+            None => Source::Builtin(name.to_string()),
+        }
+    }
+
+    fn take_policy(&mut self) -> Policy {
+        self.content.policy.take().map(Spanned::into_inner).unwrap_or_default()
     }
 
     fn names(&self, hook: &str) -> bool {
@@ -75,19 +101,9 @@ impl ConfigFile {
     }
 }
 
-/// The hooks of every layer, highest layer first and each in file order. Hooks `named` on the command line take the
-/// place of all but the managed ones.
+/// The hooks of every layer for the current folder, highest layer first and each in file order. Hooks `named` on the
+/// command line take the place of all but the managed ones.
 pub fn hooks(plugins: &Plugins, named: Vec<Hook>) -> Result<Vec<Hook>> {
-    let managed = ConfigFile::read(Layer::Managed, plugins.folders.managed())?;
-    if !named.is_empty() {
-        return Ok(managed.hooks(plugins).into_iter().chain(named).collect());
-    }
-    let user = ConfigFile::read(Layer::User, &plugins.folders.config())?;
-    let defaults: Vec<_> = (DEFAULT_GUARDS.into_iter())
-        .filter(|name| !managed.names(name) && !user.names(name) && bundled::named(name).is_ok())
-        .map(|name| {
-            Entry::default().into_hook(Name::from_lossy(name), Layer::User, Source::Builtin(name.into()), plugins)
-        })
-        .collect();
-    Ok([managed.hooks(plugins), defaults, user.hooks(plugins)].into_iter().flatten().collect())
+    let mut layers = Layers::load(plugins, &std::env::current_dir()?, Ok(named))?;
+    layers.broken.pop().map_or(Ok(layers.hooks), Err)
 }

@@ -1,9 +1,48 @@
+//! Which project a folder belongs to.
+
 use std::path::{Path, PathBuf};
 
-use crate::store::CONFIG_FILE;
+use crate::store::{CONFIG_FILE, files};
 
-/// The project that `start` lies in: people start agents in subfolders.
+/// A `.git` file, and git's pointer back to it, hold one path.
+const MAX_POINTER_BYTES: u64 = 8 << 10;
+
+/// The project that `start` lies in, trust aside: people start agents in subfolders.
 pub fn project_root(start: &Path) -> PathBuf {
-    let nearest_with = |name| start.ancestors().find(|folder| folder.join(name).exists());
-    nearest_with(CONFIG_FILE).or_else(|| nearest_with(".git")).unwrap_or(start).into()
+    nearest_with(CONFIG_FILE, start).or_else(|| nearest_with(".git", start)).unwrap_or(start).into()
+}
+
+pub(super) fn nearest_with<'a>(name: &str, start: &'a Path) -> Option<&'a Path> {
+    start.ancestors().find(|folder| folder.join(name).exists())
+}
+
+/// A linked worktree of a repository.
+pub(super) struct Worktree {
+    top: PathBuf,
+    main: PathBuf,
+}
+
+impl Worktree {
+    /// The one that the real path `folder` lies in. Any folder can hold a `.git` file that names a repository, so
+    /// it counts only if that repository names it too.
+    pub fn around(folder: &Path) -> Option<Self> {
+        let top = nearest_with(".git", folder)?;
+        let pointer = top.join(".git");
+        let record = follow(&pointer, "gitdir: ")?;
+        let repository = record.parent().filter(|all| all.ends_with("worktrees"))?.parent()?;
+        // A bare repository has no main tree, so a path that is no one's project stands for it.
+        let main = if repository.ends_with(".git") { repository.parent()?.into() } else { repository.join(".git") };
+        (follow(&record.join("gitdir"), "")? == pointer).then(|| Self { top: top.into(), main })
+    }
+
+    /// The same folder in the main tree.
+    pub fn counterpart(&self, folder: &Path) -> Option<PathBuf> {
+        Some(self.main.join(folder.strip_prefix(&self.top).ok()?).components().collect())
+    }
+}
+
+/// The real path that a file names after `prefix`.
+fn follow(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = String::from_utf8(files::read(file, MAX_POINTER_BYTES).ok()?).ok()?;
+    file.parent()?.join(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n'])).canonicalize().ok()
 }

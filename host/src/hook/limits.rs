@@ -51,6 +51,20 @@ impl Limits {
     }
 }
 
+impl Budget {
+    pub(super) fn within(self, highest: &Limits) -> Self {
+        let bytes = |size: Option<Size>| size.map_or(u64::MAX, |size| size.0);
+        Self {
+            fuel: self.fuel.min(highest.fuel.unwrap_or(u64::MAX)),
+            time: self.time.min(highest.time.map_or(Duration::MAX, |time| time.0)),
+            memory: self.memory.min(bytes(highest.memory)),
+            output: self.output.min(usize::try_from(bytes(highest.output)).unwrap_or(usize::MAX)),
+            disk: self.disk.min(bytes(highest.disk)),
+            stops: self.stops.min(highest.stops.unwrap_or(u32::MAX)),
+        }
+    }
+}
+
 /// A length of time, such as `500ms` or `2s`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "toml::Value", into = "String")]

@@ -16,6 +16,7 @@ pub mod shape;
 mod source;
 mod template;
 pub mod text;
+pub mod urls;
 
 use std::fmt;
 
@@ -57,6 +58,8 @@ pub struct Hook {
     pub args: Vec<String>,
     pub vars: IndexMap<String, String>,
     pub limits: Limits,
+    /// What the managed policy lowers its default limits to.
+    pub highest_limits: Limits,
     pub grants: Grants,
 }
 
@@ -79,6 +82,10 @@ impl Hook {
     /// What its plugin was built from, if that was a script.
     pub fn script(&self) -> Option<&Script> {
         self.plugin.as_ref().ok()?.manifest.as_ref()?.script.as_ref()
+    }
+
+    pub fn budget(&self, event_bytes: usize) -> Budget {
+        self.limits.budget(event_bytes).within(&self.highest_limits)
     }
 
     pub fn may(&self, power: Power) -> bool {

@@ -2,6 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
+/// What a grant withholds besides secrets. A repository holds whatever was once committed, and sometimes tokens. Our
+/// own folders are named here as well as by their real paths, for filesystems that ignore case.
+pub const PRIVATE: &str = ".git\n.config/hookcell\n.cache/hookcell\n.local/share/hookcell";
+
 /// `written` as an absolute path: `~` is `home`, and a relative path starts at `base`.
 pub fn absolute(written: &str, base: &Path, home: &Path) -> PathBuf {
     match Path::new(written).strip_prefix("~") {

@@ -32,6 +32,10 @@ impl Source {
             None => Self::File(paths::absolute(written, base, home).components().collect()),
         }
     }
+
+    pub fn is_builtin(&self) -> bool {
+        matches!(self, Self::Builtin(_))
+    }
 }
 
 impl fmt::Display for Source {

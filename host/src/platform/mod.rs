@@ -1,5 +1,6 @@
 //! Everything that depends on the operating system, and all signal handling.
 
+pub mod audit;
 pub mod last_resort;
 pub mod notifier;
 

@@ -73,7 +73,7 @@ impl Plugins<'_> {
     fn read_facts(&self, path: &Path) -> Result<Plugin> {
         let metadata = fs::metadata(path)?;
         let entry = format!("{}.facts", Digest::of(path.as_os_str().as_encoded_bytes()).short());
-        let stamp = stamp(&metadata);
+        let stamp = files::stamp(&metadata);
         let recorded = self.cache.and_then(|cache| fs::read_to_string(cache.get(&entry)?).ok());
         if let Some((digest, manifest)) = recorded.as_deref().and_then(|it| it.strip_prefix(&stamp)?.split_once('\n')) {
             return describe(Digest::try_from(digest.to_string()).map_err(|error| anyhow!(error))?, manifest);
@@ -93,11 +93,6 @@ impl Plugins<'_> {
 fn is_settled(file: &Metadata) -> bool {
     let changed = SystemTime::UNIX_EPOCH + Duration::new(file.ctime() as u64, file.ctime_nsec() as u32);
     changed.elapsed().map_or(true, |age| age > SETTLING_TIME)
-}
-
-/// Differs after any change to the file: its owner can set every time but `ctime`.
-fn stamp(file: &Metadata) -> String {
-    format!("{} {} {} {}.{}\n", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
 }
 
 /// `manifest` is empty if the plugin has none.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{MAX_PLUGIN_BYTES, Plugins, is_settled, stamp};
+use super::{MAX_PLUGIN_BYTES, Plugins, is_settled};
 use crate::hook::{Digest, Hook, Script, Source};
 use crate::store::files;
 
@@ -37,7 +37,7 @@ impl Plugins<'_> {
         let found: Vec<_> = script.files.keys().map(|path| fs::metadata(path).ok()).collect();
         // With no script here, the plugin is all that there is.
         found.first()?.as_ref()?;
-        let stamps: String = found.iter().map(|file| file.as_ref().map_or("\n".into(), stamp)).collect();
+        let stamps: String = found.iter().map(|file| file.as_ref().map_or("\n".into(), files::stamp)).collect();
         let entry = format!("{}.sources", plugin.short());
         if self.cache.and_then(|cache| fs::read_to_string(cache.get(&entry)?).ok()).is_some_and(|it| it == stamps) {
             return None;

@@ -95,7 +95,7 @@ impl Sandbox<'_> {
                 .with_context(|| format!("cannot use the plugin {}", hook.source))
         });
         let called = loaded.and_then(|(linked, entry)| {
-            let mut budget = hook.limits.budget(event.json().len());
+            let mut budget = hook.budget(event.json().len());
             let left = deadline.saturating_duration_since(Instant::now());
             budget.time = budget.time.min(Duration::from_millis(left.as_millis() as u64));
             let deadline = Instant::now() + budget.time;

@@ -1,6 +1,6 @@
 //! Reading and replacing whole files.
 
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, DirBuilder, File, Metadata, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
@@ -41,6 +41,23 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
             String::from_utf8(bytes).map(Some).with_context(|| format!("{} is not UTF-8; save it so", path.display()))
         }
     }
+}
+
+/// Fails unless only root can change this file or folder, since every user obeys it.
+pub fn ensure_roots(path: &Path) -> Result<()> {
+    let metadata = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let others_write = if metadata.gid() == 0 { 0o002 } else { 0o022 };
+    ensure!(
+        metadata.uid() == 0 && metadata.mode() & others_write == 0,
+        "{0} can be changed by others than root, so it is not used; as root, run: chown root {0} && chmod go-w {0}",
+        path.display()
+    );
+    Ok(())
+}
+
+/// Differs after any change to the file: its owner can set every time but `ctime`.
+pub fn stamp(file: &Metadata) -> String {
+    format!("{} {} {} {}.{}\n", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
 }
 
 /// Makes a folder, and any above it, that only this user can enter.

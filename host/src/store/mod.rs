@@ -3,6 +3,7 @@
 mod cache;
 pub mod files;
 mod lock;
+pub mod log;
 mod memory;
 
 use std::path::{Path, PathBuf};
@@ -43,6 +44,11 @@ impl Folders {
     /// What must last: pinned plugins, trust, state and the log.
     pub fn data(&self) -> PathBuf {
         self.home.join(".local/share/hookcell")
+    }
+
+    /// What the user approved in each project.
+    pub fn trust(&self) -> PathBuf {
+        self.data().join("trust")
     }
 
     pub fn managed(&self) -> &'static Path {

@@ -5,13 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Location;
 use super::layout::Layout;
 use crate::capability::Call;
+use crate::hook::paths;
 use crate::hook::sensitive::{self, PathList};
 use crate::platform::KERNEL_FOLDERS;
 use crate::store::files::real_path;
-
-/// A repository holds whatever was once committed, and sometimes tokens. Our own folders are named here as well as
-/// by their real paths, for filesystems that ignore case.
-const PRIVATE: &str = ".git\n.config/hookcell\n.cache/hookcell\n.local/share/hookcell";
 
 pub struct Policy {
     withheld: [PathList<'static>; 2],
@@ -27,7 +24,7 @@ impl Policy {
             find_links(folder, true, &mut dotfile_links);
         }
         Self {
-            withheld: [sensitive::secret_paths(), PathList::parse(PRIVATE)],
+            withheld: [sensitive::secret_paths(), PathList::parse(paths::PRIVATE)],
             own_folders: call.scene.folders.all().map(|folder| real_path(&folder)),
             dotfile_links,
         }

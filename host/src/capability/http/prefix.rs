@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::capability::Scene;
 use crate::hook::HttpGrant;
+use crate::hook::urls::covers;
 
 #[derive(Clone)]
 pub struct Prefix {
@@ -43,18 +44,6 @@ pub fn covering(grants: &[HttpGrant], scene: &Scene, url: &Url, with_secret_urls
 
 fn is_secret(grant: &HttpGrant) -> bool {
     grant.url.contains("${")
-}
-
-/// Parsing has folded `..` away. What is refused here besides is what some servers would fold after us.
-fn covers(prefix: &Url, url: &Url) -> bool {
-    let Some(rest) = url.path().strip_prefix(prefix.path()) else { return false };
-    let at_boundary = rest.is_empty() || rest.starts_with('/') || prefix.path().ends_with('/');
-    let may_climb = ["%2f", "%5c", "%25", "..;", "%2e"].iter().any(|trick| rest.to_ascii_lowercase().contains(trick));
-    url.origin() == prefix.origin()
-        && (url.username(), url.password()) == (prefix.username(), prefix.password())
-        && prefix.query().is_none_or(|query| rest.is_empty() && url.query() == Some(query))
-        && at_boundary
-        && (!may_climb || prefix.path() == "/")
 }
 
 /// The values that came from our environment, which are masked in whatever goes back to the plugin.
@@ -105,33 +94,5 @@ impl Secrets {
             written = after;
         }
         Ok(expanded + written)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn prefixes_are_compared_parsed() {
-        let covers = |url: &str| covers(&"https://example.com/team".parse().unwrap(), &url.parse().unwrap());
-        for url in ["https://example.com/team", "https://EXAMPLE.com:443/team/a?b=1", "https://example.com/x/../team/"]
-        {
-            assert!(covers(url), "{url}");
-        }
-        for url in [
-            "http://example.com/team",
-            "https://example.com:444/team",
-            "https://example.com.example.org/team",
-            "https://example.com@example.org/team",
-            "https://user@example.com/team",
-            "https://example.com/teams",
-            "https://example.com/team/../admin",
-            "https://example.com/team/%2e%2e/admin",
-            "https://example.com/team/..%2Fadmin",
-            "https://example.com/team/..;/admin",
-        ] {
-            assert!(!covers(url), "{url}");
-        }
     }
 }

@@ -1,0 +1,117 @@
+//! Writes what a call decided to the log. A call in which every hook passes touches nothing.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use crate::chain::{Judgement, Outcome, Step};
+use crate::hook::{Answer, Event, Output, Verdict, sensitive, text};
+use crate::platform::audit;
+use crate::store::Folders;
+use crate::store::log::{self, Decision, Log, Record};
+
+/// Two of these and the other fields fit the 8 KiB that syslog daemons take by default.
+const MAX_TEXT_BYTES: usize = 2 << 10;
+const MAX_FIELD_BYTES: usize = 256;
+/// More is masked than is kept, so that the cut cannot leave the start of a secret unrecognised.
+const MASKED_BYTES: usize = 16 << 10;
+
+/// What the lines of one call have in common.
+pub struct Journal<'a> {
+    pub folders: &'a Folders,
+    pub syslog: bool,
+    pub event_name: &'a str,
+    /// As it arrived, before any rewrite.
+    pub event: Option<&'a Event>,
+    pub root: Option<&'a Path>,
+}
+
+impl Journal<'_> {
+    /// Trouble with the log changes no verdict, so it is left for `doctor` to find.
+    pub fn write(&self, records: Vec<Record>) {
+        if records.is_empty() {
+            return;
+        }
+        let (user, uid) = audit::user();
+        let (time, host) = (humantime::format_rfc3339_millis(SystemTime::now()).to_string(), audit::host_name());
+        let field = |text: &str| text::clean(text, MAX_FIELD_BYTES);
+        let subject = |event: &Event| {
+            event.command().or_else(|| event.file_path()).or_else(|| event.text(&["tool_input", "url"]))
+        };
+        let subject = self.event.and_then(subject).map(|subject| masked(&subject));
+        let complete = |record: Record| Record {
+            format: log::FORMAT,
+            time: time.clone(),
+            reason: masked(&record.reason),
+            event: field(self.event_name),
+            tool: self.event.and_then(Event::tool_name).map(|tool| field(&tool)),
+            subject: subject.clone(),
+            project: self.root.map(|root| field(&root.to_string_lossy())),
+            agent: self.event.map(Event::agent).unwrap_or_default().into(),
+            session: field(&self.event.map(Event::session_id).unwrap_or_default()),
+            user: field(&user),
+            uid,
+            host: host.clone(),
+            ..record
+        };
+        let line = |record| Some(serde_json::to_string(&complete(record)).ok()? + "\n");
+        let lines: String = records.into_iter().filter_map(line).collect();
+        let _ = Log::of(self.folders).append(&lines);
+        if self.syslog {
+            let _ = audit::send_to_syslog(&lines);
+        }
+    }
+}
+
+/// A line for a failure of hookcell itself, which came to `answer`.
+pub fn of_host(cause: &str, answer: &Answer) -> Record {
+    let (hook, reason) = ("hookcell".into(), cause.into());
+    Record { decision: Decision::Failure, hook, reason, blocks: blocks(answer), ..Record::default() }
+}
+
+/// Verdicts come before refusals, which syslog may have to drop if there are very many.
+pub fn of_hooks(judgement: &Judgement) -> Vec<Record> {
+    let mut records: Vec<_> = judgement.steps.iter().flat_map(of_step).collect();
+    records.sort_by_key(|record| record.decision == Decision::Refusal);
+    records
+}
+
+fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
+    let Outcome::Ran { run, answer } = outcome else { return Vec::new() };
+    let label = |text: &str| text.strip_prefix(&format!("[{}] ", hook.name)).unwrap_or(text).to_string();
+    let verdict = match (&run.answer, &answer.verdict) {
+        (Err(failure), _) => Some((Decision::Failure, failure.cause.clone())),
+        (_, Verdict::Pass) => None,
+        (_, Verdict::Approve(reason)) => Some((Decision::Approve, label(reason))),
+        (_, Verdict::Ask(reason)) => Some((Decision::Ask, label(reason))),
+        (_, Verdict::Deny(reason)) => Some((Decision::Deny, label(reason))),
+    };
+    // An output is replaced because of what it holds, so neither the old one nor the new is logged.
+    let new_output = matches!(answer.output, Some(Output::Replaced(_))).then(|| "new output".into());
+    let rewrite = answer.input.as_ref().map(|input| format!("new input: {input}")).or(new_output);
+    let effects =
+        [rewrite.map(|it| (Decision::Rewrite, it)), answer.halt.as_ref().map(|it| (Decision::Halt, label(it)))];
+    let refusals = run.trace.refusals.iter().map(|refusal| (Decision::Refusal, refusal.to_string()));
+    let record = |(decision, reason)| Record {
+        decision,
+        reason,
+        hook: hook.name.to_string(),
+        blocks: matches!(decision, Decision::Deny | Decision::Failure) && blocks(answer) && !hook.background,
+        mode: hook.mode,
+        background: hook.background,
+        layer: Some(hook.layer),
+        plugin: Some(masked(&hook.source.to_string())),
+        digest: hook.plugin.as_ref().ok().map(|plugin| plugin.digest.to_string()),
+        fuel: run.fuel,
+        time_ms: run.time.as_micros() as f64 / 1e3,
+        ..Record::default()
+    };
+    verdict.into_iter().chain(effects.into_iter().flatten()).chain(refusals).map(record).collect()
+}
+
+fn blocks(answer: &Answer) -> bool {
+    answer.verdict.is_deny() || answer.output == Some(Output::Withheld)
+}
+
+fn masked(text: &str) -> String {
+    text::clean(&sensitive::mask(&text::clean(text, MASKED_BYTES)), MAX_TEXT_BYTES)
+}

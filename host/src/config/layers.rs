@@ -1,0 +1,53 @@
+//! All layers together, under the policy.
+
+use std::path::Path;
+
+use anyhow::{Error, Result};
+
+use super::{ConfigFile, DEFAULT_GUARDS, Drift, Entry, Policy, Project};
+use crate::hook::{Hook, Layer, Name, Source};
+use crate::plugin::{Plugins, bundled};
+
+pub struct Layers {
+    /// Highest layer first, and each in file order.
+    pub hooks: Vec<Hook>,
+    pub policy: Policy,
+    pub project: Project,
+    pub drift: Option<Drift>,
+    /// Why a lower layer's hooks are missing. It must not keep the other layers from running.
+    pub broken: Vec<Error>,
+}
+
+impl Layers {
+    /// The hooks for an agent that was started in `start`. Any that are `named` on the command line take the place of
+    /// all but the managed ones.
+    pub fn load(plugins: &Plugins, start: &Path, named: Result<Vec<Hook>>) -> Result<Self> {
+        let mut managed = ConfigFile::read(Layer::Managed, plugins.folders.managed())?;
+        let (policy, project) = (managed.take_policy(), Project::find(plugins.folders, start));
+        let (approved, drift) = match project.hooks(plugins) {
+            Ok((hooks, drift)) => (Ok(hooks), drift),
+            Err(error) => (Err(error), None),
+        };
+        let lower = match named {
+            Ok(named) if named.is_empty() => [users_hooks(&managed, plugins), approved],
+            named => [named, approved.map(|_| Vec::new())],
+        };
+        let (mut hooks, mut broken) = (managed.hooks(plugins), Vec::new());
+        for layer in lower {
+            layer.map_or_else(|error| broken.push(error), |layer| hooks.extend(layer));
+        }
+        hooks.iter_mut().for_each(|hook| policy.bind(hook, &project.root, plugins));
+        Ok(Self { hooks, policy, project, drift, broken })
+    }
+}
+
+fn users_hooks(managed: &ConfigFile, plugins: &Plugins) -> Result<Vec<Hook>> {
+    let user = ConfigFile::read(Layer::User, &plugins.folders.config())?;
+    let defaults: Vec<_> = (DEFAULT_GUARDS.into_iter())
+        .filter(|name| !managed.names(name) && !user.names(name) && bundled::named(name).is_ok())
+        .map(|name| {
+            Entry::default().into_hook(Name::from_lossy(name), Layer::User, Source::Builtin(name.into()), plugins)
+        })
+        .collect();
+    Ok(defaults.into_iter().chain(user.hooks(plugins)).collect())
+}

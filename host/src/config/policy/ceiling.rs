@@ -1,0 +1,182 @@
+//! Compares grants and limits with the highest that are allowed, by what they mean and not by how they are written.
+
+use std::path::{Path, PathBuf};
+
+use crate::hook::sensitive::{self, PathList};
+use crate::hook::text::quoted;
+use crate::hook::{Grants, HttpGrant, Limits, StateGrant, Template, Word, paths, urls};
+use crate::store::files::real_path;
+
+/// What `.` and `~` stand for.
+pub struct Places<'a> {
+    pub root: &'a Path,
+    pub home: &'a Path,
+}
+
+impl Places<'_> {
+    /// Whether `path` lies in `folder`, both as it is written and where its links lead.
+    pub fn contains(&self, folder: &str, path: &Path) -> bool {
+        self.holds(folder, path, |folder, path| path.starts_with(folder))
+    }
+
+    /// Granting a secret by name opens it, which granting the folder around it does not.
+    fn grants(&self, folder: &str, written: &str) -> bool {
+        self.holds(folder, &self.absolute(written), |folder, path| {
+            let (base, whole) = (folder.to_string_lossy(), path.to_string_lossy());
+            let withheld = [sensitive::secret_paths(), PathList::parse(paths::PRIVATE)];
+            path.starts_with(folder) && withheld.iter().all(|list| list.find_below(&base, &whole).is_none())
+        })
+    }
+
+    fn holds(&self, folder: &str, path: &Path, test: impl Fn(&Path, &Path) -> bool) -> bool {
+        let folder = self.absolute(folder);
+        folder == path || test(&folder, &paths::normal(path)) && test(&real_path(&folder), &real_path(path))
+    }
+
+    fn absolute(&self, written: &str) -> PathBuf {
+        paths::normal(&paths::absolute(written, self.root, self.home))
+    }
+}
+
+/// The first of `wanted` that `most` does not cover, as a line of config.
+pub fn excess_grant(wanted: &Grants, most: &Grants, places: &Places) -> Option<String> {
+    let Grants { read, write, state, transcript, env, exec, http, socket, notify, powers } = wanted;
+    let listed = |key: &str, item: &str| format!("{key} = [{}]", quoted(item));
+    let flag = |key: &str, is_excess: bool| is_excess.then(|| format!("{key} = true"));
+    let is_within = |folders: &[String], path: &str| folders.iter().any(|folder| places.grants(folder, path));
+    let is_socket = |path: &str| most.socket.values().any(|most| places.absolute(most) == places.absolute(path));
+
+    let read = read.iter().find(|path| !is_within(&most.read, path) && !is_within(&most.write, path));
+    let write = write.iter().find(|path| !is_within(&most.write, path));
+    let exec = exec.iter().find(|(_, wanted)| !most.exec.values().any(|most| covers_template(most, wanted)));
+    let http = http.iter().find(|wanted| !most.http.iter().any(|prefix| covers_http(prefix, &most.env, wanted)));
+    let excesses = [
+        read.map(|path| listed("read", path)),
+        write.map(|path| listed("write", path)),
+        flag("state", *state != StateGrant::None && most.state == StateGrant::None),
+        flag("transcript", *transcript && !most.transcript),
+        env.iter().find(|name| !most.env.contains(name)).map(|name| listed("env", name)),
+        exec.map(|(name, template)| format!("exec.{name} = {}", toml::Value::from(template.written().to_vec()))),
+        http.map(|grant| listed("http", &grant.url)),
+        socket
+            .iter()
+            .find(|(_, path)| !is_socket(path))
+            .map(|(name, path)| format!("socket.{name} = {}", quoted(path))),
+        flag("notify", *notify && !most.notify),
+        powers.iter().find(|power| !most.powers.contains(power)).map(|power| listed("powers", &power.to_string())),
+    ];
+    excesses.into_iter().flatten().next()
+}
+
+/// The first limit that is set above the highest: its name, its value and the highest.
+pub fn excess_limit(set: &Limits, highest: &Limits) -> Option<(&'static str, String, String)> {
+    fn excess<T: Ord + ToString>(name: &str, set: Option<T>, highest: Option<T>) -> Option<(&str, String, String)> {
+        set.zip(highest).filter(|(set, highest)| set > highest).map(|(a, b)| (name, a.to_string(), b.to_string()))
+    }
+    let Limits { fuel, time, memory, output, disk, stops } = *set;
+    let excesses = [
+        excess("fuel", fuel, highest.fuel),
+        excess("time", time, highest.time),
+        excess("memory", memory, highest.memory),
+        excess("output", output, highest.output),
+        excess("disk", disk, highest.disk),
+        excess("stops", stops, highest.stops),
+    ];
+    excesses.into_iter().flatten().next()
+}
+
+/// A `${NAME}` sends a variable away, so it must be one that may be read, or be in the ceiling's own entry.
+fn covers_http(most: &HttpGrant, readable: &[String], wanted: &HttpGrant) -> bool {
+    let is_readable = |after: &str| after.split_once('}').is_some_and(|(name, _)| readable.iter().any(|it| it == name));
+    let allows_header = |(name, value): (&String, &String)| {
+        most.headers.iter().any(|(allowed, as_written)| allowed.eq_ignore_ascii_case(name) && as_written == value)
+            // `Host` would pick another site on the same server.
+            || !name.eq_ignore_ascii_case("host") && value.split("${").skip(1).all(is_readable)
+    };
+    let is_fixed = !most.url.contains("${") && !wanted.url.contains("${");
+    (most.url == wanted.url || is_fixed && urls::covers_text(&most.url, &wanted.url))
+        && (most.private || !wanted.private)
+        && wanted.headers.iter().all(allows_header)
+}
+
+/// Whether `most` can give every command that `wanted` can.
+fn covers_template(most: &Template, wanted: &Template) -> bool {
+    most.program() == wanted.program()
+        && most.arguments().len() == wanted.arguments().len()
+        && most.arguments().iter().zip(wanted.arguments()).all(|(most, wanted)| covers_word(most, wanted))
+}
+
+fn covers_word(most: &Word, wanted: &Word) -> bool {
+    // `{path}` takes only a file that the hook may read, so nothing else can stand in for it.
+    if most.placeholder.as_deref().is_none_or(|name| name == "path") {
+        return most == wanted;
+    }
+    let hole = if wanted.placeholder.is_some() { "\0" } else { "" };
+    let filled = [&wanted.before, hole, &wanted.after].concat();
+    let Some(value) = filled.strip_prefix(&most.before).and_then(|rest| rest.strip_suffix(&most.after)) else {
+        return false;
+    };
+    // A placeholder cannot become an option, so neither can the text in its place.
+    let starts_option = most.before.chars().all(|c| c == '-') && filled.starts_with(['-', '+', '@']);
+    value == "\0" || !starts_option
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grants_are_compared_by_meaning() {
+        let most: Grants = toml::from_str(
+            r#"
+            read = [".", "~/notes"]
+            write = ["/reports"]
+            env = ["TEAM"]
+            exec.lint = ["flake8", "--", "{path}"]
+            exec.log = ["git", "log", "{ref}", "@{{u}}"]
+            http = ["https://example.com/team", { url = "${WEBHOOK}", headers.Key = "${KEY}" }]
+            socket.ui = "~/ui.sock"
+            "#,
+        )
+        .unwrap();
+        let places = Places { root: Path::new("/home/dev/project"), home: Path::new("/home/dev") };
+        let excess = |line: &str| excess_grant(&toml::from_str(line).unwrap(), &most, &places);
+        for line in [
+            "read = ['./src/', '/home/dev/project', '../notes/today', '/reports/x']",
+            "exec.other-name = ['flake8', '--', '{path}']",
+            "exec.log = ['git', 'log', 'main', '@{{u}}']",
+            "exec.log = ['git', 'log', 'origin/{branch}', '@{{u}}']",
+            "http = ['https://EXAMPLE.com:443/team/a/', '${WEBHOOK}']",
+            "http = [{ url = 'https://example.com/team', headers.Team = '${TEAM}' }]",
+            "http = [{ url = '${WEBHOOK}', headers.key = '${KEY}' }]",
+            "socket.mine = '/home/dev/ui.sock'",
+        ] {
+            assert_eq!(excess(line), None, "{line}");
+        }
+        for line in [
+            "read = ['..']",
+            "read = ['src/../../project2']",
+            "read = ['.env']",
+            "read = ['.git/config']",
+            "write = ['.']",
+            "exec.lint = ['flake8', '--', '{anything}']",
+            "exec.lint = ['flake8', '--', '/etc/passwd']",
+            "exec.log = ['git', 'log', '--output=x', '@{{u}}']",
+            "exec.log = ['git', 'log', 'main', '@{u}']",
+            "http = ['https://example.com/']",
+            "http = ['https://example.com/teams']",
+            "http = ['https://example.com/team/${KEY}']",
+            "http = [{ url = 'https://example.com/team', headers.Key = '${KEY}' }]",
+            "http = [{ url = 'https://example.com/team', headers.Host = 'example.org' }]",
+            "http = [{ url = 'https://example.com/team', private = true }]",
+            "socket.ui = '~/other.sock'",
+            "env = ['HOME']",
+            "state = 'shared'",
+            "transcript = true",
+            "notify = true",
+            "powers = ['approve']",
+        ] {
+            assert!(excess(line).is_some(), "{line}");
+        }
+    }
+}

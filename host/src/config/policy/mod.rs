@@ -1,0 +1,90 @@
+//! The managed file's `[policy]`: what the hooks of every other layer may be and do.
+
+mod ceiling;
+mod source;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+
+pub use source::AllowedSource;
+
+use super::ConfigFile;
+use crate::hook::{Digest, Grants, Hook, Layer, Limits, Mode};
+use crate::plugin::Plugins;
+use crate::store::Folders;
+
+/// What the administrator allows. A key that is left out restricts nothing.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Policy {
+    /// Where plugins may come from: `oci://` and `https://` prefixes, and folders. Builtins are always allowed.
+    pub sources: Option<Vec<AllowedSource>>,
+    /// Digests of plugins that may not run in any layer.
+    pub revoked: Vec<Digest>,
+    /// The most that may be granted. If this table is present, what it leaves out is refused.
+    pub grant: Option<Grants>,
+    /// The highest limits. A default above one of them is lowered to it.
+    pub limits: Limits,
+    /// What a project's `hookcell.toml` does to guarded actions while it is untrusted or changed.
+    pub untrusted_project: Untrusted,
+    /// Copy the decision log to syslog.
+    pub syslog: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Untrusted {
+    /// The user is told once a session.
+    #[default]
+    Warn,
+    Block,
+}
+
+impl Policy {
+    pub fn read(folders: &Folders) -> Result<Self> {
+        Ok(ConfigFile::read(Layer::Managed, folders.managed())?.take_policy())
+    }
+
+    /// Fails, naming the rule, if this hook may not run in the project at `root`.
+    pub fn check(&self, hook: &Hook, root: &Path, plugins: &Plugins) -> Result<()> {
+        self.find_breach(hook, root, plugins).context("the managed policy refuses it")
+    }
+
+    /// Caps a hook's default limits, and makes one that breaks the policy fail wherever it would have run.
+    pub(super) fn bind(&self, hook: &mut Hook, root: &Path, plugins: &Plugins) {
+        if hook.layer != Layer::Managed {
+            hook.highest_limits = self.limits;
+        }
+        if hook.mode != Mode::Off
+            && let Err(breach) = self.check(hook, root, plugins)
+        {
+            hook.plugin = Err(format!("{breach:#}"));
+        }
+    }
+
+    fn find_breach(&self, hook: &Hook, root: &Path, plugins: &Plugins) -> Result<()> {
+        let digest = hook.plugin.as_ref().ok().map(|plugin| &plugin.digest);
+        if let Some(digest) = digest.filter(|digest| self.revoked.contains(digest)) {
+            bail!("its sha256 {digest} is revoked (`policy.revoked`)");
+        }
+        if hook.layer == Layer::Managed {
+            return Ok(());
+        }
+        let places = ceiling::Places { root, home: &plugins.folders.home };
+        if let Some(allowed) = self.sources.as_ref().filter(|_| !hook.source.is_builtin())
+            && !allowed.iter().any(|allowed| allowed.covers(&hook.source, &places))
+        {
+            let listed: Vec<_> = ["builtins"].into_iter().chain(allowed.iter().map(AllowedSource::as_str)).collect();
+            bail!("{} is not from an allowed source (`policy.sources`: {})", hook.source, listed.join(", "));
+        }
+        if let Some(excess) = self.grant.as_ref().and_then(|most| ceiling::excess_grant(&hook.grants, most, &places)) {
+            bail!("the grant `{excess}` is more than may be granted (`policy.grant`)");
+        }
+        if let Some((name, set, highest)) = ceiling::excess_limit(&hook.limits, &self.limits) {
+            bail!("its `limits.{name}` of {set} is above the highest, {highest} (`policy.limits`)");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! A project, and how its `hookcell.toml` stands to what the user approved. An untrusted file is compared, and never
+//! parsed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::root::{Worktree, nearest_with};
+use super::{Approval, ConfigFile};
+use crate::hook::{Digest, Hook, Source};
+use crate::plugin::{MAX_PLUGIN_BYTES, Plugins};
+use crate::store::{CONFIG_FILE, Folders, files};
+
+#[derive(Debug)]
+pub struct Project {
+    pub root: PathBuf,
+    pub trust: Option<Trust>,
+    /// An untrusted `hookcell.toml`: the root's own, or one in a subfolder of a trusted project.
+    pub untrusted_file: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Trust {
+    /// The path under which the record is kept.
+    pub key: PathBuf,
+    pub approval: Result<Approval>,
+}
+
+/// A way in which a project differs from what runs.
+#[derive(Debug)]
+pub enum Drift {
+    Untrusted(PathBuf),
+    /// Its `hookcell.toml` or one of its plugins.
+    Changed(PathBuf),
+    Deleted(PathBuf),
+}
+
+impl Project {
+    /// The nearest folder at or above `start` that is trusted, else that has a `hookcell.toml`, else the git root.
+    pub fn find(folders: &Folders, start: &Path) -> Self {
+        // An agent may be started among the other layers' files.
+        let has_file = |folder: &&Path| {
+            folder.join(CONFIG_FILE).exists() && **folder != folders.config() && *folder != folders.managed()
+        };
+        if let Some((root, trust)) = nearest_trusted(folders, start) {
+            let nearer = start.ancestors().take_while(|folder| folder.starts_with(&root) && *folder != root);
+            let untrusted_file = nearer.into_iter().find(has_file).map(|folder| folder.join(CONFIG_FILE));
+            return Self { root, trust: Some(trust), untrusted_file };
+        }
+        let with_file = start.ancestors().find(has_file);
+        let root = with_file.or_else(|| nearest_with(".git", start)).unwrap_or(start).into();
+        Self { root, trust: None, untrusted_file: with_file.map(|folder| folder.join(CONFIG_FILE)) }
+    }
+
+    /// The path under which a new approval of `folder` is kept, which a repository's worktrees share.
+    pub fn key_of(folder: &Path) -> PathBuf {
+        let real = files::real_path(folder);
+        Worktree::around(&real).and_then(|worktree| worktree.counterpart(&real)).unwrap_or(real)
+    }
+
+    /// The approved hooks, and how the project has moved on since.
+    pub(super) fn hooks(&self, plugins: &Plugins) -> Result<(Vec<Hook>, Option<Drift>)> {
+        let untrusted = self.untrusted_file.clone().map(Drift::Untrusted);
+        let Some(trust) = &self.trust else { return Ok((Vec::new(), untrusted)) };
+        let approval = trust.approval.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        let file = approval.file(&self.root).context("the approved copy is damaged; run `hookcell trust` again")?;
+        let drift = untrusted.or_else(|| drift(approval, &file, plugins));
+        Ok((approval.hooks(file, plugins), drift))
+    }
+}
+
+impl Drift {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Untrusted(file) => format!("{} is not trusted, so its hooks do not run", file.display()),
+            Self::Changed(file) => format!("{} has changed, and the hooks run as last approved", file.display()),
+            Self::Deleted(file) => format!("{} is gone, and its hooks run as last approved", file.display()),
+        }
+    }
+
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::Untrusted(_) | Self::Changed(_) => "`hookcell trust`, run in its folder, shows what it asks for",
+            Self::Deleted(_) => "`hookcell trust --revoke` drops them",
+        }
+    }
+}
+
+fn nearest_trusted(folders: &Folders, start: &Path) -> Option<(PathBuf, Trust)> {
+    let trust_in = |key: &Path| Some(Trust { approval: Approval::read(folders, key)?, key: key.into() });
+    // Most agents start at the root, and many users trust no project. Neither needs the search below.
+    if let Some(trust) = trust_in(start) {
+        return Some((start.into(), trust));
+    }
+    if !folders.trust().exists() {
+        return None;
+    }
+    let real = files::real_path(start);
+    let worktree = Worktree::around(&real);
+    let shared = |folder: &Path| trust_in(&worktree.as_ref()?.counterpart(folder)?);
+    let (root, trust) = real.ancestors().find_map(|it| Some((it, trust_in(it).or_else(|| shared(it))?)))?;
+    // Events name their files through the same links as `start` does.
+    let as_written = || start.ancestors().find(|folder| files::real_path(folder) == root);
+    Some(((real != start).then(as_written).flatten().unwrap_or(root).into(), trust))
+}
+
+fn drift(approval: &Approval, approved: &ConfigFile, plugins: &Plugins) -> Option<Drift> {
+    match files::read_text(&approved.path) {
+        Ok(None) => return Some(Drift::Deleted(approved.path.clone())),
+        Ok(Some(text)) if approval.has_text(&text) => {}
+        _ => return Some(Drift::Changed(approved.path.clone())),
+    }
+    let mut unpinned = approved.content.hooks.iter().filter(|(_, entry)| entry.get_ref().sha256.is_none());
+    unpinned.find_map(|(name, entry)| match approved.source_of(name, entry.get_ref(), plugins.folders) {
+        Source::File(path) if has_changed(&path, approval.plugins.get(name)?, plugins) => Some(Drift::Changed(path)),
+        _ => None,
+    })
+}
+
+/// Hashes a file once for each change to it. One that is missing, as a build's output in a new worktree is, leaves
+/// nothing to approve.
+fn has_changed(path: &Path, approved: &Digest, plugins: &Plugins) -> bool {
+    let Ok(metadata) = fs::metadata(path) else { return false };
+    let id = Digest::of(format!("{}{approved}", files::stamp(&metadata)).as_bytes());
+    let entry = |changed: bool| format!("{}.{}", id.short(), if changed { "changed" } else { "same" });
+    let known = plugins.cache.and_then(|cache| [false, true].into_iter().find(|&it| cache.get(&entry(it)).is_some()));
+    known.unwrap_or_else(|| {
+        let changed = !files::read(path, MAX_PLUGIN_BYTES).is_ok_and(|bytes| Digest::of(&bytes) == *approved);
+        let _ = plugins.cache.map(|cache| cache.put(&entry(changed), b""));
+        changed
+    })
+}
