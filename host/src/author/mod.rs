@@ -2,6 +2,7 @@
 
 pub mod bash;
 pub mod cases;
+mod javascript;
 mod rust;
 mod script;
 pub mod toolchain;
@@ -24,7 +25,7 @@ pub const MANIFEST_FILE: &str = "plugin.toml";
 type Builder = fn(&Path, &Toolchain) -> Result<Vec<u8>>;
 
 /// The file that shows a folder's language. The first that is there counts.
-const LANGUAGES: &[(&str, Builder)] = &[("Cargo.toml", rust::build)];
+const LANGUAGES: &[(&str, Builder)] = &[("Cargo.toml", rust::build), ("package.json", javascript::build)];
 
 /// Builds a plugin folder, and embeds its manifest.
 pub fn build_folder(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {

@@ -46,7 +46,7 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
 fn compile(language: ScriptLanguage, path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     match language {
         ScriptLanguage::Python => bail!("Python scripts cannot be built"),
-        ScriptLanguage::JavaScript => bail!("JavaScript cannot be built"),
+        ScriptLanguage::JavaScript => super::javascript::compile_script(path, toolchain),
         ScriptLanguage::Bash => super::bash::compile(path, toolchain),
     }
 }

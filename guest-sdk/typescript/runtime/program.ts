@@ -1,0 +1,65 @@
+// The author's code: compiled while the snapshot is made, and run only in a call.
+
+import * as environment from "wasi:cli/environment@0.2.12";
+
+import { createRequire } from "./environment.ts";
+import { define, standIn } from "./gaps.ts";
+import { bun } from "./node/bun.ts";
+import { startProcess } from "./node/process.ts";
+
+export interface Program {
+  path: string;
+  /** Evaluates to an async function that runs the program. */
+  code: string;
+  /** The `file:line` of each line of `code`, or nothing for a line of the bundler's. */
+  origins: string[];
+  isModule: boolean;
+  /** What it tries to load that was not installed. */
+  absent: string[];
+}
+
+const { path, code, origins, isModule, absent } = JSON.parse(PROGRAM) as Program;
+const main = { id: ".", filename: path, exports: {} };
+const require = Object.assign(createRequire(absent), { main });
+const link: { require: typeof require; main: object; exported?: unknown } = { require, main };
+const body = compile(code);
+
+export { isModule };
+
+function compile(text: string): (...args: unknown[]) => Promise<void> {
+  const compiled = (0, eval)(text);
+  // What these compile later would use QuickJS's own promises.
+  const { Function: NativeFunction } = globalThis;
+  const checked = (_: unknown, parts: string[]) =>
+    /\basync\b|\bimport\s*\(/.test(parts.join())
+      ? (standIn("async code in `new Function`") as () => never)()
+      : NativeFunction(...parts);
+  define(globalThis, {
+    eval: standIn("eval"),
+    Function: new Proxy(NativeFunction, { construct: checked, apply: (target, _, parts) => checked(target, parts) }),
+  });
+  define(NativeFunction.prototype, { constructor: Function });
+  // A script for another runtime must not mistake a `ReferenceError` for bad input, unless it looks before it leaps.
+  for (const [name, value] of Object.entries({ Bun: bun, Deno: standIn("Deno") })) {
+    if (text.includes(`${name}.`) && !text.includes(`typeof ${name}`) && !text.includes(`globalThis.${name}`)) {
+      define(globalThis, { [name]: value });
+    }
+  }
+  return compiled;
+}
+
+// Room for the runtime's frames, which are left out.
+Error.stackTraceLimit = 30;
+Error.prepareStackTrace = (error, frames) => {
+  const lines = frames.map((frame) => {
+    const origin = frame.getFileName() === "<input>" && origins[(frame.getLineNumber() ?? 0) - 1];
+    return origin ? `\n    at ${frame.getFunctionName() || "<anonymous>"} (${origin})` : "";
+  });
+  return Error.prototype.toString.call(error) + lines.join("");
+};
+
+/** Runs the top-level code, and gives a plugin's default export. */
+export function start(): Promise<unknown> {
+  startProcess(path, environment);
+  return body(require, main, link).then(() => link.exported);
+}

@@ -1,0 +1,64 @@
+//! JavaScript and TypeScript, on QuickJS. The build itself is a Node program, in `guest-sdk/typescript/build`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use include_dir::{Dir, include_dir};
+use wasi_preview1_component_adapter_provider::WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER;
+use wit_component::WitPrinter;
+
+use super::{CompiledScript, Toolchain, toolchain};
+use crate::hook::Digest;
+
+static BUILD: Dir = include_dir!("$CARGO_MANIFEST_DIR/typescript/build");
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/typescript/runtime");
+const PACKAGE: &str = include_str!("../../typescript/package.json");
+const LOCK: &str = include_str!("../../typescript/package-lock.json");
+const PLUGIN_WIT: &str = include_str!("../../wit/plugin.wit");
+
+/// Builds the plugin that the `package.json` in `folder` describes.
+pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
+    Ok(componentize("plugin", folder, toolchain)?.wasm)
+}
+
+pub fn compile_script(path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
+    componentize("script", path, toolchain)
+}
+
+fn componentize(world: &str, source: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
+    let (tools, scratch) = (install(toolchain)?, toolchain::scratch()?);
+    let product = scratch.path().join("plugin.wasm");
+    toolchain::progress("Compiling", source.to_string_lossy());
+    let mut node = Command::new("node");
+    node.args(["build/main.js", world]).arg(source).arg(&product).current_dir(tools);
+    let siblings = serde_json::from_str(&toolchain::output(&mut node)?)?;
+    Ok(CompiledScript { wasm: toolchain::product(&product)?, siblings })
+}
+
+/// The folder with our build program, the runtime's source, and the packages of the lock file.
+fn install(toolchain: &Toolchain) -> Result<PathBuf> {
+    let files = [&BUILD, &RUNTIME].into_iter().flat_map(toolchain::embedded_files).map(|(_, bytes)| bytes);
+    let content: Vec<_> = files.chain([LOCK, PLUGIN_WIT].map(str::as_bytes)).collect();
+    toolchain.once(&format!("javascript-{}", Digest::of(&content.concat())), |folder| {
+        toolchain::progress("Fetching", "componentize-qjs, esbuild and the runtime's packages");
+        toolchain::write(&folder.join("package.json"), PACKAGE)?;
+        toolchain::write(&folder.join("package-lock.json"), LOCK)?;
+        let flags = ["--omit=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
+        toolchain::run(Command::new("npm").args(["ci", "--loglevel=error"]).args(flags).current_dir(folder))?;
+        toolchain::unpack(&RUNTIME, &folder.join("runtime"))?;
+        toolchain::unpack(&BUILD, &folder.join("build"))?;
+        write_wit_packages(&folder.join("build/wit/deps"))
+    })
+}
+
+/// WASI's WIT is printed from the preview1 adapter, which describes the version that this host offers.
+fn write_wit_packages(folder: &Path) -> Result<()> {
+    let resolve = wit_component::metadata::decode(WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER)?.1.resolve;
+    for (id, package) in resolve.packages.iter().filter(|(_, package)| package.name.namespace == "wasi") {
+        let mut printer = WitPrinter::default();
+        printer.print(&resolve, id, &[])?;
+        toolchain::write(&folder.join(format!("{}.wit", package.name.name)), printer.output.to_string())?;
+    }
+    toolchain::write(&folder.join("plugin.wit"), PLUGIN_WIT)
+}
