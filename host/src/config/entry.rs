@@ -5,6 +5,7 @@ use super::DEFAULT_GUARDS;
 use crate::hook::{
     Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin, Source,
 };
+use crate::plugin::signature::PublicKey;
 use crate::plugin::{Plugins, bundled};
 
 /// One `[hooks.NAME]` table.
@@ -15,6 +16,8 @@ pub struct Entry {
     pub plugin: Option<String>,
     /// The only bytes that may run.
     pub sha256: Option<Digest>,
+    /// Public keys, one of which must have signed the plugin with cosign: PEM text, or outside a project its file.
+    pub signers: Vec<String>,
     /// Defaults to the manifest's, else every event.
     pub events: Option<Vec<EventName>>,
     /// Tool names or a regular expression, as in the agent's settings. Defaults to the manifest's.
@@ -43,7 +46,7 @@ pub struct Entry {
 
 impl Entry {
     /// Finds the mistakes that no single key shows.
-    pub(super) fn check(&self, name: &str) -> Result<(), String> {
+    pub(super) fn check(&self, name: &str, layer: Layer) -> Result<(), String> {
         let is_builtin = self.plugin.as_ref().is_none_or(|plugin| plugin.starts_with("builtin:"));
         if self.plugin.is_none() && !DEFAULT_GUARDS.contains(&name) {
             let likely = crate::hook::text::closest(name, DEFAULT_GUARDS);
@@ -54,6 +57,10 @@ impl Entry {
             })
         } else if is_builtin && self.sha256.is_some() {
             Err("is a builtin, which follows the binary; remove `sha256`".into())
+        } else if is_builtin && !self.signers.is_empty() {
+            Err("is a builtin, which has no signature of its own; remove `signers`".into())
+        } else if layer == Layer::Project && !self.signers.iter().all(|key| PublicKey::is_inline(key)) {
+            Err("names a key file, which trust would not cover; put the key's own text in `signers`".into())
         } else if self.events.as_ref().is_some_and(Vec::is_empty) {
             Err("has no events; list some, or set mode = \"off\"".into())
         } else if self.background && !self.grant.powers.is_empty() {

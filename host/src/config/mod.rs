@@ -3,6 +3,7 @@
 mod approval;
 mod editor;
 mod entry;
+mod intake;
 mod layers;
 mod policy;
 mod project;
@@ -10,7 +11,7 @@ mod root;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
@@ -18,6 +19,7 @@ use toml::Spanned;
 pub use approval::Approval;
 pub use editor::Editor;
 pub use entry::Entry;
+pub use intake::{Admitted, Intake};
 pub use layers::Layers;
 pub use policy::{Policy, Untrusted};
 pub use project::{Drift, Project};
@@ -26,6 +28,7 @@ pub use root::project_root;
 use crate::hook::{Hook, Layer, Name, Source, text};
 use crate::platform::MANAGED_FOLDER;
 use crate::plugin::Plugins;
+use crate::plugin::signature::PublicKey;
 use crate::store::{CONFIG_FILE, Folders, files};
 
 /// The bundled plugins that apply until the user's or the managed file names them.
@@ -65,7 +68,7 @@ impl ConfigFile {
     pub fn parse(layer: Layer, path: PathBuf, text: &str) -> Result<Self> {
         let content: Content = text::parse_toml(text).map_err(|error| anyhow!("{}, {error}", path.display()))?;
         for (name, entry) in &content.hooks {
-            if let Err(error) = entry.get_ref().check(name) {
+            if let Err(error) = entry.get_ref().check(name, layer) {
                 bail!("{}, line {}: [hooks.{name}] {error}", path.display(), text::line_of(text, entry.span().start));
             }
         }
@@ -80,9 +83,22 @@ impl ConfigFile {
         let entries = std::mem::take(&mut self.content.hooks);
         let resolve = |(name, entry): (Name, Spanned<Entry>)| {
             let source = self.source_of(&name, entry.get_ref(), plugins.folders);
-            entry.into_inner().into_hook(name, self.layer, source, plugins)
+            let signed = plugins.find(&source, entry.get_ref().sha256.as_ref()).and_then(|plugin| {
+                let keys = self.keys_of(entry.get_ref(), plugins.folders)?;
+                plugins.ensure_signed(&source, &plugin.digest, &keys).map(|()| plugin)
+            });
+            entry.into_inner().with_plugin(name, self.layer, source, signed.map_err(|error| format!("{error:#}")))
         };
         entries.into_iter().map(resolve).collect()
+    }
+
+    pub fn entry(&self, name: &Name) -> Result<&Entry> {
+        let entry = self.content.hooks.get(name).map(Spanned::get_ref);
+        entry.with_context(|| format!("{} has no hook `{name}`", self.path.display()))
+    }
+
+    fn keys_of(&self, entry: &Entry, folders: &Folders) -> Result<Vec<PublicKey>> {
+        PublicKey::all_named(&entry.signers, self.path.parent().unwrap_or(&self.path), &folders.home)
     }
 
     pub fn source_of(&self, name: &Name, entry: &Entry, folders: &Folders) -> Source {

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod last_resort;
+mod memory;
 pub mod notifier;
 
 use std::path::PathBuf;
@@ -10,6 +11,8 @@ use std::time::Duration;
 use std::{env, io};
 
 use rustix::process::{Resource, Rlimit, setrlimit};
+
+pub use self::memory::peak_memory;
 
 /// Where the managed `hookcell.toml` lies. No variable moves it.
 pub const MANAGED_FOLDER: &str = "/etc/hookcell";

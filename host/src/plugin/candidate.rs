@@ -1,36 +1,58 @@
 //! A plugin that is in hand, but not yet approved or kept.
 
 use std::borrow::Cow;
-use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
+use super::remote::{self, Wanted};
+use super::signature::{Evidence, PublicKey};
 use super::{MAX_PLUGIN_BYTES, Plugins, Shelf, bundled, describe, section};
-use crate::hook::{Digest, Plugin, Source};
+use crate::hook::{Digest, Name, Plugin, Source};
 use crate::store::files;
 
 pub struct Candidate {
     pub source: Source,
     pub plugin: Plugin,
     pub bytes: Cow<'static, [u8]>,
+    pub evidence: Evidence,
 }
 
 impl Candidate {
     /// What `source` holds now.
     pub fn obtain(source: &Source) -> Result<Self> {
-        let bytes = match source {
-            Source::Builtin(name) => bundled::named(name)?.wasm.into(),
+        Self::fetch(source, Wanted::Current)
+    }
+
+    /// Reads or downloads a plugin. Nothing parses it before its digest is checked.
+    pub fn fetch(source: &Source, wanted: Wanted) -> Result<Self> {
+        let (bytes, evidence): (Cow<[u8]>, _) = match source {
+            Source::Builtin(name) => (bundled::named(name)?.wasm.into(), Evidence::default()),
             Source::File(path) => {
-                files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {source}"))?.into()
+                let bytes = files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {source}"))?;
+                (bytes.into(), Evidence::beside(path))
             }
-            Source::Remote(address) => bail!("{address} is not a file or builtin:NAME"),
+            Source::Remote(address) => remote::pull(address, wanted).map(|(bytes, it)| (bytes.into(), it))?,
         };
-        Self::new(source, bytes)
+        if let Some(pin) = wanted.pin() {
+            let digest = Digest::of(&bytes);
+            ensure!(digest == *pin, "{source} was altered: its sha256 is {digest}, not {pin}");
+        }
+        Ok(Self { evidence, ..Self::new(source, bytes)? })
     }
 
     pub fn new(source: &Source, bytes: Cow<'static, [u8]>) -> Result<Self> {
         let plugin = section::manifest(&bytes).and_then(|it| describe(Digest::of(&bytes), it.unwrap_or_default()));
-        Ok(Self { plugin: plugin.with_context(|| format!("cannot use {source}"))?, source: source.clone(), bytes })
+        let plugin = plugin.with_context(|| format!("cannot use {source}"))?;
+        Ok(Self { plugin, source: source.clone(), bytes, evidence: Evidence::default() })
+    }
+
+    /// The manifest's name, else the last name in the source.
+    pub fn name(&self) -> Name {
+        let source = self.source.to_string();
+        let last = source.split('?').next().and_then(|path| path.rsplit('/').next()?.split([':', '@']).next());
+        let stem = Path::new(last.unwrap_or_default()).file_stem().unwrap_or_default().to_string_lossy();
+        self.plugin.manifest.as_ref().map_or_else(|| Name::from_lossy(&stem), |manifest| manifest.name.clone())
     }
 
     /// The `sha256` for its config. A builtin has none, as it follows the binary.
@@ -38,11 +60,20 @@ impl Candidate {
         (!matches!(self.source, Source::Builtin(_))).then_some(&self.plugin.digest)
     }
 
-    /// Pins it, and takes that back if `then` fails.
+    /// The one of `keys` that signed it, which is required if there are any.
+    pub fn signer<'k>(&self, keys: &'k [PublicKey]) -> Result<Option<&'k PublicKey>> {
+        (!keys.is_empty()).then(|| self.evidence.signer(keys, &self.bytes, &self.plugin.digest)).transpose()
+    }
+
+    /// Pins it with its signatures, and takes that back if `then` fails.
     pub fn keep<T>(&self, plugins: &Plugins, shelf: Shelf, then: impl FnOnce() -> Result<T>) -> Result<T> {
-        let Some(path) = self.pin().map(|digest| plugins.path_on(shelf, digest)) else { return then() };
-        let is_new = !path.exists();
-        plugins.pin(&self.bytes, shelf)?;
-        then().inspect_err(|_| _ = is_new.then(|| fs::remove_file(&path)))
+        let Some(digest) = self.pin() else { return then() };
+        let is_new = !plugins.path_on(shelf, digest).exists();
+        let kept = plugins.keep_signatures(digest, &self.evidence.signatures, shelf);
+        let outcome = kept.and_then(|()| plugins.pin(&self.bytes, shelf)).and_then(|_| then());
+        if is_new && outcome.is_err() {
+            plugins.unpin(digest, shelf);
+        }
+        outcome
     }
 }

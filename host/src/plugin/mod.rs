@@ -1,9 +1,12 @@
 //! A plugin's bytes and manifest, wherever they come from.
 
+mod artifact;
 pub mod bundled;
 mod candidate;
 mod pinned;
+pub mod remote;
 pub mod section;
+pub mod signature;
 mod staleness;
 
 use std::borrow::Cow;

@@ -2,6 +2,7 @@
 //! terminal or pose as a line of ours.
 
 mod cautions;
+mod difference;
 mod grants;
 
 use std::fmt::Write;
@@ -9,9 +10,11 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 pub use self::cautions::cautions;
+pub use self::difference::difference;
 pub use self::grants::allows;
 use super::terminal::{BOLD, DIM, WARN};
 use crate::hook::{Hook, Limits, Mode, OnError, text};
+use crate::plugin::signature::PublicKey;
 
 const MAX_DESCRIPTION_BYTES: usize = 400;
 
@@ -62,6 +65,10 @@ pub fn json(hook: &Hook) -> Value {
 pub fn field(label: &str, lines: impl IntoIterator<Item = String>) -> String {
     let labels = [label].into_iter().chain(std::iter::repeat(""));
     labels.zip(lines).map(|(label, line)| format!("  {DIM}{label:<9}{DIM:#}{line}\n")).collect()
+}
+
+pub fn signers(keys: &[PublicKey]) -> String {
+    field("Signed", keys.iter().map(|key| format!("by the key {}", key.fingerprint().short())))
 }
 
 pub fn warnings(cautions: Vec<String>) -> String {

@@ -1,18 +1,21 @@
-use std::slice;
+use std::path::PathBuf;
+use std::{env, slice};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use toml::{Table, Value};
 
-use super::{Scope, Target, proposal};
+use super::{Scope, Target, checked, proposal};
 use crate::cli::describe;
 use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
 use crate::cli::prompt::Consent;
 use crate::cli::selection::Flags;
 use crate::cli::terminal::{self, outside};
-use crate::config::{DEFAULT_GUARDS, Editor};
-use crate::hook::{EventName, Layer, Matcher, Name, Source};
+use crate::config::{Admitted, DEFAULT_GUARDS, Editor, Intake};
+use crate::hook::{Digest, EventName, Layer, Matcher, Name, Source};
+use crate::plugin::remote::Wanted;
+use crate::plugin::signature::{self, PublicKey};
 use crate::plugin::{Candidate, Shelf};
 
 /// Add a hook: show what its plugin asks for, ask, then pin and compile it
@@ -27,6 +30,15 @@ pub struct Add {
     /// Which hookcell.toml to add it to
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
+    /// Accept only the bytes with this digest
+    #[arg(long, value_name = "DIGEST", value_parser = checked::<Digest>)]
+    sha256: Option<Digest>,
+    /// Require a cosign signature by this public key, now and at each update; of several, by any one
+    #[arg(long = "key", value_name = "FILE")]
+    keys: Vec<String>,
+    /// The output of `cosign sign-blob` [default: SOURCE with .sigstore.json, .bundle or .sig after it]
+    #[arg(long, value_name = "FILE")]
+    signature: Option<PathBuf>,
     /// Run it on this event, in place of those that the plugin names
     #[arg(long = "event", value_name = "NAME", value_parser = checked::<EventName>)]
     events: Vec<EventName>,
@@ -49,11 +61,7 @@ const EXAMPLES: &str = "\
 Examples:
   hookcell add builtin:rate-limit --config calls=30
   hookcell add ./check.wasm --scope project --event PostToolUse --grant read=src
-  hookcell add oci://registry.example.com/hooks/lint:1.2 --yes";
-
-fn checked<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
-    text.to_string().try_into()
-}
+  hookcell add oci://registry.example.com/hooks/lint:1.2 --key cosign.pub --yes";
 
 impl Add {
     pub fn execute(self) -> Result<()> {
@@ -61,27 +69,24 @@ impl Add {
         let (target, plugins) = (Target::new(&installation, self.scope)?, installation.plugins());
         let mut draft = target.draft()?;
         draft.config()?;
-        let candidate = Candidate::obtain(&super::source(&installation, &self.source)?)?;
-        let name = self.name.clone().unwrap_or_else(|| proposal::name(&candidate));
+        let signers = PublicKey::all_named(&self.keys, &env::current_dir()?, &installation.folders.home)?;
+        let intake = Intake::new(&plugins, &target.root)?;
+        let wanted = self.sha256.as_ref().map_or(Wanted::Current, Wanted::PinnedAndSigned);
+        let mut candidate = intake.fetch(target.layer, &super::source(&installation, &self.source)?, wanted)?;
+        candidate.evidence.signatures.extend(self.signature.as_deref().map(signature::read).transpose()?);
+        let name = self.name.clone().unwrap_or_else(|| candidate.name());
         let is_guard = DEFAULT_GUARDS.contains(&&*name) && target.layer != Layer::Project;
         ensure!(
             !is_guard || candidate.source == Source::Builtin(name.to_string()) || self.name.is_some(),
             "this plugin would take the place of the default guard `{name}`; choose its name with --name"
         );
 
-        let keys = self.keys(&target, &candidate, is_guard)?;
+        let keys = self.table(&target, &candidate, &signers, is_guard)?;
         write(&mut draft, &name, &keys)?;
-        draft.config()?;
-        let hook = proposal::hook(
-            &candidate,
-            name.clone(),
-            target.layer,
-            &draft.keys(&name).unwrap_or(keys.clone()),
-            &plugins,
-        )?;
+        let Admitted { hook, signers } = intake.admit(&draft.config()?, &name, &candidate)?;
         let is_new = draft.text() != draft.before;
         if is_new {
-            terminal::say(describe::hook(&hook));
+            terminal::say(format!("{}\n{}", describe::hook(&hook), describe::signers(&signers)).trim_end());
             self.consent.ask(&format!("Add `{name}` to the {} hooks?", target.layer))?;
         }
         let saved = candidate.keep(&plugins, Shelf::of(target.layer), || {
@@ -94,7 +99,7 @@ impl Add {
     }
 
     /// The hook's table: what the plugin asks for, under what the command line says.
-    fn keys(&self, target: &Target, candidate: &Candidate, is_guard: bool) -> Result<Table> {
+    fn table(&self, target: &Target, candidate: &Candidate, signers: &[PublicKey], is_guard: bool) -> Result<Table> {
         let mut keys = Table::from_iter([("plugin".into(), target.written(&candidate.source)?.into())]);
         keys.extend(candidate.pin().map(|digest| ("sha256".into(), digest.to_string().into())));
         let mut asked = proposal::asked(candidate.plugin.manifest.as_ref())?;
@@ -104,10 +109,13 @@ impl Add {
         keys.extend(asked);
 
         let entry = self.flags.entry()?;
+        // Written out, a key needs no file on other machines, and a project's approval covers it.
+        let pems: Vec<_> = signers.iter().map(PublicKey::pem).collect();
         let given = [
             ("events", Some(&self.events).filter(|events| !events.is_empty()).map(Value::try_from)),
             ("matcher", self.matcher.as_ref().map(Value::try_from)),
             ("mode", self.monitor.then(|| Ok("monitor".into()))),
+            ("signers", (!pems.is_empty()).then(|| Ok(pems.into()))),
             ("limits", Some(Value::try_from(entry.limits))),
             ("config", Some(Ok(entry.config.into()))),
             ("grant", Some(Value::try_from(entry.grant))),

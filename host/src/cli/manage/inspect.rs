@@ -4,6 +4,7 @@ use clap::Args;
 use super::{list, proposal};
 use crate::cli::pipeline::Installation;
 use crate::cli::{describe, terminal};
+use crate::config::Entry;
 use crate::hook::{Hook, Layer, Name};
 use crate::plugin::Candidate;
 
@@ -31,8 +32,8 @@ impl Inspect {
             Some(hook) => hook,
             None => {
                 let candidate = Candidate::obtain(&super::source(&installation, &self.source)?)?;
-                let (name, keys) = (proposal::name(&candidate), proposal::asked(candidate.plugin.manifest.as_ref())?);
-                proposal::hook(&candidate, name, Layer::CommandLine, &keys, &installation.plugins())?
+                let entry: Entry = proposal::asked(candidate.plugin.manifest.as_ref())?.try_into()?;
+                entry.with_plugin(candidate.name(), Layer::CommandLine, candidate.source, Ok(candidate.plugin))
             }
         };
         if self.json {

@@ -3,7 +3,7 @@ mod changes;
 use std::env;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 
 use super::describe::{self, shown};
@@ -11,8 +11,8 @@ use super::install::precompile;
 use super::pipeline::Installation;
 use super::prompt::Consent;
 use super::terminal;
-use crate::config::{Approval, ConfigFile, Policy, Project};
-use crate::hook::{Digest, Hook, Layer, Mode, Source};
+use crate::config::{Approval, ConfigFile, Intake, Project};
+use crate::hook::{Hook, Layer, Mode};
 use crate::plugin::{Candidate, Plugins, Shelf};
 use crate::store::{CONFIG_FILE, Folders, files};
 
@@ -92,40 +92,17 @@ fn revoke(folders: &Folders, project: &Project) -> Result<()> {
 
 /// The file's hooks that are not off, each with its plugin in hand and within the policy.
 fn resolve(file: ConfigFile, root: &Path, plugins: &Plugins) -> Result<(Vec<Hook>, Vec<Candidate>)> {
-    let policy = Policy::read(plugins.folders)?;
+    let intake = Intake::new(plugins, root)?;
     let mut resolved = Vec::new();
     for (name, entry) in &file.content.hooks {
-        let (entry, source) = (entry.get_ref(), file.source_of(name, entry.get_ref(), plugins.folders));
-        if entry.plugin.is_none() {
+        if entry.get_ref().plugin.is_none() {
             terminal::warning(format_args!("[hooks.{name}] in a project does not change your own `{name}`"));
         }
-        let hook = |plugin| entry.clone().with_plugin(name.clone(), Layer::Project, source.clone(), plugin);
-        let with_plugin = || {
-            // Before the plugin is fetched as well as after, so that a forbidden source is never contacted.
-            policy.check(&hook(Err("it is not fetched yet".into())), root, plugins)?;
-            let candidate = obtain(&source, entry.sha256.as_ref(), plugins)?;
-            let hook = hook(Ok(candidate.plugin.clone()));
-            policy.check(&hook, root, plugins).map(|()| (hook, candidate))
-        };
-        if entry.mode != Mode::Off {
-            resolved.push(with_plugin().with_context(|| format!("the hook `{name}` cannot run"))?);
+        if entry.get_ref().mode != Mode::Off {
+            resolved.push(intake.obtain(&file, name).with_context(|| format!("the hook `{name}` cannot run"))?);
         }
     }
     Ok(resolved.into_iter().unzip())
-}
-
-fn obtain(source: &Source, pin: Option<&Digest>, plugins: &Plugins) -> Result<Candidate> {
-    match (source, pin.map(|pin| plugins.bytes(source, pin))) {
-        (_, Some(Ok(bytes))) => Candidate::new(source, bytes),
-        (Source::Remote(address), None) => bail!("{address} is not pinned; give its `sha256`"),
-        _ => {
-            let candidate = Candidate::obtain(source)?;
-            let found = &candidate.plugin.digest;
-            let pin = pin.unwrap_or(found);
-            ensure!(found == pin, "{source} was altered: its sha256 is {found}, not {pin}");
-            Ok(candidate)
-        }
-    }
 }
 
 /// Pins them all, and takes that back if `then` fails.

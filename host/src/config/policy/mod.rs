@@ -11,8 +11,9 @@ use serde::Deserialize;
 pub use source::AllowedSource;
 
 use super::ConfigFile;
-use crate::hook::{Digest, Grants, Hook, Layer, Limits, Mode};
+use crate::hook::{Digest, Grants, Hook, Layer, Limits, Mode, Source};
 use crate::plugin::Plugins;
+use crate::plugin::signature::PublicKey;
 use crate::store::Folders;
 
 /// What the administrator allows. A key that is left out restricts nothing.
@@ -21,6 +22,8 @@ use crate::store::Folders;
 pub struct Policy {
     /// Where plugins may come from: `oci://` and `https://` prefixes, and folders. Builtins are always allowed.
     pub sources: Option<Vec<AllowedSource>>,
+    /// Public keys, as PEM text or files, one of which must have signed each plugin but the builtins.
+    pub signers: Vec<String>,
     /// Digests of plugins that may not run in any layer.
     pub revoked: Vec<Digest>,
     /// The most that may be granted. If this table is present, what it leaves out is refused.
@@ -43,6 +46,8 @@ pub enum Untrusted {
 }
 
 impl Policy {
+    pub(super) const UNSIGNED: &str = "the managed policy refuses it (`policy.signers`)";
+
     pub fn read(folders: &Folders) -> Result<Self> {
         Ok(ConfigFile::read(Layer::Managed, folders.managed())?.take_policy())
     }
@@ -58,10 +63,23 @@ impl Policy {
             hook.highest_limits = self.limits;
         }
         if hook.mode != Mode::Off
-            && let Err(breach) = self.check(hook, root, plugins)
+            && let Err(breach) = self.check(hook, root, plugins).and_then(|()| self.check_signed(hook, plugins))
         {
             hook.plugin = Err(format!("{breach:#}"));
         }
+    }
+
+    /// The keys of which one must have signed a plugin from `source` in `layer`.
+    pub(super) fn keys_for(&self, layer: Layer, source: &Source, folders: &Folders) -> Result<Vec<PublicKey>> {
+        let signers = if layer == Layer::Managed || source.is_builtin() { &[][..] } else { &self.signers };
+        // `~` must not lead to a key of the user's own.
+        PublicKey::all_named(signers, folders.managed(), folders.managed()).context(Self::UNSIGNED)
+    }
+
+    fn check_signed(&self, hook: &Hook, plugins: &Plugins) -> Result<()> {
+        let Ok(plugin) = &hook.plugin else { return Ok(()) };
+        let keys = self.keys_for(hook.layer, &hook.source, plugins.folders)?;
+        plugins.ensure_signed(&hook.source, &plugin.digest, &keys).context(Self::UNSIGNED)
     }
 
     fn find_breach(&self, hook: &Hook, root: &Path, plugins: &Plugins) -> Result<()> {

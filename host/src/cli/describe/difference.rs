@@ -1,0 +1,30 @@
+//! What a hook's new version changes.
+
+use super::{allows, cautions, field, limits, on_failure, warnings, when};
+use crate::hook::Hook;
+
+pub struct Difference {
+    pub text: String,
+    /// Whether it may do more, or runs at other times, under other limits or with another outcome of a failure.
+    pub needs_consent: bool,
+}
+
+pub fn difference(old: &Hook, new: &Hook) -> Difference {
+    let changed = |label, words: &dyn Fn(&Hook) -> String| {
+        let (old, new) = (words(old), words(new));
+        field(label, (old != new).then(|| format!("{new} (before: {old})")))
+    };
+    let beyond = |lines: Vec<String>, others: Vec<String>| -> Vec<_> {
+        lines.into_iter().filter(|line| !others.contains(line)).collect()
+    };
+    let asks = [
+        changed("Runs", &when),
+        changed("Failure", &|hook| on_failure(hook.on_error).into()),
+        changed("Limits", &|hook| limits(&hook.limits).unwrap_or("the defaults".into())),
+        field("May now", beyond(allows(&new.grants), allows(&old.grants))),
+    ]
+    .concat();
+    let dropped = field("Gives up", beyond(allows(&old.grants), allows(&new.grants)));
+    let cautions = warnings(beyond(cautions(&new.grants), cautions(&old.grants)));
+    Difference { needs_consent: !asks.is_empty(), text: asks + &dropped + &cautions }
+}

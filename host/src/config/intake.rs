@@ -1,0 +1,92 @@
+//! Taking in plugins for `add`, `update`, `trust` and `install`, within the policy and from the signers it names.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::{ConfigFile, Entry, Policy};
+use crate::hook::{Hook, Layer, Mode, Name, Source};
+use crate::plugin::remote::Wanted;
+use crate::plugin::signature::PublicKey;
+use crate::plugin::{Candidate, Plugins, Shelf};
+
+pub struct Intake<'a> {
+    plugins: &'a Plugins<'a>,
+    policy: Policy,
+    /// The project against which the policy judges paths.
+    root: &'a Path,
+}
+
+/// A hook that may run once its plugin is kept.
+pub struct Admitted {
+    pub hook: Hook,
+    /// The keys whose signatures were required and found.
+    pub signers: Vec<PublicKey>,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(plugins: &'a Plugins<'a>, root: &'a Path) -> Result<Self> {
+        Ok(Self { plugins, policy: Policy::read(plugins.folders)?, root })
+    }
+
+    /// Fetches a plugin for a hook in `layer`. A source that the policy forbids is never contacted.
+    pub fn fetch(&self, layer: Layer, source: &Source, wanted: Wanted) -> Result<Candidate> {
+        let unfetched = Err("it is not fetched yet".into());
+        let hook = Entry::default().with_plugin(Name::from_lossy(""), layer, source.clone(), unfetched);
+        self.policy.check(&hook, self.root, self.plugins)?;
+        Candidate::fetch(source, wanted)
+    }
+
+    /// Fails, naming the rule, unless `candidate` may be the plugin of this hook of `file`.
+    pub fn admit(&self, file: &ConfigFile, name: &Name, candidate: &Candidate) -> Result<Admitted> {
+        let (entry, source) = (file.entry(name)?, &candidate.source);
+        let hook = entry.clone().with_plugin(name.clone(), file.layer, source.clone(), Ok(candidate.plugin.clone()));
+        self.policy.check(&hook, self.root, self.plugins)?;
+        let [own, policy] = self.required_keys(file, entry, source)?;
+        let signers = [
+            candidate.signer(&own).with_context(|| format!("cannot use {source}"))?,
+            candidate.signer(&policy).context(Policy::UNSIGNED)?,
+        ];
+        Ok(Admitted { hook, signers: signers.into_iter().flatten().cloned().collect() })
+    }
+
+    /// The plugin that a hook of `file` names, admitted. Pinned bytes that are here are not fetched again.
+    pub fn obtain(&self, file: &ConfigFile, name: &Name) -> Result<(Hook, Candidate)> {
+        let entry = file.entry(name)?;
+        let source = file.source_of(name, entry, self.plugins.folders);
+        let keys = self.required_keys(file, entry, &source)?;
+        let fetch = |wanted| self.fetch(file.layer, &source, wanted);
+        let candidate = match (&source, &entry.sha256) {
+            (Source::Remote(address), None) => bail!("{address} is not pinned; `hookcell update {name}` pins it"),
+            (_, None) => fetch(Wanted::Current)?,
+            (_, Some(pin)) => match self.plugins.kept(&source, pin) {
+                Ok(kept) if keys.iter().all(|keys| kept.signer(keys).is_ok()) => kept,
+                Ok(kept) if matches!(source, Source::File(_)) => kept,
+                _ if keys.iter().all(Vec::is_empty) => fetch(Wanted::Pinned(pin))?,
+                _ => fetch(Wanted::PinnedAndSigned(pin))?,
+            },
+        };
+        Ok((self.admit(file, name, &candidate)?.hook, candidate))
+    }
+
+    /// Puts all that `file` pins on this machine, after which its hooks work offline.
+    pub fn fetch_pinned(&self, file: &ConfigFile, shelf: Shelf) -> Result<Vec<Hook>> {
+        let pinned = file.content.hooks.iter().filter(|(_, entry)| entry.get_ref().sha256.is_some());
+        let keep = |name: &Name| {
+            let (hook, candidate) = self.obtain(file, name)?;
+            if shelf == Shelf::Staged || !self.plugins.has(&candidate) {
+                candidate.keep(self.plugins, shelf, || Ok(()))?;
+            }
+            anyhow::Ok(hook)
+        };
+        (pinned.filter(|(_, entry)| entry.get_ref().mode != Mode::Off))
+            .map(|(name, _)| keep(name).with_context(|| format!("the hook `{name}` cannot run")))
+            .collect()
+    }
+
+    /// The hook's own signers and the policy's. One of each must have signed.
+    fn required_keys(&self, file: &ConfigFile, entry: &Entry, source: &Source) -> Result<[Vec<PublicKey>; 2]> {
+        let folders = self.plugins.folders;
+        Ok([file.keys_of(entry, folders)?, self.policy.keys_for(file.layer, source, folders)?])
+    }
+}

@@ -1,0 +1,104 @@
+//! The CNCF Wasm OCI artifact layout: one `application/wasm` layer, and a config that describes it.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow, bail};
+use oci_client::annotations::{
+    ORG_OPENCONTAINERS_IMAGE_DESCRIPTION, ORG_OPENCONTAINERS_IMAGE_TITLE, ORG_OPENCONTAINERS_IMAGE_VERSION,
+};
+use oci_client::client::{Config, ImageLayer};
+use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageManifest, OciManifest, WASM_LAYER_MEDIA_TYPE};
+use serde_json::{Value, json};
+use wasmparser::{Parser, Payload};
+
+use super::Candidate;
+use crate::hook::Digest;
+
+const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
+const LAYER_TYPE: &str = "application/wasm";
+/// A real time would give the same plugin a new manifest at each push, and so part it from its signatures.
+const CREATED: &str = "1970-01-01T00:00:00Z";
+
+pub struct Blob {
+    pub digest: Digest,
+    pub size: u64,
+}
+
+impl TryFrom<&OciDescriptor> for Blob {
+    type Error = anyhow::Error;
+
+    fn try_from(descriptor: &OciDescriptor) -> Result<Self> {
+        let digest = descriptor.digest.clone().try_into().map_err(anyhow::Error::msg)?;
+        Ok(Self { digest, size: descriptor.size.try_into()? })
+    }
+}
+
+pub fn layers(manifest: &str) -> Result<Vec<OciDescriptor>> {
+    match serde_json::from_str(manifest).map_err(|_| anyhow!("the registry's answer is not an OCI manifest"))? {
+        OciManifest::Image(image) => Ok(image.layers),
+        OciManifest::ImageIndex(_) => bail!("it is an index of images, and not a Wasm artifact"),
+    }
+}
+
+/// The layer of a manifest that is the plugin. There must be no doubt which, as a signature covers them all.
+pub fn plugin_layer(manifest: &str) -> Result<Blob> {
+    let layers = layers(manifest)?;
+    let is_wasm = |layer: &&OciDescriptor| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&layer.media_type.as_str());
+    match layers.iter().filter(is_wasm).collect::<Vec<_>>()[..] {
+        [layer] => layer.try_into(),
+        [] => bail!("it has no {LAYER_TYPE} layer; push it with `hookcell push`, or as FILE:{LAYER_TYPE} with oras"),
+        _ => bail!("it has several {LAYER_TYPE} layers, and a plugin is one"),
+    }
+}
+
+pub struct Artifact {
+    pub layer: ImageLayer,
+    pub config: Config,
+    pub manifest: OciImageManifest,
+}
+
+impl Artifact {
+    pub fn of(candidate: &Candidate) -> Result<Self> {
+        let mut config = json!({
+            "created": CREATED,
+            "architecture": "wasm",
+            "os": "wasip1",
+            "layerDigests": [format!("sha256:{}", candidate.plugin.digest)],
+        });
+        if Parser::is_component(&candidate.bytes) {
+            (config["os"], config["component"]) = ("wasip2".into(), interfaces(&candidate.bytes)?);
+        }
+        let config = Config::new(config.to_string(), CONFIG_TYPE.into(), None);
+        // `oras pull` saves only a layer that has a title.
+        let title = [(ORG_OPENCONTAINERS_IMAGE_TITLE.into(), format!("{}.wasm", candidate.name()))];
+        let layer = ImageLayer::new(candidate.bytes.to_vec(), LAYER_TYPE.into(), Some(title.into()));
+        let about = candidate.plugin.manifest.as_ref().map(|manifest| {
+            BTreeMap::from([
+                (ORG_OPENCONTAINERS_IMAGE_VERSION.into(), manifest.version.clone()),
+                (ORG_OPENCONTAINERS_IMAGE_DESCRIPTION.into(), manifest.description.clone()),
+            ])
+        });
+        let mut manifest = OciImageManifest::build(std::slice::from_ref(&layer), &config, about);
+        manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.into());
+        Ok(Self { layer, config, manifest })
+    }
+}
+
+/// What the outermost component imports and exports.
+fn interfaces(wasm: &[u8]) -> Result<Value> {
+    let (mut imports, mut exports, mut depth) = (Vec::new(), Vec::new(), 0);
+    for payload in Parser::new(0).parse_all(wasm) {
+        match payload? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ComponentImportSection(section) if depth == 1 => {
+                section.into_iter().try_for_each(|import| import.map(|import| imports.push(import.name.name)))?;
+            }
+            Payload::ComponentExportSection(section) if depth == 1 => {
+                section.into_iter().try_for_each(|export| export.map(|export| exports.push(export.name.name)))?;
+            }
+            _ => {}
+        }
+    }
+    Ok(json!({ "exports": exports, "imports": imports }))
+}

@@ -1,0 +1,38 @@
+//! Taking in a server's answer, up to a limit.
+
+use std::pin::pin;
+
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::hook::Size;
+
+/// Shown only on a terminal, and gone when it is dropped.
+pub fn progress(verb: &'static str, size: Option<u64>) -> ProgressBar {
+    let shape = if size.is_some() { "{msg} {bar:30} {bytes} of {total_bytes}" } else { "{msg} {bytes}" };
+    let style = ProgressStyle::with_template(shape).expect("the template is valid");
+    ProgressBar::new(size.unwrap_or_default())
+        .with_style(style)
+        .with_message(verb)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+pub fn ensure_within(size: u64, max_bytes: u64) -> Result<()> {
+    ensure!(size <= max_bytes, "it is larger than the limit of {}", Size(max_bytes));
+    Ok(())
+}
+
+/// All of a body whose `size` may have been announced.
+pub async fn collect(chunks: impl Stream<Item = Result<Bytes>>, size: Option<u64>, max_bytes: u64) -> Result<Vec<u8>> {
+    ensure_within(size.unwrap_or_default(), max_bytes)?;
+    let (mut chunks, mut body, progress) = (pin!(chunks), Vec::new(), progress("Fetching", size));
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.with_context(|| format!("the download was cut off after {} bytes", body.len()))?;
+        ensure_within((body.len() + chunk.len()) as u64, max_bytes)?;
+        body.extend_from_slice(&chunk);
+        progress.set_position(body.len() as u64);
+    }
+    Ok(body)
+}
