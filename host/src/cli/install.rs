@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 
+use super::manage::fetch;
 use super::pipeline::Installation;
 use super::terminal::{self, outside};
 use crate::agent::settings::SettingsFile;
@@ -33,6 +34,9 @@ impl Install {
         let quoted = shlex::try_quote(program.to_str().context("hookcell's own path is not UTF-8; move it")?)?;
         let settings = SettingsFile::open(&self.settings_path(&installation)?)?;
         settings.set_entries(&Agent::Claude.entries(&quoted), &is_ours)?;
+        if !self.dry_run {
+            fetch::pinned(&installation, self.scope == Scope::Managed).context("nothing was installed")?;
+        }
         // A config that cannot run would block every tool call from the moment of installing.
         let hooks = config::hooks(&installation.plugins(), Vec::new())?;
         if !self.dry_run {

@@ -44,13 +44,17 @@ impl Stage {
     }
 }
 
-pub fn stage(installation: &Installation, managed: &ConfigFile) -> Result<Vec<Hook>> {
+fn stage(installation: &Installation, managed: &ConfigFile) -> Result<Vec<Hook>> {
     Intake::new(&installation.plugins(), &env::current_dir()?)?.fetch_pinned(managed, Shelf::Staged)
 }
 
-/// Fetches what the managed config, the user's and the trusted project's pin, and is not on this machine.
-pub fn for_this_user(installation: &Installation) -> Result<()> {
+/// Fetches what the managed config, the user's and the trusted project's pin, and is not on this machine. For
+/// `every_user`, it stages what the managed config pins.
+pub fn pinned(installation: &Installation, every_user: bool) -> Result<()> {
     let (folders, plugins) = (&installation.folders, installation.plugins());
+    if every_user {
+        return stage(installation, &ConfigFile::read(Layer::Managed, folders.managed())?).map(drop);
+    }
     let Project { root, trust, .. } = Project::find(folders, &env::current_dir()?);
     let files = [ConfigFile::read(Layer::Managed, folders.managed()), ConfigFile::read(Layer::User, &folders.config())];
     let intake = Intake::new(&plugins, &root)?;
