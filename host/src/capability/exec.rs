@@ -75,7 +75,8 @@ impl Access {
         }
         self.act(|| format!("run `{}`", words.join(" ")))?;
         let mut command = process::command(&self.call, template.program()).map_err(failed)?;
-        command.args(arguments).envs(env::granted(&self.call));
+        // The plugin may see all of PATH, but the program still gets it without the project's folders.
+        command.args(arguments).envs(env::granted(&self.call).filter(|(name, _)| name != "PATH"));
         process::run(&mut command, stdin, self.call.budget.output).await.map_err(failed)
     }
 
@@ -89,17 +90,22 @@ impl Access {
             _ => given.clone(),
         };
         let filled = [&word.before, &value, &word.after].map(String::as_str).concat();
-        // `+` and `@` start an option or a file of options for some programs.
-        if word.before.chars().all(|c| c == '-') && filled.starts_with(['-', '+', '@']) && !is_count(word, &value) {
+        if chooses_option(&word.before, &value, &filled) {
             return Err(self.refuse(Refused::Exec, &target(), "a placeholder cannot become an option"));
         }
         Ok(filled)
     }
 }
 
-/// As in `head -{lines}`.
-fn is_count(word: &Word, value: &str) -> bool {
-    word.before == "-" && value.parse::<u32>().is_ok()
+/// Whether the plugin's `value`, and not the text `before` it, decides which option the argument is.
+fn chooses_option(before: &str, value: &str, argument: &str) -> bool {
+    match before {
+        // `+` and `@` start an option or a file of options for some programs.
+        "" => argument.starts_with(['-', '+', '@']),
+        // A count, as in `head -{lines}`, is none.
+        "-" => value.parse::<u32>().is_err(),
+        _ => before.starts_with("--") && !before.contains('='),
+    }
 }
 
 fn line_for(words: &[String]) -> String {

@@ -27,8 +27,10 @@ pub fn find_program(program: &str, root: &Path, home: &Path) -> Option<PathBuf> 
 
 /// `PATH`, which a project can set, without the project's folders.
 fn search_path(root: &Path, home: &Path) -> Vec<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
-    env::split_paths(&path).filter(|folder| folder.is_absolute() && !is_in_project(folder, root, home)).collect()
+    let is_safe = |folder: &PathBuf| folder.is_absolute() && !is_in_project(folder, root, home);
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(is_safe).collect();
+    // An empty PATH stands for the working folder, which is the project.
+    if folders.is_empty() { ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from).into() } else { folders }
 }
 
 /// An agent that was started in the home folder or above has no project that is not the user's own.
@@ -70,7 +72,7 @@ pub async fn run(command: &mut Command, input: &[u8], max_output: usize) -> Resu
     Ok(Output { status, stdout, stderr })
 }
 
-pub async fn read_capped(stream: impl AsyncRead + Unpin, max_bytes: usize) -> Result<Vec<u8>> {
+async fn read_capped(stream: impl AsyncRead + Unpin, max_bytes: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes).await?;
     check_size(bytes.len(), max_bytes).map(|()| bytes)

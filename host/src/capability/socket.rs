@@ -1,10 +1,9 @@
 //! The `socket` grant: named Unix sockets, one request and one reply.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 
 use super::bindings::hookcell::plugin::socket;
@@ -37,13 +36,21 @@ impl socket::Host for Access {
 async fn exchange(path: &Path, request: &[u8], max_reply: usize) -> Result<Vec<u8>> {
     let mut stream = UnixStream::connect(path).await?;
     let (reader, mut writer) = stream.split();
+    let mut reply = Vec::new();
     let send = async {
-        writer.write_all(request).await?;
-        // A server that has answered and gone is not a failure.
-        Ok(writer
-            .shutdown()
-            .await
-            .or_else(|error| (error.kind() == ErrorKind::NotConnected).then_some(()).ok_or(error))?)
+        let sent = writer.write_all(request).await;
+        // This fails only if the server has gone, which reading shows.
+        let _ = writer.shutdown().await;
+        Ok(sent)
     };
-    Ok(tokio::try_join!(send, process::read_capped(reader, max_reply))?.1)
+    let receive = async {
+        let received = reader.take((max_reply as u64).saturating_add(1)).read_to_end(&mut reply).await;
+        process::check_size(reply.len(), max_reply).map(|()| received)
+    };
+    let (sent, received) = tokio::try_join!(send, receive)?;
+    // A server that answers without reading all of the request breaks the connection, and that is no failure.
+    if reply.is_empty() {
+        sent.and(received)?;
+    }
+    Ok(reply)
 }

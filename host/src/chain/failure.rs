@@ -35,7 +35,8 @@ pub(super) fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) 
     }
     let message = text::labelled(&hook.name, &detail);
 
-    if event.kind().role == Role::Guarded && (hook.on_error == OnError::Block || failure.may_be_deny) {
+    let is_awaited = event.kind().role == Role::Guarded && !hook.background;
+    if is_awaited && (hook.on_error == OnError::Block || failure.may_be_deny) {
         Answer::deny(format!("{message}\nSo this action is blocked. {}", way_out(hook, failure)))
     } else if withholds_on_failure(hook, event) {
         let notice =

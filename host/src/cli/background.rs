@@ -45,12 +45,14 @@ fn start(installation: &Installation, event: &Event) -> Result<()> {
     handed_over.rewind()?;
     let arguments = ["run".into(), format!("--{FLAG}").into()].into_iter().chain(env::args_os().skip(2));
     let mut command = platform::this_program()?;
-    command.args(arguments).stdin(handed_over).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    let last_words = installation.memory().open_notices()?;
+    command.args(arguments).stdin(handed_over).stdout(last_words).stderr(Stdio::null()).process_group(0).spawn()?;
     Ok(())
 }
 
 pub fn main(arguments: &Run) -> ! {
-    last_resort::arm(Reply::default(), BACKGROUND_TIME + Duration::from_secs(5));
+    let stdout = text::labelled("hookcell", "hooks in the background were cut short, on an earlier event") + "\n";
+    last_resort::arm(Reply { stdout, ..Reply::default() }, BACKGROUND_TIME + Duration::from_secs(5));
     if let Ok(installation) = Installation::open() {
         let notices = run(&installation, arguments);
         for notice in notices.unwrap_or_else(|error| vec![text::labelled("hookcell", &format!("{error:#}"))]) {

@@ -62,6 +62,11 @@ impl Memory {
         if file.seek(io::SeekFrom::End(0))? < MAX_NOTICE_BYTES { writeln!(file, "{notice}") } else { Ok(()) }
     }
 
+    /// The same place, for a process that may have to leave its last words without waiting for a lock.
+    pub fn open_notices(&self) -> io::Result<File> {
+        File::options().append(true).create(true).open(self.notices())
+    }
+
     pub fn take_notices(&self) -> Option<String> {
         fs::metadata(self.notices()).ok().filter(|metadata| metadata.len() > 0)?;
         let lock = Lock::acquire(&self.notices(), Instant::now() + LOCK_WAIT).ok()?;

@@ -102,6 +102,10 @@ async fn send_once(prefix: &Prefix, url: &Url, request: &Request) -> Result<reqw
 
     crate::platform::enable_tls();
     let mut client = Client::builder().redirect(redirect::Policy::none()).user_agent("hookcell");
+    // To a proxy, these would mean its own machine.
+    if resolver::is_this_machine(url) {
+        client = client.no_proxy();
+    }
     if url.scheme() == "http" {
         // Loading the system's roots takes milliseconds.
         client = client.tls_certs_only([]);

@@ -34,12 +34,12 @@ impl Prefix {
     }
 }
 
-/// The first grant that covers `url`. Secret URLs count only if asked for, or a plugin could guess at them.
+/// The narrowest grant that covers `url`. Secret URLs count only if asked for, or a plugin could guess at them.
 pub fn covering(grants: &[HttpGrant], scene: &Scene, url: &Url, with_secret_urls: bool) -> Option<Result<Prefix>> {
-    let mut candidates = grants.iter().filter(|grant| with_secret_urls || !is_secret(grant));
-    candidates
-        .find(|grant| Secrets::default().url_of(grant, scene).is_ok_and(|prefix| covers(&prefix, url)))
-        .map(|grant| Prefix::new(grant, scene))
+    let candidates = grants.iter().filter(|grant| with_secret_urls || !is_secret(grant));
+    let prefixes = candidates.filter_map(|grant| Some((grant, Secrets::default().url_of(grant, scene).ok()?)));
+    let covering = prefixes.filter(|(_, prefix)| covers(prefix, url));
+    covering.max_by_key(|(_, prefix)| prefix.as_str().len()).map(|(grant, _)| Prefix::new(grant, scene))
 }
 
 fn is_secret(grant: &HttpGrant) -> bool {
@@ -73,10 +73,9 @@ impl Secrets {
             Url::parse(&self.expand(&grant.url, scene)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.with_context(|| format!("`{}` in the `http` grant is not an http or https URL", grant.url))?;
         if is_secret(grant) {
-            // A server's error page tends to repeat the path or query alone.
-            self.0.extend(
-                [Some(url.path()), url.query()].into_iter().flatten().filter(|it| it.len() > 8).map(String::from),
-            );
+            // An error, ours or the server's, tends to repeat one part alone.
+            let parts = [url.domain(), Some(url.path()), url.query()].into_iter().flatten();
+            self.0.extend(parts.filter(|part| part.len() > 8 && !grant.url.contains(part)).map(String::from));
         }
         Ok(url)
     }
@@ -86,7 +85,8 @@ impl Secrets {
         while let Some((before, (name, after))) =
             written.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
         {
-            let value = scene.variable(name).filter(|value| !value.is_empty());
+            // One that was read from a file may still have its line ending.
+            let value = scene.variable(name).map(|value| value.trim().to_string()).filter(|value| !value.is_empty());
             let value =
                 value.with_context(|| format!("the `http` grant needs the variable {name}, which is not set"))?;
             expanded.extend([before, &value]);

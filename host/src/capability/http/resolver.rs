@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use url::{Host, Url};
 
 /// Resolves this name to public addresses only. Any other name is a proxy's, and may be anywhere.
 pub struct PublicOnly(pub String);
@@ -13,8 +14,7 @@ impl Resolve for PublicOnly {
         let is_checked = name == self.0;
         Box::pin(async move {
             let addresses: Vec<_> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            let is_expected =
-                |ip: IpAddr| is_public(ip) || ip.is_loopback() && name.rsplit('.').next() == Some("localhost");
+            let is_expected = |ip: IpAddr| is_public(ip) || ip.is_loopback() && is_localhost(&name);
             match addresses.iter().find(|address| is_checked && !is_expected(address.ip())) {
                 Some(address) => Err(format!(
                     "{name} leads to the private address {}; if that is meant, grant {{ url = \"…\", private = true }}",
@@ -25,6 +25,18 @@ impl Resolve for PublicOnly {
             }
         })
     }
+}
+
+pub fn is_this_machine(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
+        Host::Domain(name) => is_localhost(name),
+        Host::Ipv4(ip) => ip.is_loopback(),
+        Host::Ipv6(ip) => ip.is_loopback(),
+    })
+}
+
+fn is_localhost(name: &str) -> bool {
+    name.rsplit('.').next() == Some("localhost")
 }
 
 fn is_public(ip: IpAddr) -> bool {
