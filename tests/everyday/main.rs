@@ -4,7 +4,9 @@
 mod harness;
 
 mod bad_input;
+mod bundled;
 mod cache;
+mod capabilities;
 mod cases;
 mod config;
 mod explain;

@@ -2,10 +2,12 @@
 
 #![allow(dead_code, reason = "each test program uses a part of the harness")]
 
+pub mod capabilities;
 pub mod events;
 pub mod guests;
 pub mod manifests;
 mod reply;
+pub mod servers;
 pub mod tools;
 
 use std::fs;

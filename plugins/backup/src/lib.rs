@@ -92,23 +92,17 @@ fn path_list(patterns: &[String]) -> PathList<'_> {
     trimmed.map(|pattern| pattern.trim_end_matches("/**").trim_matches('/')).collect()
 }
 
-/// Makes a new folder that is named after the local time, such as `2027-01-02T09-30-00`.
+/// Makes a new folder that is named after the local time, such as `2027-01-02T09-30-00.123`.
 fn start(backups: &Path, event: &Event) -> Result<PathBuf> {
     fs::create_dir_all(backups)?;
     // Or else `git add -A && git commit` would commit the copies.
     if fs::read_dir(backups)?.next().is_none() {
         fs::write(backups.join(".gitignore"), "*\n")?;
     }
-    let now = UNIX_EPOCH.elapsed()?.as_secs();
-    let local = UNIX_EPOCH + Duration::from_secs(now.saturating_add_signed(event.utc_offset(now as i64).into()));
-    let time = humantime::format_rfc3339_seconds(local).to_string().replace(':', "-").replace('Z', "");
-    let mut dated = backups.join(&time);
-    for number in 2.. {
-        if !fs::exists(&dated)? {
-            break;
-        }
-        dated = backups.join(format!("{time}.{number:02}"));
-    }
+    let now = UNIX_EPOCH.elapsed()?;
+    let offset = event.utc_offset(now.as_secs() as i64).into();
+    let local = UNIX_EPOCH + Duration::new(now.as_secs().saturating_add_signed(offset), now.subsec_nanos());
+    let dated = backups.join(humantime::format_rfc3339_millis(local).to_string().replace(':', "-").replace('Z', ""));
     fs::create_dir(&dated)?;
     File::create(dated.join(UNFINISHED))?;
     Ok(dated)
@@ -124,8 +118,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Removes the oldest of our own folders, and never the newest, whatever the clock has done.
 fn prune(backups: &Path, newest: &Path, keep: usize) -> io::Result<()> {
-    let is_dated =
-        |name: &str| name.replace(|c: char| c.is_ascii_digit(), "0").trim_end_matches(".00") == "0000-00-00T00-00-00";
+    let is_dated = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "0") == "0000-00-00T00-00-00.000";
     let mut older = fs::read_dir(backups)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     older.retain(|path| path != newest && is_dated(&path.file_name().unwrap_or_default().to_string_lossy()));
     older.sort();
