@@ -1,10 +1,14 @@
 //! From source to plugin: a module for each language drives that language's own toolchain.
 
 pub mod bash;
+mod c;
 pub mod cases;
+mod go;
 mod javascript;
+mod python;
 mod rust;
 mod script;
+pub mod template;
 pub mod toolchain;
 
 use std::path::Path;
@@ -20,12 +24,19 @@ use crate::plugin::section;
 use crate::store::files;
 
 pub const MANIFEST_FILE: &str = "plugin.toml";
+const WIT: &str = include_str!("../../wit/plugin.wit");
 
 /// Builds the plugin in a folder, and returns its WebAssembly.
 type Builder = fn(&Path, &Toolchain) -> Result<Vec<u8>>;
 
 /// The file that shows a folder's language. The first that is there counts.
-const LANGUAGES: &[(&str, Builder)] = &[("Cargo.toml", rust::build), ("package.json", javascript::build)];
+const LANGUAGES: &[(&str, Builder)] = &[
+    ("Cargo.toml", rust::build),
+    (python::PLUGIN_FILE, python::build),
+    ("go.mod", go::build),
+    ("main.c", c::build),
+    ("package.json", javascript::build),
+];
 
 /// Builds a plugin folder, and embeds its manifest.
 pub fn build_folder(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {

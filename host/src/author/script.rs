@@ -3,7 +3,7 @@
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::{Toolchain, with_manifest};
 use crate::hook::{Digest, Manifest, Name, Script, ScriptLanguage};
@@ -45,7 +45,7 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
 
 fn compile(language: ScriptLanguage, path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     match language {
-        ScriptLanguage::Python => bail!("Python scripts cannot be built"),
+        ScriptLanguage::Python => super::python::compile(path, toolchain),
         ScriptLanguage::JavaScript => super::javascript::compile_script(path, toolchain),
         ScriptLanguage::Bash => super::bash::compile(path, toolchain),
     }

@@ -8,6 +8,7 @@ mod install;
 mod journal;
 mod log;
 mod manage;
+mod new;
 mod pipeline;
 mod prompt;
 mod report;
@@ -55,6 +56,7 @@ enum Command {
     Push(manage::push::Push),
     Stage(manage::fetch::Stage),
     Trust(trust::Trust),
+    New(new::New),
     Build(build::Build),
     Test(test::Test),
     Log(log::ShowLog),
@@ -97,6 +99,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Push(push) => push.execute()?,
         Command::Stage(stage) => stage.execute()?,
         Command::Trust(trust) => trust.execute()?,
+        Command::New(new) => new.execute()?,
         Command::Build(build) => build.execute()?,
         Command::Test(test) => return test.execute(),
         Command::Log(log) => log.execute()?,

@@ -11,7 +11,8 @@ use serde_json::json;
 use super::build;
 use super::pipeline::{CALL_TIME, Installation};
 use super::terminal::{self, BAD, DIM, GOOD};
-use crate::author::cases::{self, CASES_FILE, Case, Difference, Stage};
+use crate::author::cases::{self, CASES_FILE, Case, Difference, Stage, capture};
+use crate::author::{self, MANIFEST_FILE};
 use crate::chain::{Outcome, Phase, Step};
 use crate::hook::{Event, Layer, Manifest, Name, Source, text};
 use crate::store::{Folders, Memory};
@@ -31,6 +32,9 @@ pub struct Test {
     /// Run only the cases that have this in their name
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
+    /// Run nothing, and add a case of this name for the latest event that was captured under HOOK_CAPTURE=1
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["only", "json"])]
+    capture: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -40,7 +44,8 @@ const EXAMPLES: &str = "\
 Examples:
   hookcell test
   hookcell test --only 'force push'
-  hookcell test cases.toml --plugin guard.wasm";
+  hookcell test cases.toml --plugin guard.wasm
+  hookcell test --capture 'a push to main'";
 
 /// What came of one case.
 #[derive(Serialize)]
@@ -68,6 +73,9 @@ impl Test {
         let installation = Installation::open()?;
         let file = if self.path.is_dir() { self.path.join(CASES_FILE) } else { self.path.clone() };
         let file = std::path::absolute(file)?;
+        if let Some(name) = &self.capture {
+            return capture_case(&file, name, &installation.folders).map(|()| ExitCode::SUCCESS);
+        }
         let stage = Stage::new(&installation.folders)?;
         let mut cases = cases::read(&file, &stage)?;
         cases.retain(|case| self.only.iter().all(|only| case.name.contains(only)));
@@ -101,6 +109,16 @@ impl Test {
         let output = build::default_output(folder)?;
         build::build(folder, &output, folders).map(|_| Source::File(output))
     }
+}
+
+fn capture_case(cases: &Path, name: &str, folders: &Folders) -> Result<()> {
+    let folder = cases.parent().unwrap_or(cases);
+    let manifest = folder.join(MANIFEST_FILE).exists().then(|| author::read_manifest(folder)).transpose()?;
+    let event = capture::latest(manifest.as_ref().map(|(manifest, _)| manifest), folders)?;
+    let saved = terminal::outside(capture::add_case(cases, name, &event)?.display());
+    terminal::say(format_args!("{GOOD}Added{GOOD:#} a case for {saved}, which expects a pass."));
+    terminal::say("The credentials that hookcell knows are masked. Read the event before you share it.");
+    Ok(())
 }
 
 impl Bench {

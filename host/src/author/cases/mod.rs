@@ -1,5 +1,6 @@
 //! A plugin's `cases.toml`: events, their surroundings, and what should come of them. `docs/testing.md` has the format.
 
+pub mod capture;
 mod expect;
 mod stage;
 

@@ -1,0 +1,3 @@
+module hookcell.plugin/my-plugin
+
+go 1.21

@@ -1,0 +1,72 @@
+"""The parts of a POSIX system that WASI lacks. Each does what a hook needs of it, or reports itself unsupported."""
+
+import _thread
+import errno
+import os
+import platform
+import signal
+import sys
+import sysconfig
+import threading
+import traceback
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NoReturn
+
+from wit_world.imports import program
+
+from . import bundle
+
+MISSING_FROM_OS = """chown execl execlp execv execve execvp fork getegid geteuid getgid getloadavg getlogin getpgid
+    getpgrp getppid getuid kill killpg mkfifo nice pipe setsid statvfs ttyname wait waitpid""".split()
+
+# The host cannot be called from the build.
+is_building = True
+
+
+def report(feature: str) -> None:
+    if not is_building:
+        program.unsupported(feature)
+
+
+def unsupported(feature: str) -> NoReturn:
+    report(feature)
+    raise OSError(errno.ENOTSUP, f"the sandbox does not support {feature}")
+
+
+def refusing(feature: str) -> Callable[..., NoReturn]:
+    return lambda *_, **__: unsupported(feature)
+
+
+def ignore(*_: Any, **__: Any) -> int:
+    return 0
+
+
+def install() -> None:
+    vars(os).update(_exit=lambda code: program.exit(code & 0xFF), __getattr__=missing_from_os)
+    # A file's mode is the host's to set.
+    vars(os).update(chmod=ignore, fchmod=ignore, umask=ignore)
+    # The hook's own time limit does what an alarm would.
+    vars(signal).update(signal=ignore, alarm=ignore, setitimer=ignore, ITIMER_REAL=0)
+    for name, number in {"SIGHUP": 1, "SIGKILL": 9, "SIGPIPE": 13, "SIGALRM": 14}.items():
+        vars(signal).setdefault(name, number)
+    threading.Thread.start = refusing("threads")  # type: ignore[method-assign]
+    vars(_thread)["start_new_thread"] = refusing("threads")
+    # Calls of one hook already take turns with what they may write.
+    fcntl = sys.modules["fcntl"] = ModuleType("fcntl")
+    vars(fcntl).update(flock=ignore, lockf=ignore, LOCK_SH=1, LOCK_EX=2, LOCK_NB=4, LOCK_UN=8)
+    vars(fcntl).update(fcntl=refusing("`fcntl.fcntl`"), ioctl=refusing("`fcntl.ioctl`"))
+    vars(sys).update(excepthook=traceback.print_exception, executable="python3", dont_write_bytecode=True)
+
+
+def missing_from_os(name: str) -> Any:
+    if name in MISSING_FROM_OS and bundle.is_authors(1):
+        return refusing(f"`os.{name}`")
+    raise AttributeError(f"module 'os' has no attribute {name!r}")
+
+
+def pose_as(system: str) -> None:
+    """Scripts choose what to do by the platform, and would do nothing on one that they do not know."""
+    sysconfig.get_config_vars()
+    vars(sys)["platform"] = system
+    vars(platform)["system"] = system.capitalize

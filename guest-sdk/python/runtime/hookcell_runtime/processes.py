@@ -1,0 +1,144 @@
+"""`subprocess`, `os.system` and `shutil.which`, through the `exec` grant.
+
+The host runs a program to its end, so one runs here as soon as all of its input is known.
+"""
+
+import errno
+import io
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from types import GenericAlias
+from typing import IO, Any, Self
+
+from componentize_py_types import Err
+from wit_world.imports import context, types
+from wit_world.imports import exec as host_exec
+
+from . import host
+
+# Plain and quoted words in which a shell would expand nothing.
+PLAIN_COMMAND = re.compile(r"""(?![^ ]*=)(?:[^|&;<>()$`\\"'*?\[#~{\n]|'[^']*'|"[^"$`\\]*")*""")
+STDERR_REDIRECT = re.compile(r"\s+2>\s*(&1|/dev/null)\s*$")
+NOT_FOUND_STATUS = 127
+
+
+def install() -> None:
+    vars(subprocess)["Popen"] = Popen
+    vars(os)["system"] = lambda command: subprocess.call(command, shell=True) << 8
+    vars(shutil)["which"] = which
+
+
+def which(cmd: Any, mode: Any = None, path: Any = None) -> str | None:
+    """Gives the name and not the path, as that is what a grant matches."""
+    return os.fsdecode(cmd) if host_exec.installed(os.fsdecode(cmd)) else None
+
+
+class Input(io.BytesIO):
+    """A pipe to the program, whose content outlasts its closing."""
+
+    def close(self) -> None:
+        pass
+
+
+class Popen:
+    __class_getitem__: Any = classmethod(GenericAlias)  # type: ignore[arg-type]
+    pid = 0
+
+    def __init__(self, args: Any, bufsize: int = -1, *, shell: bool = False, cwd: Any = None, **options: Any) -> None:
+        self.args = args
+        self.returncode: int | None = None
+        self._options, self._is_shell = options, shell
+        self._words = [os.fsdecode(word) for word in ([args] if isinstance(args, str | bytes | os.PathLike) else args)]
+        self._pipes: dict[str, IO[Any] | None] = {}
+        if shell:
+            self._read_shell_command(self._words[0])
+        if cwd is not None and os.path.abspath(cwd) not in (context.project_root(), os.environ.get("PWD")):
+            host.unsupported(f"running `{self._words[0]}` in {cwd}, which is not the project root")
+        if changed := (options.get("env") or {}).items() - os.environ.items():
+            host.unsupported(f"running `{self._words[0]}` with ${min(changed)[0]} set")
+        self.stdin = self._stream(Input()) if options.get("stdin") == subprocess.PIPE else None
+        if not self.stdin:
+            self.wait()
+
+    def _read_shell_command(self, command: str) -> None:
+        plain = STDERR_REDIRECT.sub("", command)
+        if not (PLAIN_COMMAND.fullmatch(plain) and plain.strip()):
+            self._words = ["sh", "-c", command]
+            return
+        self._words = shlex.split(plain)
+        if redirect := STDERR_REDIRECT.search(command):
+            self._options["2>"] = redirect[1]
+
+    def _stream(self, pipe: io.BytesIO) -> IO[Any]:
+        option = self._options.get
+        if any(map(option, ("text", "universal_newlines", "encoding", "errors"))):
+            return io.TextIOWrapper(pipe, option("encoding") or "utf-8", option("errors"), write_through=True)
+        return pipe
+
+    def _input(self) -> bytes:
+        source = self.stdin or self._options.get("stdin")
+        source = getattr(source, "buffer", source)
+        if isinstance(source, Input):
+            return source.getvalue()
+        return source.read() if hasattr(source, "read") else b""
+
+    def _run(self) -> Any:
+        try:
+            return host_exec.run_command(self._words, self._input())
+        except Err as error:
+            cause, program = error.value.value, self._words[0]
+            if isinstance(error.value, types.Error_Refused):
+                raise PermissionError(errno.EACCES, cause) from None
+            if host_exec.installed(program):
+                host.unsupported(f"this run of `{program}` ({cause})")
+            if self._is_shell:
+                return host_exec.Output(NOT_FOUND_STATUS, b"", f"sh: {program}: not found\n".encode())
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), program) from None
+
+    def _deliver(self, name: str, data: bytes) -> None:
+        target = self._options.get(name)
+        self._pipes[name] = self._stream(io.BytesIO(data)) if target == subprocess.PIPE else None
+        if data and target not in (subprocess.PIPE, subprocess.DEVNULL):
+            number = {"stdout": 1, "stderr": 2}[name] if target is None else target
+            with open(number if isinstance(number, int) else number.fileno(), "wb", closefd=False) as stream:
+                stream.write(data)
+
+    def wait(self, timeout: float | None = None) -> int:
+        if self.returncode is None:
+            # A run that raises is not tried again on the way out of a `with`.
+            self.returncode = 1
+            output = self._run()
+            redirect = self._options.get("2>")
+            is_merged = redirect == "&1" or not redirect and self._options.get("stderr") == subprocess.STDOUT
+            self._deliver("stdout", output.stdout + output.stderr if is_merged else output.stdout)
+            self._deliver("stderr", b"" if is_merged or redirect else output.stderr)
+            self.returncode = int(output.status)
+        return self.returncode
+
+    poll = wait
+
+    def _pipe(self, name: str) -> IO[Any] | None:
+        self.wait()
+        return self._pipes.get(name)
+
+    stdout = property(lambda self: self._pipe("stdout"))
+    stderr = property(lambda self: self._pipe("stderr"))
+
+    def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
+        if self.stdin and input:
+            self.stdin.write(input)
+        return self.stdout and self.stdout.read(), self.stderr and self.stderr.read()
+
+    def kill(self, *_: Any) -> None:
+        pass
+
+    terminate = send_signal = kill
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.wait()

@@ -1,0 +1,42 @@
+"""The entry point of a plugin that is written with the SDK. Its top level runs once, in the build."""
+
+import importlib
+import traceback
+
+import wit_world
+from componentize_py_types import Err
+from wit_world.imports import effects
+
+import hookcell_runtime
+
+with hookcell_runtime.building():
+    plugin = importlib.import_module("plugin")
+    sdk = importlib.import_module("hookcell")
+    if not callable(getattr(plugin, "check", None)):
+        raise hookcell_runtime.BuildError("plugin.py must define check(event: Event) -> Verdict")
+
+DECISIONS = {"ask": wit_world.Verdict_Ask, "deny": wit_world.Verdict_Deny, "approve": wit_world.Verdict_Approve}
+
+
+class WitWorld:
+    def handle(self) -> wit_world.Verdict:
+        try:
+            event = sdk.Event()
+            hookcell_runtime.start(event.cwd)
+            verdict = plugin.check(event)
+            if not isinstance(verdict, sdk.Verdict):
+                raise TypeError(f"check() returned {verdict!r}, and not a Verdict")
+            for effect, text in verdict.effects:
+                getattr(effects, effect)(valid(text))
+            decision = DECISIONS.get(verdict.decision)
+            return decision(valid(verdict.reason)) if decision else wit_world.Verdict_Pass()
+        except BaseException as error:
+            traceback.print_exception(type(error), error, hookcell_runtime.own_frames(error))
+            raise Err(valid(f"{type(error).__name__}: {error}")) from None
+        finally:
+            hookcell_runtime.flush()
+
+
+def valid(text: str) -> str:
+    """The host takes no lone surrogate, which any Python string may hold."""
+    return text.encode(errors="replace").decode()
