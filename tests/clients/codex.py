@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""Drive Codex CLI, from the npm package @openai/codex, with every tool approved and every hook trusted.
+
+    codex.py --codex PATH --project DIR --call 'exec_command={"cmd":"echo hi"}'
+
+A tool that takes plain text, as apply_patch does, gets it from the call's `input`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+from email.message import Message
+
+import driver
+from driver import Json, Launch, Model
+
+
+class ResponsesApi(Model):
+    def respond(self, path: str, headers: Message, request: Json) -> list[Json] | None:
+        if path != "/responses":
+            return None
+        for sent in request["input"]:
+            self.record(sent)
+        item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+        if call := self.next_call(request):
+            call_id, name, arguments = call
+            item = {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(arguments)}
+            if "input" in arguments:
+                item = {"type": "custom_tool_call", "call_id": call_id, "name": name, "input": arguments["input"]}
+        return [
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": f"resp_{len(self.requests)}"}},
+        ]
+
+    def record(self, item: Json) -> None:
+        content = item.get("output", item.get("content", []))
+        text = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+        if "output" in item:
+            self.saw_result(item["call_id"], text)
+        elif item.get("role") in ("user", "developer"):
+            self.saw_text(text)
+
+
+def launch(args: argparse.Namespace, url: str) -> Launch:
+    provider = f'model_providers.mock={{name="mock",base_url="{url}",wire_api="responses"}}'
+    arguments = ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust"]
+    arguments += ["-c", provider, "-c", "model_provider=mock", "--model", "gpt-5.5", *args.arg]
+    return Launch(arguments, {}, args.prompt)
+
+
+if __name__ == "__main__":
+    driver.main(driver.options("codex", __doc__), ResponsesApi, launch)
