@@ -3,6 +3,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod agents;
 mod bad_input;
 mod bundled;
 mod cache;

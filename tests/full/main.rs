@@ -4,3 +4,4 @@
 mod harness;
 
 mod claude_code;
+mod other_agents;

@@ -2,12 +2,21 @@
 
 use std::time::Duration;
 
-use super::{Scope, Setup};
+use anyhow::Result;
+use serde_json::json;
+
+use super::draft::{Draft, Tools, absolute};
+use super::fields::Fields;
+use super::reply::{Abilities, Printed};
+use super::{Reply, Scope, Setup, output, patch};
+use crate::hook::text::labelled;
+use crate::hook::{Answer, Event, Verdict};
 
 pub(super) const SETUP: Setup = Setup {
     name: "cursor",
     title: "Cursor",
-    folder: (".cursor", None),
+    folder: ".cursor",
+    moved_by: None,
     files: &[
         (Scope::Project, ".cursor/hooks.json"),
         (Scope::Project, ".claude/settings.local.json"),
@@ -34,9 +43,115 @@ pub(super) const SETUP: Setup = Setup {
         ("sessionEnd", "SessionEnd"),
         ("preCompact", "PreCompact"),
     ]),
+    other_events: &[
+        ("beforeShellExecution", "PreToolUse"),
+        ("beforeReadFile", "PreToolUse"),
+        ("beforeTabFileRead", "PreToolUse"),
+        ("beforeMCPExecution", "PreToolUse"),
+        ("subagentStart", "SubagentStart"),
+    ],
+    fields: &[
+        ("conversation_id", "session_id"),
+        ("tool_output", "tool_response"),
+        ("error_message", "error"),
+        ("subagent_type", "agent_type"),
+    ],
     grouped: false,
     timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(60)),
     fail_closed: Some(("failClosed", || true.into())),
     switches: &[],
     next_step: None,
 };
+
+pub(super) const ABILITIES: Abilities = Abilities {
+    asks: false,
+    halts_on: &[],
+    context_on: &["PostToolUse", "PostToolUseFailure", "SessionStart"],
+    blocks_compaction: false,
+};
+
+const TOOLS: Tools = &[("Shell", "Bash", &[]), ("Task", "Agent", &[])];
+
+pub(super) fn translate(draft: &mut Draft, sent: &Event) -> Result<()> {
+    if draft.cwd().as_os_str().is_empty() {
+        draft.enter(draft.event.texts("workspace_roots").into_iter().next());
+    }
+    if let Some(count) = draft.event.raw("loop_count") {
+        draft.event.set("stop_hook_active", count != "0");
+    }
+    // The output is JSON in a string.
+    draft.output = draft.output.take().map(|json| serde_json::from_str(&json).unwrap_or(json));
+    read_narrow_event(draft, sent.name());
+    if let Some(tool) = draft.tool.strip_prefix("MCP:") {
+        let server = draft.event.text("mcp_server_name").unwrap_or_else(|| "unknown".into());
+        draft.tool = format!("mcp__{server}__{tool}");
+    }
+    draft.rename_tool(TOOLS);
+    // Its documentation names no keys for the file tools, so both spellings that are reported count.
+    let files: Vec<_> = ["file_path", "path"].iter().filter_map(|key| draft.input.text(key)).collect();
+    match draft.tool.as_str() {
+        "Bash" => draft.enter(draft.input.text("working_directory").or(draft.input.text("cwd"))),
+        "Read" | "Write" => {
+            if draft.input.has("path") {
+                draft.rename_keys(&[("path", "file_path"), ("contents", "content")]);
+            }
+            return draft.add_each("file_path", files);
+        }
+        "Grep" => return draft.add_each("path", files),
+        "Delete" => {
+            return files.iter().try_for_each(|file| patch::add_removal(draft, &absolute(file, &draft.cwd()), None));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The events for one kind of tool have its input at the top, and take no new one.
+fn read_narrow_event(draft: &mut Draft, name: &str) {
+    let input = |key| Fields::default().with(key, draft.event.text(key));
+    (draft.tool, draft.input) = match name {
+        "beforeShellExecution" => ("Bash".into(), input("command")),
+        "beforeReadFile" | "beforeTabFileRead" => ("Read".into(), input("file_path")),
+        "beforeMCPExecution" => (format!("MCP:{}", draft.tool), draft.input.clone()),
+        _ => return,
+    };
+    draft.keys = None;
+}
+
+pub(super) fn reply(name: &str, event: Option<&Event>, mut answer: Answer) -> Reply {
+    let is_mcp = event.and_then(Event::tool_name).is_some_and(|tool| tool.starts_with("mcp__"));
+    let cannot_hide = answer.output.take_if(|_| !is_mcp).is_some();
+    if cannot_hide {
+        answer.messages.push(labelled("hookcell", "A hook wanted this output changed, but Cursor cannot do that."));
+        answer.context.push(labelled("hookcell", "A hook wanted this output hidden. Do not use or repeat it."));
+    }
+    let denial = answer.verdict.denial();
+    let printed = Printed::default().with_lines("additional_context", &answer.context);
+    let printed = match name {
+        "PreToolUse" => {
+            let approval = matches!(answer.verdict, Verdict::Approve(_)).then_some("allow");
+            printed
+                .with("permission", denial.and(Some("deny")).or(approval))
+                .with("user_message", denial)
+                .with("agent_message", denial)
+                .with_json("updated_input", answer.input.as_deref())
+        }
+        "UserPromptSubmit" => printed.with("continue", Some(denial.is_none())).with("user_message", denial),
+        "PostToolUse" => {
+            let result = |output| json!({ "content": [{ "type": "text", "text": output::replacement(output) }] });
+            printed.with("updated_mcp_tool_output", answer.output.as_ref().map(result))
+        }
+        // A follow-up would undo the user's own stop.
+        "Stop" | "SubagentStop" => {
+            let is_aborted = event.and_then(|event| event.text(&["status"])).is_some_and(|it| it != "completed");
+            printed.with("followup_message", denial.filter(|_| !is_aborted))
+        }
+        _ => printed.with_lines("user_message", &answer.messages),
+    };
+    Reply {
+        // Under `failClosed`, no output is a failure.
+        stdout: printed.unless_empty().map_or_else(|| "{}\n".into(), |printed| printed.reply().stdout),
+        stderr: answer.messages.iter().map(|message| format!("{message}\n")).collect(),
+        exit_code: if cannot_hide { 2 } else { 0 },
+    }
+}

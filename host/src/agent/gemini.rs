@@ -2,12 +2,19 @@
 
 use std::time::Duration;
 
-use super::{Scope, Setup, Switch};
+use anyhow::Result;
+
+use super::draft::{Draft, Tools, absolute};
+use super::fields::Fields;
+use super::reply::{Abilities, Printed};
+use super::{Reply, Scope, Setup, Switch, output};
+use crate::hook::{Answer, Event};
 
 pub(super) const SETUP: Setup = Setup {
     name: "gemini",
     title: "Gemini CLI",
-    folder: (".gemini", None),
+    folder: ".gemini",
+    moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
     files: &[
         (Scope::Project, ".gemini/settings.json"),
         (Scope::User, "settings.json"),
@@ -30,9 +37,99 @@ pub(super) const SETUP: Setup = Setup {
         ("Notification", "Notification"),
         ("PreCompress", "PreCompact"),
     ]),
+    other_events: &[],
+    fields: &[("prompt_response", "last_assistant_message")],
     grouped: true,
     timeout: ("timeout", Duration::from_millis(1), Duration::from_secs(60)),
     fail_closed: None,
     switches: &[Switch { key: "hooksConfig.enabled", value: false, spares_managed: false, managed_only: false }],
-    next_step: None,
+    next_step: Some("Gemini CLI runs no hooks in a folder that you have not trusted: there, enter /permissions."),
 };
+
+/// It has an `ask`, but does not document it.
+pub(super) const ABILITIES: Abilities = Abilities {
+    asks: false,
+    halts_on: &["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"],
+    context_on: &["PostToolUse", "UserPromptSubmit", "SessionStart"],
+    blocks_compaction: false,
+};
+
+/// Its events that have the same name in other agents.
+pub(super) const SHARED_NAMES: [&str; 3] = ["SessionStart", "SessionEnd", "Notification"];
+
+const TOOLS: Tools = &[
+    ("run_shell_command", "Bash", &[("is_background", "run_in_background")]),
+    ("read_file", "Read", &[]),
+    ("write_file", "Write", &[]),
+    ("replace", "Edit", &[("allow_multiple", "replace_all")]),
+    ("glob", "Glob", &[("dir_path", "path")]),
+    ("grep_search", "Grep", &[("dir_path", "path"), ("include_pattern", "glob")]),
+    ("web_fetch", "WebFetch", &[]),
+    ("google_web_search", "WebSearch", &[]),
+    ("invoke_agent", "Agent", &[("agent_name", "subagent_type")]),
+];
+
+pub(super) fn translate(draft: &mut Draft, sent: &Event) -> Result<()> {
+    draft.output =
+        draft.output.take().map(|all| sent.field(&["tool_response", "llmContent"]).map_or(all, String::from));
+    let mcp = |key| sent.text(&["mcp_context", key]);
+    if let Some((server, tool)) = mcp("server_name").zip(mcp("tool_name")) {
+        draft.tool = format!("mcp__{server}__{tool}");
+    }
+    draft.rename_tool(TOOLS);
+    match draft.tool.as_str() {
+        "Bash" => draft.enter(draft.input.text("dir_path")),
+        "Read" | "Write" | "Edit" => return draft.add_each("file_path", readings(draft.input.text("file_path"))),
+        "Glob" | "Grep" => return draft.add_each("path", readings(draft.input.text("path"))),
+        "WebFetch" => return draft.add_each("url", urls(&draft.input)),
+        "read_many_files" => return add_reads(draft),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Each file that Gemini may take a path for. It drops NULs, decodes `%2E`, and tries without a leading `@`.
+fn readings(path: Option<String>) -> Vec<String> {
+    let Some(path) = path.map(|path| path.replace('\0', "")) else { return Vec::new() };
+    let bare = path.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']));
+    let mut readings = Vec::new();
+    for written in bare.into_iter().chain([path.as_str()]) {
+        readings.extend([percent_encoding::percent_decode_str(written).decode_utf8_lossy().into(), written.into()]);
+    }
+    readings.dedup();
+    readings
+}
+
+/// The tool finds its addresses in the prompt.
+fn urls(input: &Fields) -> Vec<String> {
+    let prompt = input.text("prompt").unwrap_or_default();
+    prompt.split_whitespace().filter(|word| word.contains("://")).map(String::from).chain(input.text("url")).collect()
+}
+
+fn add_reads(draft: &mut Draft) -> Result<()> {
+    draft.keys = None;
+    for pattern in draft.input.texts("include") {
+        if pattern.contains(['*', '?', '[', '{']) {
+            let search = Fields::default().with("pattern", "").with("output_mode", "content");
+            draft.add("Grep", search.with("glob", pattern))?;
+        } else {
+            draft.add("Read", Fields::default().with("file_path", absolute(&pattern, &draft.cwd())))?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn reply(answer: Answer) -> Reply {
+    // After a tool, a block's reason takes the place of the output and of any context.
+    let replaced = answer.output.iter().map(output::replacement).chain(answer.context.iter().cloned());
+    let replaced = answer.output.is_some().then(|| replaced.collect::<Vec<_>>().join("\n"));
+    let specific = Printed::default()
+        .with_lines("additionalContext", &answer.context)
+        .with_json("tool_input", answer.input.as_deref());
+    Printed::default()
+        .with_block(replaced.as_deref().or(answer.verdict.denial()))
+        .with_halt(answer.halt.as_deref())
+        .with_lines("systemMessage", &answer.messages)
+        .with("hookSpecificOutput", specific.unless_empty())
+        .reply()
+}

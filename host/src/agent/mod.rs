@@ -4,7 +4,14 @@ pub mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod draft;
+mod fields;
 mod gemini;
+mod output;
+mod overlap;
+mod patch;
+mod reply;
+mod request;
 pub mod settings;
 mod setup;
 
@@ -12,8 +19,9 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 pub use crate::platform::last_resort::Reply;
+pub use request::Caller;
 use setup::Setup;
-pub use setup::{Places, Registered, Scope, Switch, is_ours};
+pub use setup::{Places, Registered, Scope, Switch, is_ours, program};
 
 /// The timeout that `install` registers: the most that Claude Code allows on every event.
 pub const TIMEOUT_SECONDS: u64 = 60;

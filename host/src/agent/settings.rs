@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
-use serde_json::Value;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
+use serde_json::{Value, json};
 
+use super::Agent;
 use super::setup::command_line;
 use crate::hook::text;
 use crate::store::files;
@@ -18,15 +20,28 @@ pub struct SettingsFile {
     tree: CstRootNode,
 }
 
-impl SettingsFile {
+impl Agent {
     /// Refuses a file that the agent would refuse too, so that our entries do not end up in one that is ignored.
+    pub fn open(self, path: &Path) -> Result<SettingsFile> {
+        let is_settings = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"settings"));
+        SettingsFile::read(path, matches!(self, Self::Gemini | Self::Copilot) && is_settings)
+    }
+}
+
+impl SettingsFile {
+    /// Opens one of Claude Code's, which must be strict JSON.
     pub fn open(path: &Path) -> Result<Self> {
+        Agent::Claude.open(path)
+    }
+
+    fn read(path: &Path, allows_comments: bool) -> Result<Self> {
         let before = files::read_text(path)?.unwrap_or_default();
         let json = Some(text::without_bom(&before)).filter(|json| !json.trim().is_empty()).unwrap_or("{}\n");
         let unreadable = |error: &dyn std::fmt::Display| {
             anyhow!("{} is not valid JSON, so it was left alone: {error}", path.display())
         };
-        serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(|error| unreadable(&error))?;
+        let strict = if allows_comments { &without_comments(json) } else { json };
+        serde_json::from_str::<serde_json::Map<_, _>>(strict).map_err(|error| unreadable(&error))?;
         let tree = CstRootNode::parse(json, &ParseOptions::default()).map_err(|error| unreadable(&error))?;
         Ok(Self { path: path.into(), tree, before })
     }
@@ -45,7 +60,22 @@ impl SettingsFile {
         text != self.before && !(self.before.trim().is_empty() && text.trim() == "{}")
     }
 
+    /// Sets a top-level key, or removes it.
+    pub fn set(&self, key: &str, value: Option<Value>) {
+        let root = self.tree.object_value_or_set();
+        match (root.get(key), value) {
+            (Some(member), Some(value)) if self.json()[key] != value => member.set_value(to_input(&value)),
+            (Some(member), None) => member.remove(),
+            (None, Some(value)) => _ = root.append(key, to_input(&value)),
+            _ => {}
+        }
+    }
+
     pub fn save(&self) -> Result<()> {
+        // A file of hooks alone is not valid without them.
+        if self.json() == json!({ "version": 1 }) && !self.path.is_symlink() {
+            return std::fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()));
+        }
         files::write_users(&self.path, self.text().as_bytes())
     }
 
@@ -109,6 +139,19 @@ fn remove_ours(groups: &CstArray, is_ours: &dyn Fn(&str) -> bool, is_wanted: &mu
         }
     }
     had_groups && groups.elements().is_empty()
+}
+
+/// `json` with each comment blanked, so that an error's position stays true.
+fn without_comments(json: &str) -> String {
+    let mut bytes = json.as_bytes().to_vec();
+    let mut scanner = Scanner::new(json, &ScannerOptions::default());
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            let comment = &mut bytes[scanner.token_start()..scanner.token_end()];
+            comment.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+    }
+    String::from_utf8_lossy(&bytes).into()
 }
 
 fn to_input(value: &Value) -> CstInputValue {

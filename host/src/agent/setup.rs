@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fmt, fs};
 
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::fields::Keys;
 use super::{Agent, TIMEOUT_SECONDS};
 use crate::hook::{EventKind, Role};
 
@@ -26,6 +28,12 @@ pub enum Scope {
     Managed,
 }
 
+impl fmt::Display for Scope {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 /// The folders that settings files are found from.
 #[derive(Clone, Copy)]
 pub struct Places<'a> {
@@ -38,13 +46,19 @@ pub struct Places<'a> {
 pub(super) struct Setup {
     pub name: &'static str,
     pub title: &'static str,
-    /// Its folder in the user's home, and the variable that moves it.
-    pub folder: (&'static str, Option<&'static str>),
+    /// Its folder in the user's home.
+    pub folder: &'static str,
+    /// The variable that moves that folder, and the folder's path from where the variable points.
+    pub moved_by: Option<(&'static str, &'static str)>,
     /// Each file that it takes hooks from. The first of a scope is the one that `install` edits. A user's file is
     /// in `folder` unless it starts with `~/`, a project's is in the root, and `*.json` is each such file there.
     pub files: &'static [(Scope, &'static str)],
     /// The events to register, by its names and Claude Code's. `None` is all of Claude Code's that are harmless.
-    pub events: Option<&'static [(&'static str, &'static str)]>,
+    pub events: Option<Keys>,
+    /// More of its names for events, which a user may register by hand.
+    pub other_events: Keys,
+    /// The top-level fields of its events that Claude Code calls something else.
+    pub fields: Keys,
     /// Whether entries lie in groups with a matcher, as Claude Code's do, or straight in the event's list.
     pub grouped: bool,
     /// An entry's key for its timeout, the unit of that, and the timeout without it.
@@ -90,8 +104,8 @@ pub struct Registered {
 impl Agent {
     /// The agent's own folder for this user, which exists once it has been used.
     pub fn folder(self, home: &Path) -> PathBuf {
-        let (name, variable) = self.setup().folder;
-        variable.and_then(env::var_os).filter(|moved| !moved.is_empty()).map_or_else(|| home.join(name), PathBuf::from)
+        let moved = |(variable, rest)| Some(Path::new(&env::var_os(variable).filter(|it| !it.is_empty())?).join(rest));
+        self.setup().moved_by.and_then(moved).unwrap_or_else(|| home.join(self.setup().folder))
     }
 
     /// The file that `install` edits, if the agent has one for that scope.
@@ -133,14 +147,24 @@ impl Agent {
 
     /// Claude Code's name for one of this agent's events.
     pub fn event_name(self, own: &str) -> &str {
-        let events = self.setup().events.unwrap_or_default();
-        events.iter().find(|(known, _)| *known == own).map_or(own, |(_, name)| name)
+        let Setup { events, other_events, .. } = *self.setup();
+        events
+            .unwrap_or_default()
+            .iter()
+            .chain(other_events)
+            .find(|(known, _)| *known == own)
+            .map_or(own, |(_, name)| name)
     }
 
     /// What `install` puts in each event's list. `program` is quoted for the shell.
-    pub fn entries(self, program: &str) -> Vec<(&'static str, Value)> {
+    pub fn entries(self, program: &str, scope: Scope) -> Vec<(&'static str, Value)> {
         let Setup { timeout: (timeout, unit, _), fail_closed, grouped, .. } = *self.setup();
-        let agent = if self == Self::Claude { String::new() } else { format!(" --agent {}", self.name()) };
+        let agent = match self {
+            // These two run equal commands once, however many files have them.
+            Self::Claude => String::new(),
+            Self::Gemini => format!(" --agent {}", self.name()),
+            _ => format!(" --agent {} --scope {scope}", self.name()),
+        };
         let entry = |(own, kind): (&'static str, EventKind)| {
             // The arguments stay in `command`: most agents drop `args`, also from Claude Code's files.
             let mut entry =
@@ -200,8 +224,9 @@ impl Agent {
     }
 
     /// What the user must still do after `install`.
-    pub fn next_step(self) -> Option<&'static str> {
-        self.setup().next_step
+    pub fn next_step(self, scope: Scope) -> Option<&'static str> {
+        // Codex trusts what an administrator has set.
+        self.setup().next_step.filter(|_| (self, scope) != (Self::Codex, Scope::Managed))
     }
 }
 
@@ -211,10 +236,17 @@ pub(super) fn command_line(entry: &Value) -> String {
     shlex::try_join([program].into_iter().chain(arguments.iter().filter_map(Value::as_str))).unwrap_or_default()
 }
 
+/// This binary's path, quoted for the shell.
+pub fn program() -> Result<String> {
+    let path = env::current_exe()?;
+    Ok(shlex::try_quote(path.to_str().context("hookcell's own path is not UTF-8; move it")?)?.into())
+}
+
 /// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
 /// is the user's.
 pub fn is_ours(command: &str) -> bool {
-    let is_our_flag = |pair: &[String]| matches!(pair, [flag, _] if flag == "--event" || flag == "--agent");
+    let is_our_flag =
+        |pair: &[String]| matches!(pair, [flag, _] if ["--event", "--agent", "--scope"].contains(&flag.as_str()));
     arguments_of_run(command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))
 }
 

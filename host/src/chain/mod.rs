@@ -3,6 +3,7 @@
 mod failure;
 mod powers;
 mod script;
+mod several;
 mod stops;
 
 use std::cmp::Reverse;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use failure::{of_host, panic_message, withholds_on_failure};
+pub use several::Judgements;
 
 use crate::capability::Scene;
 use crate::hook::{Answer, Event, Hook, Layer, Mode, OnError, Output, Power, Role, text};

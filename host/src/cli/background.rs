@@ -1,17 +1,18 @@
 //! Hooks that run after the reply, in a process of their own that the agent does not wait for.
 
-use std::io::{Seek, Write};
+use std::io::{self, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, iter};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::ValueEnum;
 
 use super::pipeline::Installation;
-use super::run::{Run, read_stdin};
-use crate::agent::{Reply, claude};
-use crate::chain::{Judgement, Outcome, Phase};
+use super::run::Run;
+use crate::agent::{Agent, Reply};
+use crate::chain::{Judgement, Judgements, Outcome, Phase};
 use crate::hook::{Event, Mode, Role, text};
 use crate::platform::{self, last_resort};
 use crate::store::files;
@@ -21,33 +22,50 @@ pub const FLAG: &str = "background-phase";
 const BACKGROUND_TIME: Duration = Duration::from_secs(600);
 
 /// Starts the hooks that were deferred, and adds to the answer what earlier ones left to say.
-pub fn follow_up(installation: &Installation, judgement: &mut Judgement) {
-    let has_background = judgement.steps.iter().any(|step| step.hook.background);
+pub fn follow_up(installation: &Installation, Judgements { answer, each }: &mut Judgements) {
+    let Some(first) = each.first().filter(|first| first.steps.iter().any(|step| step.hook.background)) else { return };
     // On the other events the agent may show no message.
-    if has_background && judgement.event.kind().role != Role::Report {
-        judgement.answer.messages.extend(installation.memory().take_notices());
+    if first.event.kind().role != Role::Report {
+        answer.messages.extend(installation.memory().take_notices());
     }
-    if judgement.steps.iter().any(|step| matches!(step.outcome, Outcome::Deferred))
-        && let Err(error) = start(installation, &judgement.event)
+    let is_deferred = |it: &&Judgement| it.steps.iter().any(|step| matches!(step.outcome, Outcome::Deferred));
+    let deferred: Vec<_> = each.iter().filter(is_deferred).map(|judgement| &judgement.event).collect();
+    if !deferred.is_empty()
+        && let Err(error) = start(installation, &deferred)
     {
-        judgement
-            .answer
-            .messages
-            .push(text::labelled("hookcell", &format!("cannot start the background hooks: {error:#}")));
+        answer.messages.push(text::labelled("hookcell", &format!("cannot start the background hooks: {error:#}")));
     }
 }
 
-fn start(installation: &Installation, event: &Event) -> Result<()> {
+fn start(installation: &Installation, events: &[&Event]) -> Result<()> {
     // A file with no name, because a pipe would make us wait for the reader.
     files::make_private_folder(&installation.folders.data())?;
     let mut handed_over = tempfile::tempfile_in(installation.folders.data())?;
-    handed_over.write_all(event.json().as_bytes())?;
+    handed_over.write_all(pack(events).as_bytes())?;
     handed_over.rewind()?;
     let arguments = ["run".into(), format!("--{FLAG}").into()].into_iter().chain(env::args_os().skip(2));
     let mut command = platform::this_program()?;
     let last_words = installation.memory().open_notices()?;
     command.args(arguments).stdin(handed_over).stdout(last_words).stderr(Stdio::null()).process_group(0).spawn()?;
     Ok(())
+}
+
+/// The agent's name, what it sent (unless a hook has rewritten that) and the events, between NULs, which no JSON has.
+fn pack(events: &[&Event]) -> String {
+    let original = if events.iter().all(|event| event.has_original()) { events[0].original() } else { "" };
+    let parts = [events[0].agent(), original].into_iter().chain(events.iter().map(|event| event.json().as_str()));
+    parts.collect::<Vec<_>>().join("\0")
+}
+
+fn unpack(packed: &str) -> Result<Vec<Event>> {
+    let mut parts = packed.split('\0');
+    let agent = parts.next().and_then(|name| Agent::from_str(name, false).ok()).context("no event was handed over")?;
+    let original = parts.next().and_then(|json| Event::parse(json.into()).ok());
+    let event = |json: &str| {
+        let event = Event::parse(json.into())?;
+        Ok(event.clone().translated_from(agent.name(), original.as_ref().unwrap_or(&event)))
+    };
+    parts.map(event).collect()
 }
 
 pub fn main(arguments: &Run) -> ! {
@@ -65,13 +83,15 @@ pub fn main(arguments: &Run) -> ! {
 
 /// What the user should hear of it.
 fn run(installation: &Installation, arguments: &Run) -> Result<Vec<String>> {
-    let event = claude::read(read_stdin()?, None)?;
-    let plan = installation.plan(&event, &arguments.plugins, &arguments.flags)?;
-    let judgement = installation.decide(plan, event, Phase::Background, Instant::now() + BACKGROUND_TIME);
-    let said = judgement.steps.into_iter().filter_map(|step| match step.outcome {
-        Outcome::Ran { answer, .. } if step.hook.mode == Mode::Enforce => Some(answer),
-        _ => None,
-    });
+    let events = unpack(&io::read_to_string(io::stdin())?)?;
+    let first = events.first().context("no event was handed over")?;
+    let plan = installation.plan(first, &arguments.plugins, &arguments.flags)?;
+    let judgements = installation.decide(plan, &events, Phase::Background, Instant::now() + BACKGROUND_TIME);
+    let said =
+        judgements.each.into_iter().flat_map(|judgement| judgement.steps).filter_map(|step| match step.outcome {
+            Outcome::Ran { answer, .. } if step.hook.mode == Mode::Enforce => Some(answer),
+            _ => None,
+        });
     let lines = said.flat_map(|answer| iter::chain(answer.verdict.reason().map(String::from), answer.messages));
     Ok(lines.map(|line| format!("{line} (in the background, on an earlier event)")).collect())
 }

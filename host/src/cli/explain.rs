@@ -10,7 +10,7 @@ use serde_json::json;
 use super::pipeline::{CALL_TIME, Installation};
 use super::selection::Flags;
 use super::{report, run, terminal};
-use crate::agent::claude;
+use crate::agent::{Agent, Caller};
 use crate::chain::Phase;
 use crate::hook::{Event, MAX_EVENT_BYTES};
 use crate::store::files;
@@ -24,6 +24,9 @@ pub struct Explain {
     /// Explain a call of the Bash tool with this command, which is not run
     #[arg(long, value_name = "COMMAND", conflicts_with = "event_file", allow_hyphen_values = true)]
     bash: Option<String>,
+    /// Whose event it is [default: told from the event]
+    #[arg(long, value_enum, conflicts_with = "bash")]
+    agent: Option<Agent>,
     /// Try this file or `builtin:NAME` in place of the configured hooks
     #[arg(long = "plugin", value_name = "PLUGIN")]
     plugins: Vec<String>,
@@ -44,27 +47,27 @@ Examples:
 
 impl Explain {
     pub fn execute(self) -> Result<()> {
-        let event = self.event()?;
+        let events = self.events()?;
         let installation = Installation::open()?;
-        let mut plan = installation.plan(&event, &self.plugins, &self.flags)?;
+        let mut plan = installation.plan(&events[0], &self.plugins, &self.flags)?;
         ensure!(plan.faults.is_empty(), "{}", plan.faults.join("\n"));
         plan.notice.iter().for_each(terminal::warning);
         let throwaway = tempfile::tempdir().context("cannot make a folder for throwaway state")?;
         if !self.live {
             (plan.scene.live, plan.scene.memory.folder) = (false, throwaway.path().into());
         }
-        let judgement = installation.judge(plan, event, Phase::Both, Instant::now() + CALL_TIME);
+        let judgements = installation.judge_each(plan, &events, Phase::Both, Instant::now() + CALL_TIME);
         if self.json {
-            return terminal::say_json(&report::json(&judgement));
+            return terminal::say_json(&report::json(&judgements));
         }
-        terminal::say(report::text(&judgement).trim_end());
+        terminal::say(report::text(&judgements).trim_end());
         installation.cache.err().into_iter().for_each(terminal::warning);
         Ok(())
     }
 
-    fn event(&self) -> Result<Event> {
+    fn events(&self) -> Result<Vec<Event>> {
         let payload = match (&self.bash, &self.event_file) {
-            (Some(command), _) => return bash_event(command),
+            (Some(command), _) => return Ok(vec![bash_event(command)?]),
             (_, Some(path)) if path != "-" => {
                 files::read(path, MAX_EVENT_BYTES as u64).with_context(|| format!("cannot read {}", path.display()))?
             }
@@ -73,7 +76,7 @@ impl Explain {
                 run::read_stdin()?
             }
         };
-        claude::read(payload, None)
+        Caller::expected(self.agent, None).read(payload)
     }
 }
 

@@ -1,15 +1,17 @@
-use std::env;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::manage::fetch;
 use super::pipeline::Installation;
 use super::terminal::{self, outside};
+use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
-use crate::agent::{Agent, Places, Scope, is_ours};
+use crate::agent::{self, Agent, Places, Scope, is_ours};
 use crate::config;
 use crate::hook::{Hook, Mode};
 use crate::sandbox::Sandbox;
@@ -18,22 +20,45 @@ use crate::sandbox::Sandbox;
 const COMPILE_TIME: Duration = Duration::from_secs(600);
 
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Install {
+    /// Whose settings to edit
+    #[arg(long, value_enum, default_value_t)]
+    agent: Agent,
     /// Which settings file to edit
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
+    /// Also set or remove Claude Code's `allowManagedHooksOnly`, which silences every hook that is not managed
+    #[arg(long)]
+    managed_only: bool,
     /// Show the change without making it
     #[arg(long)]
     dry_run: bool,
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  hookcell install
+  hookcell install --agent codex
+  sudo hookcell install --scope managed --managed-only
+  hookcell uninstall --agent gemini --dry-run";
+
 impl Install {
     pub fn install(self) -> Result<()> {
         let installation = Installation::open()?;
-        let program = env::current_exe()?;
-        let quoted = shlex::try_quote(program.to_str().context("hookcell's own path is not UTF-8; move it")?)?;
-        let settings = SettingsFile::open(&self.settings_path(&installation)?)?;
-        settings.set_entries(&Agent::Claude.entries(&quoted), &is_ours)?;
+        let root = config::project_root(&env::current_dir()?);
+        let places = Places { home: &installation.folders.home, root: &root };
+        let settings = self.open(places)?;
+        if let Some(version) = self.agent.format_version().filter(|_| self.scope != Scope::Local) {
+            settings.set("version", Some(version.into()));
+        }
+        settings.set_entries(&self.agent.entries(&agent::program()?, self.scope), &is_ours)?;
+        if self.managed_only {
+            settings.set(MANAGED_ONLY.key, Some(true.into()));
+        }
+        if self.scope == Scope::Managed {
+            ensure_runs_for_all(&env::current_exe()?)?;
+        }
         if !self.dry_run {
             fetch::pinned(&installation, self.scope == Scope::Managed).context("nothing was installed")?;
         }
@@ -42,18 +67,35 @@ impl Install {
         if !self.dry_run {
             precompile(&installation, &hooks).context("nothing was installed")?;
         }
-        self.save(&settings, "Installed in", "Already installed in")
+        self.save(&settings, "Installed in", "Already installed in")?;
+        self.advise(&settings, places);
+        Ok(())
     }
 
     pub fn uninstall(self) -> Result<()> {
-        let settings = SettingsFile::open(&self.settings_path(&Installation::open()?)?)?;
+        let installation = Installation::open()?;
+        let root = config::project_root(&env::current_dir()?);
+        let settings = self.open(Places { home: &installation.folders.home, root: &root })?;
         settings.set_entries(&[], &is_ours)?;
-        self.save(&settings, "Removed from", "Not installed in")
+        if self.managed_only {
+            settings.set(MANAGED_ONLY.key, None);
+        }
+        self.save(&settings, "Removed from", "Not installed in")?;
+        if self.agent.switches(self.scope, &settings.json()).contains(&MANAGED_ONLY) {
+            terminal::warning("`allowManagedHooksOnly` still silences every user's hooks; --managed-only removes it");
+        }
+        Ok(())
     }
 
-    fn settings_path(&self, installation: &Installation) -> Result<PathBuf> {
-        let places = Places { home: &installation.folders.home, root: &config::project_root(&env::current_dir()?) };
-        Agent::Claude.settings_file(self.scope, places).context("the agent has no such settings")
+    fn open(&self, places: Places) -> Result<SettingsFile> {
+        ensure!(
+            !self.managed_only || (self.agent, self.scope) == (Agent::Claude, Scope::Managed),
+            "--managed-only is a setting of Claude Code's, and counts only with --scope managed"
+        );
+        let Some(path) = self.agent.settings_file(self.scope, places) else {
+            bail!("{} has no settings that are for one project and only for you; use --scope user", self.agent.title());
+        };
+        self.agent.open(&path)
     }
 
     fn save(&self, settings: &SettingsFile, changed: &str, unchanged: &str) -> Result<()> {
@@ -66,11 +108,63 @@ impl Install {
                 similar::TextDiff::from_lines(&settings.before, &after).unified_diff().header(&path, &path),
             ));
         } else {
-            settings.save()?;
+            if self.scope == Scope::Managed {
+                // Every user's agent must be able to enter the folders that this makes.
+                rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+                settings.save().context("managed settings need root")?;
+            } else {
+                settings.save()?;
+            }
             terminal::say(format_args!("{changed} {path}"));
         }
         Ok(())
     }
+
+    /// What stands between this install and a guarded user.
+    fn advise(&self, settings: &SettingsFile, places: Places) {
+        for (scope, path) in self.agent.loaded_files(places) {
+            let switches = self.agent.open(&path).map(|file| self.agent.switches(scope, &file.json()));
+            for switch in switches.iter().flatten().filter(|it| self.scope != Scope::Managed || !it.spares_managed) {
+                terminal::warning(format_args!("`{}` in {} switches hooks off", switch.key, path.display()));
+            }
+        }
+        if self.scope == Scope::Managed && fs::metadata(&settings.path).is_ok_and(|file| file.mode() & 0o004 == 0) {
+            terminal::warning(format_args!("{} guards only the users who may read it", settings.path.display()));
+        }
+        self.agent.next_step(self.scope).into_iter().for_each(terminal::say);
+        match (self.agent, self.scope) {
+            (Agent::Claude, Scope::Managed) if settings.json()[MANAGED_ONLY.key] != true => terminal::say(
+                "Users' native hooks still run, outside the policy. To silence them, add --managed-only, which sets \
+                 `allowManagedHooksOnly`.",
+            ),
+            (Agent::Claude, Scope::User) => {
+                for other in Agent::ALL.into_iter().filter(|other| *other != self.agent && lacks_us(*other, places)) {
+                    terminal::say(format_args!("Found {}: hookcell install --agent {}", other.title(), other.name()));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether the agent is on this machine, with no entry of ours in its own settings.
+fn lacks_us(agent: Agent, places: Places) -> bool {
+    let folders: Vec<PathBuf> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
+    let is_here = agent.folder(places.home).is_dir() || folders.iter().any(|it| it.join(agent.name()).is_file());
+    let has_us =
+        |path: PathBuf| agent.open(&path).is_ok_and(|file| agent.registered(&file.json()).iter().any(|it| it.is_ours));
+    is_here && ![Scope::User, Scope::Managed].into_iter().filter_map(|it| agent.settings_file(it, places)).any(has_us)
+}
+
+/// A managed entry that some user cannot run would block all that their agent does.
+fn ensure_runs_for_all(program: &Path) -> Result<()> {
+    let is_closed = |path: &&Path| fs::metadata(path).is_ok_and(|metadata| metadata.mode() & 0o001 == 0);
+    let Some(closed) = program.ancestors().find(is_closed) else { return Ok(()) };
+    bail!(
+        "other users cannot run {}, because {} is closed to them; copy hookcell to /usr/local/bin and install from there",
+        program.display(),
+        closed.display()
+    )
 }
 
 /// Compiles each hook's plugin, so that no call has to.

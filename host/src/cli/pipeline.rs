@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use super::journal::{self, Journal};
 use super::selection::Flags;
-use crate::agent::TIMEOUT_SECONDS;
+use crate::agent::{Agent, TIMEOUT_SECONDS};
 use crate::capability::Scene;
-use crate::chain::{self, Chain, Judgement, Phase};
+use crate::chain::{self, Chain, Judgement, Judgements, Phase};
 use crate::config::{Drift, Layers, Policy, Untrusted};
 use crate::hook::{Answer, Digest, Event, Hook, Role, Source, text};
 use crate::plugin::Plugins;
@@ -57,8 +57,12 @@ impl Installation {
     pub fn plan(&self, event: &Event, named: &[String], flags: &Flags) -> Result<Plan> {
         let absolute = |path: PathBuf| path.is_absolute().then_some(path);
         let cwd = event.text(&["cwd"]).and_then(|cwd| absolute(cwd.into())).map_or_else(env::current_dir, Ok)?;
-        // The event's `cwd` follows the model's `cd`, and this variable does not.
-        let start = env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into()));
+        // The event's `cwd` follows the model's `cd`, and this variable does not. Codex lacks it, but starts its
+        // hooks where the session began.
+        let start = match event.agent() == Agent::Codex.name() {
+            true => env::current_dir().ok(),
+            false => env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into())),
+        };
         let plugins = self.plugins();
         let Layers { hooks, policy, project, drift, broken } =
             Layers::load(&plugins, start.as_deref().unwrap_or(&cwd), flags.hooks(named, &plugins))?;
@@ -96,23 +100,26 @@ impl Installation {
     }
 
     /// Judges an agent's real call, which unlike a trial is logged and told of the plan's faults.
-    pub fn decide(&self, mut plan: Plan, event: Event, phase: Phase, deadline: Instant) -> Judgement {
+    pub fn decide(&self, mut plan: Plan, events: &[Event], phase: Phase, deadline: Instant) -> Judgements {
         let (faults, notice) = (std::mem::take(&mut plan.faults), plan.notice.take());
-        let (root, syslog) = (plan.scene.root.clone(), plan.syslog);
-        let mut judgement = self.judge(plan, event.clone(), phase, deadline);
-        let mut records = journal::of_hooks(&judgement);
-        if phase == Phase::Reply {
+        let (root, syslog, folders) = (plan.scene.root.clone(), plan.syslog, &self.folders);
+        let log = |event: &Event, records| {
+            Journal { folders, syslog, event_name: event.name(), event: Some(event), root: Some(&root) }.write(records);
+        };
+        let mut judgements = self.judge_each(plan, events, phase, deadline);
+        for (event, judgement) in events.iter().zip(&judgements.each) {
+            log(event, journal::of_hooks(judgement));
+        }
+        if let (Phase::Reply, [event, ..]) = (phase, events) {
             for fault in faults {
                 let answer = chain::of_host(Some(event.kind()), &fault);
-                records.push(journal::of_host(&fault, &answer));
-                judgement.answer.merge(answer);
+                log(event, vec![journal::of_host(&fault, &answer)]);
+                judgements.answer.merge(answer);
             }
-            let notice = notice.filter(|notice| self.is_news(notice, &event));
-            judgement.answer.messages.extend(notice.map(|notice| text::labelled("hookcell", &notice)));
+            let notice = notice.filter(|notice| self.is_news(notice, event));
+            judgements.answer.messages.extend(notice.map(|notice| text::labelled("hookcell", &notice)));
         }
-        let folders = &self.folders;
-        Journal { folders, syslog, event_name: event.name(), event: Some(&event), root: Some(&root) }.write(records);
-        judgement
+        judgements
     }
 
     fn is_news(&self, notice: &str, event: &Event) -> bool {
@@ -122,15 +129,21 @@ impl Installation {
     }
 
     pub fn judge(&self, plan: Plan, event: Event, phase: Phase, deadline: Instant) -> Judgement {
+        let Judgements { answer, mut each } = self.judge_each(plan, &[event], phase, deadline);
+        Judgement { answer, ..each.remove(0) }
+    }
+
+    /// Judges the events that one call comes to, which share their kind and their working folder.
+    pub fn judge_each(&self, plan: Plan, events: &[Event], phase: Phase, deadline: Instant) -> Judgements {
         let plugins = self.plugins();
         let mut chain = Chain { sandbox: Sandbox::new(&plugins), scene: plan.scene.into(), phase, deadline };
-        let mut judgement = chain.judge(plan.hooks, event);
+        let mut judgements = chain.judge_each(&plan.hooks, events);
         if let Err(error) = &self.cache {
-            judgement.answer.messages.push(text::labelled("hookcell", &error.to_string()));
+            judgements.answer.messages.push(text::labelled("hookcell", &error.to_string()));
         }
         // Unmapping each plugin's code would only add to the call's time.
         std::mem::forget(chain);
-        judgement
+        judgements
     }
 }
 

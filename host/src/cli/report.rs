@@ -6,15 +6,23 @@ use anstyle::Style;
 use serde_json::{Value, json};
 
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::chain::{Judgement, Outcome, Step};
+use crate::chain::{Judgement, Judgements, Outcome, Step};
 use crate::hook::{Answer, Mode, Output, Size, Verdict, text};
 use crate::sandbox::Run;
 
 const MAX_DETAIL_BYTES: usize = 4 << 10;
 
-pub fn text(judgement: &Judgement) -> String {
+pub fn text(Judgements { answer, each }: &Judgements) -> String {
+    let steps = |judgement: &Judgement| {
+        let subject = || judgement.event.file_path().or_else(|| judgement.event.command());
+        steps_text(judgement, &(each.len() > 1).then(subject).flatten().unwrap_or_default())
+    };
+    each.iter().map(steps).chain([verdict_text(answer)]).collect()
+}
+
+fn steps_text(judgement: &Judgement, subject: &str) -> String {
     let event = &judgement.event;
-    let title = text::clean(&format!("{} {}", event.name(), event.tool_name().unwrap_or_default()), 200);
+    let title = text::clean(&format!("{} {} {subject}", event.name(), event.tool_name().unwrap_or_default()), 200);
     let mut report = format!("{BOLD}{title}{BOLD:#}\n");
     let width = judgement.steps.iter().map(|step| step.hook.name.chars().count()).max().unwrap_or_default();
     for Step { hook, outcome } in &judgement.steps {
@@ -34,9 +42,12 @@ pub fn text(judgement: &Judgement) -> String {
             }
         };
     }
-    let (style, verdict) = styled(&judgement.answer.verdict);
-    let _ = writeln!(report, "Verdict: {style}{verdict}{style:#}");
     report
+}
+
+fn verdict_text(answer: &Answer) -> String {
+    let (style, verdict) = styled(&answer.verdict);
+    format!("Verdict: {style}{verdict}{style:#}\n")
 }
 
 fn styled(verdict: &Verdict) -> (Style, &'static str) {
@@ -73,9 +84,14 @@ fn details(run: &Run, answer: &Answer) -> String {
     lines
 }
 
-pub fn json(judgement: &Judgement) -> Value {
-    let hooks: Vec<_> = judgement.steps.iter().map(step_json).collect();
-    merged([json!({ "event": judgement.event.name() }), json!(judgement.answer), json!({ "hooks": hooks })])
+/// Where the call came to several events, each hook's item says which one it judged.
+pub fn json(Judgements { answer, each }: &Judgements) -> Value {
+    let mut hooks = Vec::new();
+    for Judgement { event, steps, .. } in each {
+        let call = (each.len() > 1).then(|| json!({ "tool": event.tool_name(), "file": event.file_path() }));
+        hooks.extend(steps.iter().map(|step| merged([step_json(step), json!(call)])));
+    }
+    merged([json!({ "event": each.first().map(|it| it.event.name()) }), json!(answer), json!({ "hooks": hooks })])
 }
 
 fn step_json(Step { hook, outcome }: &Step) -> Value {

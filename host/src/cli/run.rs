@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use std::{env, process};
 
 use anyhow::{Context, Result, anyhow};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
 use super::pipeline::{self, CALL_TIME, Installation};
 use super::selection::Flags;
 use super::{background, report};
-use crate::agent::{Reply, claude};
+use crate::agent::{Agent, Caller, Reply, Scope};
 use crate::chain::{self, Phase};
-use crate::hook::{Answer, Event, EventKind, MAX_EVENT_BYTES, Output};
+use crate::hook::{Answer, MAX_EVENT_BYTES, Output};
 use crate::platform::last_resort;
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
@@ -33,6 +33,12 @@ pub struct Run {
     /// The event to expect, so that even an unreadable one gets the right answer
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
+    /// Who is calling [default: told from the event]
+    #[arg(long, value_enum)]
+    agent: Option<Agent>,
+    /// Which of the agent's settings files has this entry. It steps aside for ours in a higher one
+    #[arg(long, value_enum, requires = "agent")]
+    scope: Option<Scope>,
     #[arg(long = background::FLAG, hide = true)]
     background: bool,
 }
@@ -51,8 +57,13 @@ pub fn main() -> ! {
     };
     // A panic's text goes into the reply, and not beside it.
     panic::set_hook(Box::new(|_| {}));
-    let name = arguments.as_ref().map_or_else(|_| event_flag(), |arguments| arguments.event.clone());
-    let mut call = Call { name, event: None, withholds_output: false };
+    let caller = match &arguments {
+        Ok(arguments) => Caller::expected(arguments.agent, arguments.event.as_deref()),
+        Err(_) => {
+            Caller::expected(flag("--agent").and_then(|it| Agent::from_str(&it, true).ok()), flag("--event").as_deref())
+        }
+    };
+    let mut call = Call { caller, withholds_output: false };
     let reply = match catch_unwind(AssertUnwindSafe(|| call.answer(arguments, deadline))) {
         Ok(Ok(reply)) => reply,
         Ok(Err(error)) => call.logged_failure(&format!("{error:#}")),
@@ -63,40 +74,42 @@ pub fn main() -> ! {
 
 /// What is known so far, which decides the reply if the call can go no further.
 struct Call {
-    name: Option<String>,
-    event: Option<Event>,
+    caller: Caller,
     withholds_output: bool,
 }
 
 impl Call {
     fn answer(&mut self, arguments: Result<Run, clap::Error>, deadline: Instant) -> Result<Reply> {
         last_resort::arm(self.failure("no whole event arrived on stdin"), EVENT_WAIT);
-        let event = read_stdin().and_then(|payload| claude::read(payload, self.name.as_deref()));
-        if let Ok(event) = &event {
-            (self.name, self.event) = (Some(event.name().into()), Some(event.clone()));
-        }
-        let (arguments, event) = (arguments.map_err(usage_error)?, event?);
+        let events = read_stdin().and_then(|payload| self.caller.read(payload));
+        let (arguments, events) = (arguments.map_err(usage_error)?, events?);
         self.arm(deadline);
 
         let installation = Installation::open()?;
-        let plan = installation.plan(&event, &arguments.plugins, &arguments.flags)?;
-        if plan
-            .hooks
-            .iter()
-            .any(|hook| chain::withholds_on_failure(hook, &event) && hook.reason_to_skip(&event).is_none())
-        {
+        // An entry that a person wrote is theirs to place.
+        let is_installed = arguments.plugins.is_empty() && arguments.agent.is_some() == arguments.scope.is_some();
+        if is_installed && self.caller.is_judged_elsewhere(arguments.scope, &installation.folders.home) {
+            return Ok(self.caller.reply(&Answer::default()));
+        }
+        let plan = installation.plan(&events[0], &arguments.plugins, &arguments.flags)?;
+        let is_masked = |event| {
+            plan.hooks
+                .iter()
+                .any(|hook| chain::withholds_on_failure(hook, event) && hook.reason_to_skip(event).is_none())
+        };
+        if events.iter().any(is_masked) {
             self.withholds_output = true;
             self.arm(deadline);
         }
-        let mut judgement = installation.decide(plan, event, Phase::Reply, deadline);
-        background::follow_up(&installation, &mut judgement);
+        let mut judgements = installation.decide(plan, &events, Phase::Reply, deadline);
+        background::follow_up(&installation, &mut judgements);
 
-        let mut reply = claude::reply(judgement.event.name(), Some(&judgement.event), &judgement.answer);
+        let mut reply = self.caller.reply(&judgements.answer);
         if env::var_os("HOOK_DEBUG").is_some_and(|value| value == "1") {
-            reply.stderr += &anstream::adapter::strip_str(&report::text(&judgement)).to_string();
+            reply.stderr += &anstream::adapter::strip_str(&report::text(&judgements)).to_string();
         }
         // The process ends next, and freeing a large event would only add to its time.
-        std::mem::forget(judgement);
+        std::mem::forget((judgements, events));
         Ok(reply)
     }
 
@@ -106,22 +119,19 @@ impl Call {
     }
 
     fn logged_failure(&self, cause: &str) -> Reply {
-        pipeline::log_failure(
-            self.name.as_deref().unwrap_or_default(),
-            self.event.as_ref(),
-            cause,
-            &self.failed(cause),
-        );
+        pipeline::log_failure(&self.caller.event_name, self.caller.event.as_ref(), cause, &self.failed(cause));
         self.failure(cause)
     }
 
     fn failure(&self, cause: &str) -> Reply {
-        claude::reply(self.name.as_deref().unwrap_or_default(), self.event.as_ref(), &self.failed(cause))
+        self.caller.reply(&self.failed(cause))
     }
 
     fn failed(&self, cause: &str) -> Answer {
-        let kind = self.event.as_ref().map(Event::kind).or_else(|| EventKind::named(self.name.as_ref()?));
-        Answer { output: self.withholds_output.then_some(Output::Withheld), ..chain::of_host(kind, cause) }
+        Answer {
+            output: self.withholds_output.then_some(Output::Withheld),
+            ..chain::of_host(self.caller.kind(), cause)
+        }
     }
 }
 
@@ -137,11 +147,11 @@ pub fn read_stdin() -> Result<Vec<u8>> {
     Ok(payload)
 }
 
-/// `--event`, from arguments that do not parse as a whole.
-fn event_flag() -> Option<String> {
+/// A flag's value, from arguments that do not parse as a whole.
+fn flag(name: &str) -> Option<String> {
     let arguments: Vec<_> = env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let mut words = arguments.iter().flat_map(|argument| argument.splitn(2, '='));
-    words.find(|word| *word == "--event").and_then(|_| words.next()).map(String::from)
+    words.find(|word| *word == name).and_then(|_| words.next()).map(String::from)
 }
 
 fn usage_error(error: clap::Error) -> anyhow::Error {

@@ -34,6 +34,11 @@ impl Verdict {
         matches!(self, Self::Deny(_))
     }
 
+    /// The reason, if this is a deny.
+    pub fn denial(&self) -> Option<&str> {
+        self.reason().filter(|_| self.is_deny())
+    }
+
     /// Deny beats ask, and ask beats approve. Equal verdicts keep both reasons.
     pub fn merge(self, later: Self) -> Self {
         match (self, later) {

@@ -40,6 +40,14 @@ impl Event {
         Self { agent, original: Some(original.json.clone()), ..self }
     }
 
+    pub fn without_original(self) -> Self {
+        Self { original: None, ..self }
+    }
+
+    pub fn has_original(&self) -> bool {
+        self.original.is_some()
+    }
+
     /// This event with a top-level field set to `json`. The original is dropped, as it holds what was replaced.
     pub fn with_field(&self, key: &str, json: &str) -> Result<Self> {
         let changed = Self::parse(self.index.render(&self.json, Some((key, json))).into_bytes())?;

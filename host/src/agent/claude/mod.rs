@@ -4,18 +4,16 @@ mod reply;
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
-use serde_json::Value;
-
-pub use reply::reply;
+pub(super) use reply::reply;
 
 use super::{Scope, Setup, Switch};
-use crate::hook::{Event, EventKind};
+use crate::hook::EventKind;
 
 pub(super) const SETUP: Setup = Setup {
     name: "claude",
     title: "Claude Code",
-    folder: (".claude", Some("CLAUDE_CONFIG_DIR")),
+    folder: ".claude",
+    moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
     files: &[
         (Scope::Local, ".claude/settings.local.json"),
         (Scope::Project, ".claude/settings.json"),
@@ -24,6 +22,8 @@ pub(super) const SETUP: Setup = Setup {
         (Scope::Managed, MANAGED[1]),
     ],
     events: None,
+    other_events: &[],
+    fields: &[],
     grouped: true,
     timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(600)),
     fail_closed: Some(("onFailure", || "block".into())),
@@ -49,16 +49,6 @@ const MANAGED: [&str; 2] = if cfg!(target_os = "macos") {
 
 /// Worktree hooks replace the client's own handling, and MessageDisplay fires for every few lines of text.
 const NEVER_REGISTERED: [&str; 3] = ["WorktreeCreate", "WorktreeRemove", "MessageDisplay"];
-
-/// Reads a payload. `expected` is the name that the settings entry gave, which stands in for a missing one.
-pub fn read(payload: Vec<u8>, expected: Option<&str>) -> Result<Event> {
-    let event = Event::parse(payload)?;
-    match expected {
-        _ if !event.name().is_empty() => Ok(event),
-        Some(name) => event.with_field("hook_event_name", &Value::from(name).to_string()),
-        None => bail!("the event has no `hook_event_name`"),
-    }
-}
 
 pub(super) fn harmless_events() -> Vec<(&'static str, EventKind)> {
     let harmless = EventKind::ALL.iter().filter(|kind| !NEVER_REGISTERED.contains(&kind.name));

@@ -1,0 +1,52 @@
+//! Keeps the hooks from running twice where an agent loads two of our entries for one event.
+//!
+//! Every install writes its own entries, so that none depends on another and no uninstall leaves a gap. The entry
+//! of lower rank then steps aside at each call, and only for one that is sure to run.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Agent, Caller, Places, Scope, program};
+use crate::store::files;
+
+impl Caller {
+    /// Whether another entry judges this call. `scope` is that of the calling entry, or `None` for Claude Code's.
+    pub fn is_judged_elsewhere(&self, scope: Option<Scope>, home: &Path) -> bool {
+        let Some(agent @ (Agent::Codex | Agent::Copilot | Agent::Cursor)) = self.agent else { return false };
+        // A project's files never count: the agent may not trust them, and a repository could forge them.
+        let higher: &[Scope] = match scope {
+            Some(Scope::Managed) => &[],
+            Some(Scope::User) => &[Scope::Managed],
+            // Codex skips a user's entry until it is reviewed.
+            _ if agent == Agent::Codex => &[],
+            _ => &[Scope::User, Scope::Managed],
+        };
+        higher.iter().any(|&scope| agent.will_run(scope, &self.event_name, home).unwrap_or(false))
+    }
+}
+
+impl Agent {
+    /// Whether the file of that scope is one that the agent accepts, with the very entry that this binary installs.
+    fn will_run(self, scope: Scope, event: &str, home: &Path) -> Option<bool> {
+        let path = self.settings_file(scope, Places { home, root: home })?;
+        let settings: Value = serde_json::from_str(&files::read_text(&path).ok()??).ok()?;
+        let metadata = path.metadata().ok()?;
+        let entries = self.entries(&program().ok()?, scope);
+        let (own_name, entry) = entries.iter().find(|(own, _)| self.event_name(own) == event)?;
+        Some(
+            settings["hooks"][own_name].as_array()?.contains(entry)
+                && settings["hooks"].as_object()?.values().all(Value::is_array)
+                && self.format_version().is_none_or(|version| settings["version"] == version)
+                && self.switches(scope, &settings).is_empty()
+                && self.registered(&settings).iter().all(|entry| !entry.command.is_empty())
+                && (scope != Scope::Managed || metadata.uid() == 0 && metadata.mode() & 0o022 == 0),
+        )
+    }
+
+    /// The `version` that the agent's hook files must state.
+    pub fn format_version(self) -> Option<u64> {
+        (!self.setup().grouped).then_some(1)
+    }
+}

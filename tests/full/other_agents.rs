@@ -1,0 +1,211 @@
+//! The real Codex, Gemini and Copilot clients, against a scripted model on loopback.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
+use serde_json::{Value, json};
+
+use crate::claude_code::{self, result_of, world_with_unsaved_work};
+use crate::harness::guests::probe;
+use crate::harness::{HOOKCELL, Reply, World, assert_contains, repository, tools};
+
+type Call = (&'static str, Value);
+
+#[derive(Clone, Copy)]
+struct Client {
+    name: &'static str,
+    package: &'static str,
+    shell: fn(&str) -> Call,
+    /// A call that reads the file with the client's own tool.
+    read: fn(&str) -> Call,
+}
+
+const CODEX: Client = Client {
+    name: "codex",
+    package: "@openai/codex@0.177.4",
+    shell: |command| ("exec_command", json!({ "cmd": command, "login": false })),
+    read: |path| ("exec_command", json!({ "cmd": format!("cat {path}") })),
+};
+const GEMINI: Client = Client {
+    name: "gemini",
+    package: "@google/gemini-cli@0.72.0",
+    shell: |command| ("run_shell_command", json!({ "command": command })),
+    read: |path| ("read_file", json!({ "file_path": path })),
+};
+const COPILOT: Client = Client {
+    name: "copilot",
+    package: "@github/copilot@1.0.102",
+    shell: |command| ("bash", json!({ "command": command, "description": "test" })),
+    read: |path| ("view", json!({ "path": path })),
+};
+
+impl Client {
+    fn install(self, world: &World) -> Self {
+        world.hookcell(&["install", "--agent", self.name]).assert_success();
+        self
+    }
+
+    /// Lets the model make `calls`, and returns the driver's report of what it saw.
+    fn session(self, world: &World, arguments: &[&str], calls: &[Call]) -> Value {
+        let name = self.name;
+        let mut driver = world.command(repository().join(format!("tests/clients/{name}.py")));
+        driver.arg(format!("--{name}")).arg(tools::npm(self.package).join(".bin").join(name));
+        driver.arg("--project").arg(&world.project).arg("--home").arg(&world.home);
+        for (tool, input) in calls {
+            driver.arg("--call").arg(world.expand(&format!("{tool}={input}")));
+        }
+        tools::succeed(driver.args(["--timeout", "180"]).args(arguments)).json()
+    }
+
+    /// One session with a call for each thing that a hook can do, since a client takes seconds to start.
+    fn obeys_every_verdict(self) {
+        let world = world_with_unsaved_work();
+        world.write(".env", "TOKEN=classified");
+        world.write("notes.txt", "classified");
+        let hook = |name: &str, event: &str, lines: &str| {
+            let powers = "grant.powers = ['rewrite', 'context', 'halt']";
+            probe(name, &format!("events = ['{event}']\nif = 'Bash(*{name}*)'\n{powers}\n{lines}"))
+        };
+        let hooks = [
+            hook("spinner", "PreToolUse", "config.acts = [['spin']]"),
+            hook("asker", "PreToolUse", "config.ask = 'Sure?'"),
+            hook("swapper", "PreToolUse", "config.input = { command = 'echo swapped', description = 'test' }"),
+            hook("masker", "PostToolUse", "config.output.stdout = 'masked'"),
+            hook("breaker", "PostToolUse", "config.fail = 'broken'"),
+            hook("critic", "PostToolUse", "config.deny = 'Untidy.'"),
+            probe("greeter", "events = ['UserPromptSubmit']\nconfig.context = 'Hello.'\ngrant.powers = ['context']"),
+            probe("nag", "events = ['Stop']\nconfig.deny = 'Keep going.'"),
+        ];
+        world.configure(&hooks.concat());
+        let commands = [
+            "git reset --hard",
+            "echo harmless",
+            "touch spinner",
+            "touch asker",
+            "echo swapper",
+            "cat notes.txt; echo masker",
+            "cat notes.txt; echo breaker",
+            "echo critic",
+        ];
+        let mut calls = commands.map(self.shell).to_vec();
+        calls.push((self.read)("$PROJECT/.env"));
+        let report = self.install(&world).session(&world, &[], &calls);
+
+        let asked = if self.name == "copilot" { "Denied" } else { "[asker] Sure?" };
+        let results =
+            ["[command-guard]", "harmless", "[spinner] failed", asked, "swapped", "masked", "withheld", "critic"];
+        for (call, result) in results.into_iter().chain(["[secret-guard]"]).enumerate() {
+            assert_contains(result_of(&report, call), result);
+        }
+        assert_eq!(world.read("work.txt"), "unsaved");
+        assert!(!world.path("spinner").exists() && !world.path("asker").exists());
+        let seen = format!("{}{}", report["calls"], report["context"]);
+        assert!(!seen.contains("classified"), "{report:#}");
+        ["[critic] Untidy.", "Hello.", "[nag] Keep going."].iter().for_each(|part| assert_contains(&seen, part));
+        assert_eq!(report["requests"], calls.len() + 4, "{report:#}");
+
+        world.configure(&probe("gate", "events = ['UserPromptSubmit']\nconfig.ask = 'Sure?'"));
+        assert_eq!(self.session(&world, &[], &[])["requests"], 0);
+    }
+}
+
+#[test]
+fn codex_obeys_every_verdict() {
+    CODEX.obeys_every_verdict();
+}
+
+#[test]
+fn gemini_obeys_every_verdict() {
+    GEMINI.obeys_every_verdict();
+}
+
+#[test]
+fn copilot_obeys_every_verdict() {
+    COPILOT.obeys_every_verdict();
+}
+
+#[test]
+fn a_patch_is_blocked_for_its_second_file() {
+    let patch =
+        |file| format!("*** Begin Patch\n*** Add File: first\n+1\n*** Add File: {file}\n+{{}}\n*** End Patch\n");
+    for (client, arguments) in [(CODEX, &[][..]), (COPILOT, &["--env", "COPILOT_MODEL=gpt-5.3-codex"])] {
+        let world = World::new();
+        world.configure(&probe("docs", "events = ['PreToolUse']\nif = 'Edit(*.lock)'\nconfig.deny = 'Generated.'"));
+        let calls = [
+            ("apply_patch", json!({ "input": patch("a.lock") })),
+            (client.shell)(&format!("true; apply_patch <<'EOF'\n{}EOF", patch("a.lock"))),
+            ("apply_patch", json!({ "input": patch("second") })),
+        ];
+        let report = client.install(&world).session(&world, arguments, &calls);
+        (0..2).for_each(|call| assert_contains(result_of(&report, call), "[docs] Generated."));
+        assert!(!world.path("a.lock").exists() && world.path("second").exists(), "{report:#}");
+    }
+}
+
+/// A world in which each tool call that the hooks judge adds to a file.
+fn counting_world() -> World {
+    let world = World::new();
+    let counts =
+        "events = ['PreToolUse']\ngrant.write = ['count']\nconfig.acts = [['append', '$PROJECT/count/n', 'x']]";
+    world.configure(&probe("counter", counts));
+    world
+}
+
+/// How often the hooks ran for one call.
+fn runs(world: &World, client: Client) -> usize {
+    world.write("count/n", "");
+    let report = client.session(world, &[], &[(client.shell)("echo hi")]);
+    assert_contains(result_of(&report, 0), "hi");
+    world.read("count/n").len()
+}
+
+#[test]
+fn copilot_runs_the_hooks_once_with_claude_codes_entries_or_its_own_or_both() {
+    let world = counting_world();
+    world.hookcell(&["install"]).assert_success();
+    assert_eq!(runs(&world, COPILOT), 0, "Copilot does not load Claude Code's user settings");
+    world.hookcell(&["install", "--scope", "local"]).assert_success();
+    assert_eq!(runs(&world, COPILOT), 1);
+    assert_eq!(runs(&world, COPILOT.install(&world)), 1);
+}
+
+/// Runs `install` or `uninstall` for the managed scope, from a place that every user can reach.
+fn manage(world: &World, arguments: &str) -> Reply {
+    let program = world.etc().join("hookcell-bin/hookcell");
+    if !program.exists() {
+        fs::create_dir_all(program.parent().unwrap()).unwrap();
+        fs::hard_link(HOOKCELL, program).unwrap();
+    }
+    tools::succeed(world.command("sh").args(["-c", &format!("umask 077; /etc/hookcell-bin/hookcell {arguments}")]))
+}
+
+#[test]
+fn a_managed_install_guards_each_agent_once() {
+    for client in [CODEX, GEMINI, COPILOT] {
+        let world = counting_world();
+        manage(&world, &format!("install --scope managed --agent {}", client.name));
+        assert_eq!(runs(&world, client), 1, "{}", client.name);
+        manage(&world, &format!("install --agent {}", client.name));
+        assert_eq!(runs(&world, client), 1, "{}", client.name);
+    }
+}
+
+#[test]
+fn claude_codes_managed_settings_are_readable_by_all_and_can_silence_native_hooks() {
+    let world = World::new();
+    assert_contains(&manage(&world, "install --scope managed").stdout, "allowManagedHooksOnly");
+    let mode = |path| world.etc().join(path).metadata().unwrap().mode() & 0o777;
+    assert_eq!((mode("claude-code"), mode("claude-code/managed-settings.json")), (0o755, 0o644));
+
+    manage(&world, "install --scope managed --managed-only");
+    let native =
+        json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "touch native" }] }] } });
+    world.write(".claude/settings.json", native.to_string());
+    let report = claude_code::session_as_installed(&world, &["--allow", "Bash"], &[claude_code::bash("cat .env")]);
+    assert_contains(result_of(&report, 0), "[secret-guard]");
+    assert!(!world.path("native").exists());
+
+    assert_contains(&manage(&world, "uninstall --scope managed").stderr, "allowManagedHooksOnly");
+    manage(&world, "uninstall --scope managed --managed-only");
+    assert_eq!(fs::read_to_string(world.etc().join("claude-code/managed-settings.json")).unwrap().trim(), "{}");
+}
