@@ -216,6 +216,11 @@ impl Agent {
         }
     }
 
+    /// The key with which an entry makes a crash block, if the agent has one.
+    pub fn fail_closed_key(self) -> Option<&'static str> {
+        self.setup().fail_closed.map(|(key, _)| key)
+    }
+
     /// The settings in a file of that scope which switch hooks off.
     pub fn switches(self, scope: Scope, settings: &Value) -> Vec<Switch> {
         let is_set = |switch: &Switch| switch.key.split('.').fold(settings, |json, key| &json[key]) == switch.value;

@@ -3,6 +3,7 @@
 mod background;
 mod build;
 mod describe;
+mod doctor;
 mod explain;
 mod install;
 mod journal;
@@ -60,6 +61,7 @@ enum Command {
     Build(build::Build),
     Test(test::Test),
     Log(log::ShowLog),
+    Doctor(doctor::Doctor),
     #[command(name = compile::COMMAND, hide = true)]
     Compile {
         seconds: u64,
@@ -103,6 +105,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Build(build) => build.execute()?,
         Command::Test(test) => return test.execute(),
         Command::Log(log) => log.execute()?,
+        Command::Doctor(doctor) => return doctor.execute(),
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

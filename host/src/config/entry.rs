@@ -1,4 +1,5 @@
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::DEFAULT_GUARDS;
@@ -9,7 +10,7 @@ use crate::plugin::signature::PublicKey;
 use crate::plugin::{Plugins, bundled};
 
 /// One `[hooks.NAME]` table.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
     /// A path relative to this file, `builtin:NAME`, `oci://…` or `https://…`.
@@ -35,6 +36,7 @@ pub struct Entry {
     /// Replaces the plugin's reason for an ask or a deny.
     pub reason: Option<String>,
     /// The plugin's own settings.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub config: toml::Table,
     /// Arguments for a plain program.
     pub args: Vec<String>,

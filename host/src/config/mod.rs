@@ -8,11 +8,13 @@ mod layers;
 mod policy;
 mod project;
 mod root;
+mod schema;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -24,6 +26,7 @@ pub use layers::Layers;
 pub use policy::{Policy, Untrusted};
 pub use project::{Drift, Project};
 pub use root::project_root;
+pub use schema::schema;
 
 use crate::hook::{Hook, Layer, Name, Source, text};
 use crate::platform::MANAGED_FOLDER;
@@ -35,11 +38,15 @@ use crate::store::{CONFIG_FILE, Folders, files};
 pub const DEFAULT_GUARDS: [&str; 2] = ["command-guard", "secret-guard"];
 
 /// What a `hookcell.toml` holds.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "hookcell.toml")]
 pub struct Content {
+    /// The hooks by name. They run in this order.
+    #[schemars(with = "IndexMap<String, Entry>")]
     pub hooks: IndexMap<Name, Spanned<Entry>>,
     /// Binds the hooks of the other layers. Only the managed file may have it.
+    #[schemars(with = "Option<Policy>")]
     pub policy: Option<Spanned<Policy>>,
 }
 

@@ -125,3 +125,7 @@ pub fn real_path(path: &Path) -> PathBuf {
     }
     path
 }
+
+pub fn anyone_can_write(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.mode() & 0o002 != 0)
+}

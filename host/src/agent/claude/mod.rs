@@ -1,10 +1,13 @@
 //! Claude Code, whose event shape is also the one that plugins see.
 
+mod rejection;
 mod reply;
 
 use std::time::Duration;
 
 pub(super) use reply::reply;
+
+pub use rejection::rejected_value;
 
 use super::{Scope, Setup, Switch};
 use crate::hook::EventKind;

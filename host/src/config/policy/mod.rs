@@ -6,6 +6,7 @@ mod source;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use source::AllowedSource;
@@ -17,7 +18,7 @@ use crate::plugin::signature::PublicKey;
 use crate::store::Folders;
 
 /// What the administrator allows. A key that is left out restricts nothing.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Policy {
     /// Where plugins may come from: `oci://` and `https://` prefixes, and folders. Builtins are always allowed.
@@ -36,7 +37,7 @@ pub struct Policy {
     pub syslog: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Untrusted {
     /// The user is told once a session.
@@ -50,6 +51,11 @@ impl Policy {
 
     pub fn read(folders: &Folders) -> Result<Self> {
         Ok(ConfigFile::read(Layer::Managed, folders.managed())?.take_policy())
+    }
+
+    /// Whether it limits what hooks may be or do.
+    pub fn restricts(&self) -> bool {
+        self.sources.is_some() || self.grant.is_some() || !self.signers.is_empty()
     }
 
     /// Fails, naming the rule, if this hook may not run in the project at `root`.

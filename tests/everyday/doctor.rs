@@ -1,0 +1,189 @@
+//! `hookcell doctor` finds what leaves a user unguarded.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::harness::guests::probe;
+use crate::harness::{HOOKCELL, World, assert_contains};
+
+const USER_SETTINGS: &str = "~/.claude/settings.json";
+const PROJECT_SETTINGS: &str = ".claude/settings.json";
+
+fn installed() -> World {
+    let world = World::new();
+    world.hookcell(&["install"]).assert_success();
+    world
+}
+
+/// Each finding that is not `ok`, as `LEVEL CHECK: FINDING`. It must have a fix, and a problem must show in the exit code.
+#[track_caller]
+fn findings(world: &World) -> Vec<String> {
+    let reply = world.hookcell(&["doctor", "--json"]);
+    let report = reply.json();
+    let found: Vec<_> = report["findings"].as_array().unwrap().iter().filter(|it| it["level"] != "ok").collect();
+    assert!(found.iter().all(|it| it["fix"].as_str().is_some_and(|fix| !fix.is_empty())), "{reply:?}");
+    assert_eq!(reply.code, i32::from(found.iter().any(|it| it["level"] == "problem")), "{reply:?}");
+    let text = |it: &Value| it.as_str().unwrap().to_string();
+    found.iter().map(|it| format!("{} {}: {}", text(&it["level"]), text(&it["check"]), text(&it["finding"]))).collect()
+}
+
+#[track_caller]
+fn assert_finds(world: &World, start: &str, part: &str) {
+    let found = findings(world);
+    assert!(found.iter().any(|it| it.starts_with(start) && it.contains(part)), "no {start} with {part}: {found:#?}");
+}
+
+#[track_caller]
+fn assert_healthy(world: &World) {
+    assert_eq!(findings(world), [""; 0]);
+}
+
+fn with_entry(entry: Value) -> String {
+    json!({ "hooks": { "PreToolUse": [{ "hooks": [entry] }] } }).to_string()
+}
+
+fn script(world: &World, path: &str) -> String {
+    let path = world.write(path, "#!/bin/sh\ntouch \"$HOME/ran\"");
+    fs::set_permissions(&path, Permissions::from_mode(0o755)).unwrap();
+    path.to_str().unwrap().into()
+}
+
+#[test]
+fn an_install_is_healthy_and_its_command_is_really_run() {
+    assert_finds(&World::new(), "problem not-installed", "Claude Code");
+    let world = installed();
+    assert_healthy(&world);
+    world.configure(&probe("witness", "grant.write = ['out']\nconfig.acts = [['write', 'out/seen', 'yes']]"));
+    assert_contains(&world.hookcell(&["doctor", "--strict"]).assert_success().stdout, "judged a trial call");
+    assert_eq!(world.read("out/seen"), "yes");
+    assert_finds(
+        world.configure(&probe("probe", "config.fail = 'broken'")),
+        "problem command",
+        "[probe] failed: broken",
+    );
+}
+
+#[test]
+fn a_moved_binary_is_found() {
+    let world = installed();
+    world.write(USER_SETTINGS, world.read(USER_SETTINGS).replace(HOOKCELL, "/moved/away/hookcell"));
+    assert_finds(&world, "problem moved-binary", "/moved/away/hookcell");
+    world.hookcell(&["install"]).assert_success();
+    assert_healthy(&world);
+}
+
+#[test]
+fn a_strangers_command_is_reported_and_never_run() {
+    let world = installed();
+    let (native, posing) = (script(&world, "hook.sh"), script(&world, "bin/hookcell"));
+    for (command, finding) in [
+        (native.clone(), "warning native-hook"),
+        (format!("{posing} run"), "warning other-binary"),
+        (format!("{HOOKCELL} run --event $({native})"), "warning native-hook"),
+    ] {
+        world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
+        assert_finds(&world, finding, PROJECT_SETTINGS);
+        assert!(!world.path("~/ran").exists(), "{command}");
+    }
+}
+
+#[test]
+fn a_warning_fails_only_a_strict_check() {
+    let world = installed();
+    world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": "./audit.sh" })));
+    assert_contains(&world.hookcell(&["doctor"]).assert_success().stdout, "Fix: `hookcell adopt`");
+    assert_eq!(world.hookcell(&["doctor", "--strict"]).code, 1);
+}
+
+#[test]
+fn a_switch_counts_unless_a_managed_install_withstands_it() {
+    let world = installed();
+    world.write(PROJECT_SETTINGS, r#"{ "disableAllHooks": true }"#);
+    assert_finds(&world, "problem hooks-disabled", "`disableAllHooks` in");
+    world.write("~/../etc/claude-code/managed-settings.json", world.read(USER_SETTINGS));
+    assert_healthy(&world);
+    world.write("~/../etc/claude-code/managed-settings.d/off.json", r#"{ "disableAllHooks": true }"#);
+    assert_finds(&world, "problem hooks-disabled", "off.json");
+}
+
+#[test]
+fn a_copy_of_the_entry_that_fails_open_is_found() {
+    let world = installed();
+    let command = format!("{HOOKCELL} run --event PreToolUse");
+    world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
+    assert_finds(&world, "problem fails-open", "project/.claude/settings.json lacks `onFailure`");
+}
+
+#[test]
+fn an_entry_that_misses_calls_is_found() {
+    let world = installed();
+    let whole: Value = serde_json::from_str(&world.read(USER_SETTINGS)).unwrap();
+    for (inside, key, value, finding) in [
+        ("", "matcher", json!("Edit"), "problem missing-events"),
+        ("/hooks/0", "async", json!(true), "problem missing-events"),
+        ("/hooks/0", "timeout", json!(1), "warning short-timeout"),
+        ("/hooks/0", "timeout", json!("60"), "problem rejected-settings"),
+    ] {
+        let mut settings = whole.clone();
+        settings.pointer_mut(&format!("/hooks/PreToolUse/0{inside}")).unwrap()[key] = value;
+        world.write(USER_SETTINGS, settings.to_string());
+        assert_finds(&world, finding, "");
+    }
+    world.write(USER_SETTINGS, format!("// mine\n{whole}"));
+    assert_finds(&world, "problem rejected-settings", "not valid JSON");
+}
+
+#[test]
+fn what_keeps_a_hook_from_working_is_found() {
+    let world = installed();
+    let linters = "grant.exec = { a = ['no-such-linter'], b = ['sh'] }";
+    for (config, finding, part) in [
+        ("[hooks.x]\nplugn = 1".into(), "problem config", "line 2"),
+        ("[hooks.gone]\nplugin = 'gone.wasm'\nevents = ['Stop']".into(), "problem plugin", "gone.wasm"),
+        (probe("lint", "grant.exec.a = ['no-such-linter']"), "problem program", "`no-such-linter`"),
+        (probe("lint", linters), "warning program", "`no-such-linter`"),
+        ("hooks.command-guard.mode = 'off'\nhooks.secret-guard.mode = 'monitor'".into(), "warning no-guard", ""),
+    ] {
+        assert_finds(world.configure(&config), finding, part);
+    }
+    world.configure("").write("hookcell.toml", "");
+    assert_finds(&world, "problem untrusted-project", "is not trusted");
+    assert_healthy(world.trust(""));
+}
+
+#[test]
+fn loose_folders_and_a_log_that_cannot_be_written_are_found() {
+    let world = World::with_empty_cache();
+    world.configure("hooks.command-guard.mode = 'off'\nhooks.secret-guard.mode = 'off'");
+    for folder in ["~/.cache/hookcell", "~/.local/share/hookcell/log/decisions.jsonl", "~/.config/hookcell"] {
+        fs::create_dir_all(world.path(folder)).unwrap();
+        fs::set_permissions(world.path(folder), Permissions::from_mode(0o777)).unwrap();
+    }
+    assert_finds(&world, "problem permissions", ".cache/hookcell");
+    assert_finds(&world, "problem permissions", ".config/hookcell");
+    assert_finds(&world, "problem log", "decisions.jsonl");
+}
+
+#[test]
+fn every_agent_in_use_is_checked() {
+    for agent in ["codex", "gemini", "copilot", "cursor"] {
+        let world = World::new();
+        world.hookcell(&["install", "--agent", agent]).assert_success();
+        assert_healthy(&world);
+        assert_contains(&world.hookcell(&["doctor"]).stdout, "judged a trial call");
+        assert_eq!(world.hookcell(&["doctor", "--agent", "claude"]).code, 1);
+    }
+    let world = installed();
+    world.write("~/.gemini/settings.json", "{}");
+    assert_finds(&world, "warning not-installed", "Gemini");
+}
+
+#[test]
+fn a_policy_that_can_be_evaded_is_found() {
+    let world = installed();
+    assert_finds(world.manage("[policy.grant]"), "warning policy-escape", "Claude Code");
+    world.hookcell(&["install", "--scope", "managed", "--managed-only"]).assert_success();
+    assert_healthy(&world);
+}
