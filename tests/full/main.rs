@@ -4,4 +4,5 @@
 mod harness;
 
 mod claude_code;
+mod governance;
 mod other_agents;
