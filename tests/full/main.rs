@@ -4,5 +4,7 @@
 mod harness;
 
 mod claude_code;
+mod conformance;
 mod governance;
 mod other_agents;
+mod python;

@@ -7,6 +7,7 @@ pub mod events;
 pub mod guests;
 pub mod manifests;
 mod reply;
+pub mod scripts;
 pub mod servers;
 pub mod tools;
 

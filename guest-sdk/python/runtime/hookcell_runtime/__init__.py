@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
 
-from . import bundle, clock, files, host, network, processes, warm
+from . import bundle, clock, concurrency, files, host, network, processes, warm
 from .bundle import BuildError, Plan
 
 __all__ = ["BuildError", "building", "flush", "own_frames", "start"]
@@ -32,6 +32,7 @@ def building() -> Iterator[Plan]:
         for module in (clock, files, host, network, processes):
             module.install()
         warm.import_ahead(plan.files)
+        concurrency.install()
         bundle.install(plan, host.report)
         yield plan
     except BaseException as error:

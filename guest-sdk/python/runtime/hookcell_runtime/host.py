@@ -1,13 +1,11 @@
 """The parts of a POSIX system that WASI lacks. Each does what a hook needs of it, or reports itself unsupported."""
 
-import _thread
 import errno
 import os
 import platform
 import signal
 import sys
 import sysconfig
-import threading
 import traceback
 from collections.abc import Callable
 from types import ModuleType
@@ -50,8 +48,6 @@ def install() -> None:
     vars(signal).update(signal=ignore, alarm=ignore, setitimer=ignore, ITIMER_REAL=0)
     for name, number in {"SIGHUP": 1, "SIGKILL": 9, "SIGPIPE": 13, "SIGALRM": 14}.items():
         vars(signal).setdefault(name, number)
-    threading.Thread.start = refusing("threads")  # type: ignore[method-assign]
-    vars(_thread)["start_new_thread"] = refusing("threads")
     # Calls of one hook already take turns with what they may write.
     fcntl = sys.modules["fcntl"] = ModuleType("fcntl")
     vars(fcntl).update(flock=ignore, lockf=ignore, LOCK_SH=1, LOCK_EX=2, LOCK_NB=4, LOCK_UN=8)

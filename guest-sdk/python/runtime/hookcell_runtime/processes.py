@@ -28,7 +28,14 @@ NOT_FOUND_STATUS = 127
 def install() -> None:
     vars(subprocess)["Popen"] = Popen
     vars(os)["system"] = lambda command: subprocess.call(command, shell=True) << 8
+    vars(os)["popen"] = popen
     vars(shutil)["which"] = which
+
+
+def popen(cmd: str, mode: str = "r", buffering: int = -1) -> Any:
+    if mode != "r":
+        host.unsupported("`os.popen` for writing")
+    return Popen(cmd, shell=True, text=True, stdout=subprocess.PIPE).stdout
 
 
 def which(cmd: Any, mode: Any = None, path: Any = None) -> str | None:

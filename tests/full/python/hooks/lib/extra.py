@@ -1,0 +1,1 @@
+PLACE = "from sys.path"
