@@ -1,7 +1,8 @@
 """Run a real client against a scripted mock model on loopback, and report what the model saw.
 
 No account or network is needed. The "model" makes one --call per turn, in order, then answers
-"done". Calls really run, and the hooks in the client's settings apply. One JSON object is printed:
+"done", as it also does for the call `done={}`. Calls really run, and the hooks in the client's
+settings apply. One JSON object is printed:
 
     calls        per scripted call: tool, input, text and is_error (null if never answered)
     context      every other user or system message text sent to the model, once each
@@ -59,7 +60,8 @@ class Model(ABC):
         if not request.get("tools") or index >= len(self.scripts[who]):
             return None
         self.sent[who] += 1
-        return f"toolu_{who}{index}", *self.scripts[who][index]
+        name, arguments = self.scripts[who][index]
+        return None if name == "done" else (f"toolu_{who}{index}", name, arguments)
 
     def saw_result(self, call_id: str, text: str, is_error: bool = False) -> None:
         self.results[call_id] = {"text": text, "is_error": is_error}

@@ -70,7 +70,7 @@ impl Client {
             hook("spinner", "PreToolUse", "config.acts = [['spin']]"),
             hook("asker", "PreToolUse", "config.ask = 'Sure?'"),
             hook("swapper", "PreToolUse", "config.input = { command = 'echo swapped', description = 'test' }"),
-            hook("masker", "PostToolUse", "config.output.stdout = 'masked'"),
+            hook("hider", "PostToolUse", "config.output.stdout = 'masked'"),
             hook("breaker", "PostToolUse", "config.fail = 'broken'"),
             hook("critic", "PostToolUse", "config.deny = 'Untidy.'"),
             probe("greeter", "events = ['UserPromptSubmit']\nconfig.context = 'Hello.'\ngrant.powers = ['context']"),
@@ -83,17 +83,26 @@ impl Client {
             "touch spinner",
             "touch asker",
             "echo swapper",
-            "cat notes.txt; echo masker",
+            "cat notes.txt; echo hider",
             "cat notes.txt; echo breaker",
             "echo critic",
         ];
         let mut calls = commands.map(self.shell).to_vec();
         calls.push((self.read)("$PROJECT/.env"));
+        // A tool call between two stops must not start the count again.
+        calls.extend((0..5).flat_map(|_| [("done", json!({})), (self.shell)("true")]));
         let report = self.install(&world).session(&world, &[], &calls);
 
-        let asked = if self.name == "copilot" { "Denied" } else { "[asker] Sure?" };
-        let results =
-            ["[command-guard]", "harmless", "[spinner] failed", asked, "swapped", "masked", "withheld", "critic"];
+        let results = [
+            "[command-guard]",
+            "harmless",
+            "[spinner] failed",
+            "[asker] Sure?",
+            "swapped",
+            "masked",
+            "withheld",
+            "critic",
+        ];
         for (call, result) in results.into_iter().chain(["[secret-guard]"]).enumerate() {
             assert_contains(result_of(&report, call), result);
         }
@@ -102,7 +111,7 @@ impl Client {
         let seen = format!("{}{}", report["calls"], report["context"]);
         assert!(!seen.contains("classified"), "{report:#}");
         ["[critic] Untidy.", "Hello.", "[nag] Keep going."].iter().for_each(|part| assert_contains(&seen, part));
-        assert_eq!(report["requests"], calls.len() + 4, "{report:#}");
+        assert_eq!(report["requests"], commands.len() + 1 + 3 * 2 + 1, "{report:#}");
 
         world.configure(&probe("gate", "events = ['UserPromptSubmit']\nconfig.ask = 'Sure?'"));
         assert_eq!(self.session(&world, &[], &[])["requests"], 0);
@@ -137,7 +146,7 @@ fn a_patch_is_blocked_for_its_second_file() {
             ("apply_patch", json!({ "input": patch("second") })),
         ];
         let report = client.install(&world).session(&world, arguments, &calls);
-        (0..2).for_each(|call| assert_contains(result_of(&report, call), "[docs] Generated."));
+        (0..2).for_each(|call| assert_contains(result_of(&report, call), "[docs] Generated"));
         assert!(!world.path("a.lock").exists() && world.path("second").exists(), "{report:#}");
     }
 }

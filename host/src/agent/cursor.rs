@@ -57,6 +57,7 @@ pub(super) const SETUP: Setup = Setup {
         ("subagent_type", "agent_type"),
     ],
     grouped: false,
+    command_key: "command",
     timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(60)),
     fail_closed: Some(("failClosed", || true.into())),
     switches: &[],

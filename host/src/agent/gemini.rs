@@ -40,6 +40,7 @@ pub(super) const SETUP: Setup = Setup {
     other_events: &[],
     fields: &[("prompt_response", "last_assistant_message")],
     grouped: true,
+    command_key: "command",
     timeout: ("timeout", Duration::from_millis(1), Duration::from_secs(60)),
     fail_closed: None,
     switches: &[Switch { key: "hooksConfig.enabled", value: false, spares_managed: false, managed_only: false }],

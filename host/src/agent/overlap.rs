@@ -6,9 +6,10 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use rustix::fs::Access;
 use serde_json::Value;
 
-use super::{Agent, Caller, Places, Scope, program};
+use super::{Agent, Caller, Places, Scope};
 use crate::store::files;
 
 impl Caller {
@@ -28,19 +29,23 @@ impl Caller {
 }
 
 impl Agent {
-    /// Whether the file of that scope is one that the agent accepts, with the very entry that this binary installs.
+    /// Whether the file of that scope is one that the agent accepts, with an entry just as `install` writes it.
     fn will_run(self, scope: Scope, event: &str, home: &Path) -> Option<bool> {
         let path = self.settings_file(scope, Places { home, root: home })?;
         let settings: Value = serde_json::from_str(&files::read_text(&path).ok()??).ok()?;
         let metadata = path.metadata().ok()?;
-        let entries = self.entries(&program().ok()?, scope);
+        let registered = self.registered(&settings);
+        let ours = registered.iter().find(|entry| entry.is_ours && entry.event == event)?;
+        let program = shlex::split(&ours.command)?.into_iter().next().filter(|program| program.starts_with('/'))?;
+        rustix::fs::access(&program, Access::EXEC_OK).ok()?;
+        let entries = self.entries(&shlex::try_quote(&program).ok()?, scope);
         let (own_name, entry) = entries.iter().find(|(own, _)| self.event_name(own) == event)?;
         Some(
             settings["hooks"][own_name].as_array()?.contains(entry)
                 && settings["hooks"].as_object()?.values().all(Value::is_array)
                 && self.format_version().is_none_or(|version| settings["version"] == version)
                 && self.switches(scope, &settings).is_empty()
-                && self.registered(&settings).iter().all(|entry| !entry.command.is_empty())
+                && registered.iter().all(|entry| !entry.command.is_empty())
                 && (scope != Scope::Managed || metadata.uid() == 0 && metadata.mode() & 0o022 == 0),
         )
     }

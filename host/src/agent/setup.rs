@@ -61,6 +61,7 @@ pub(super) struct Setup {
     pub fields: Keys,
     /// Whether entries lie in groups with a matcher, as Claude Code's do, or straight in the event's list.
     pub grouped: bool,
+    pub command_key: &'static str,
     /// An entry's key for its timeout, the unit of that, and the timeout without it.
     pub timeout: (&'static str, Duration, Duration),
     /// What in an entry makes a crash or a timeout block, where the agent has that.
@@ -158,7 +159,7 @@ impl Agent {
 
     /// What `install` puts in each event's list. `program` is quoted for the shell.
     pub fn entries(self, program: &str, scope: Scope) -> Vec<(&'static str, Value)> {
-        let Setup { timeout: (timeout, unit, _), fail_closed, grouped, .. } = *self.setup();
+        let Setup { timeout: (timeout, unit, _), fail_closed, grouped, command_key, .. } = *self.setup();
         let agent = match self {
             // These two run equal commands once, however many files have them.
             Self::Claude => String::new(),
@@ -168,7 +169,7 @@ impl Agent {
         let entry = |(own, kind): (&'static str, EventKind)| {
             // The arguments stay in `command`: most agents drop `args`, also from Claude Code's files.
             let mut entry =
-                json!({ "type": "command", "command": format!("{program} run{agent} --event {}", kind.name) });
+                json!({ "type": "command", command_key: format!("{program} run{agent} --event {}", kind.name) });
             entry[timeout] = (TIMEOUT_SECONDS * 1000 / unit.as_millis() as u64).into();
             if let Some((key, value)) = fail_closed.filter(|_| kind.role == Role::Guarded) {
                 entry[key] = value();

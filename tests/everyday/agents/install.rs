@@ -18,7 +18,10 @@ fn entry(world: &World, file: &str) -> Option<Value> {
 }
 
 fn call_entry(world: &World, entry: &Value, sent: &Value) -> Reply {
-    feed(world.command("sh").args(["-c", entry["command"].as_str().unwrap()]), &world.payload(sent))
+    feed(
+        world.command("sh").args(["-c", entry["command"].as_str().or(entry["bash"].as_str()).unwrap()]),
+        &world.payload(sent),
+    )
 }
 
 #[test]
@@ -34,7 +37,8 @@ fn each_entry_has_its_agents_units_and_blocks_in_its_form() {
         world.hookcell(&["install", "--agent", agent]).assert_success();
         assert_contains(&world.hookcell(&["install", "--agent", agent]).stdout, "Already installed");
         let installed = entry(&world, file).unwrap();
-        assert_eq!(installed, with(options, json!({ "type": "command", "command": installed["command"] })));
+        let key = if agent == "copilot" { "bash" } else { "command" };
+        assert_eq!(installed, with(options, json!({ "type": "command", key: installed[key] })));
         assert_denied(agent, &call_entry(&world, &installed, &shell(agent, "git reset --hard")), "[command-guard]");
         world.hookcell(&["uninstall", "--agent", agent]).assert_success();
         assert_eq!(entry(&world, file), None);

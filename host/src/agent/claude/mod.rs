@@ -28,6 +28,7 @@ pub(super) const SETUP: Setup = Setup {
     other_events: &[],
     fields: &[],
     grouped: true,
+    command_key: "command",
     timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(600)),
     fail_closed: Some(("onFailure", || "block".into())),
     switches: &[
