@@ -61,6 +61,7 @@ impl Client {
     fn obeys_every_verdict(self) {
         let world = world_with_unsaved_work();
         world.write(".env", "TOKEN=classified");
+        world.write("id_rsa", "classified");
         world.write("notes.txt", "classified");
         let hook = |name: &str, event: &str, lines: &str| {
             let powers = "grant.powers = ['rewrite', 'context', 'halt']";
@@ -86,9 +87,11 @@ impl Client {
             "cat notes.txt; echo hider",
             "cat notes.txt; echo breaker",
             "echo critic",
+            "cat .env",
         ];
         let mut calls = commands.map(self.shell).to_vec();
-        calls.push((self.read)("$PROJECT/.env"));
+        // Gemini's own tool refuses a `.env` before any hook hears of it.
+        calls.push((self.read)(if self.name == "gemini" { "$PROJECT/id_rsa" } else { "$PROJECT/.env" }));
         // A tool call between two stops must not start the count again.
         calls.extend((0..5).flat_map(|_| [("done", json!({})), (self.shell)("true")]));
         let report = self.install(&world).session(&world, &[], &calls);
@@ -103,7 +106,7 @@ impl Client {
             "withheld",
             "critic",
         ];
-        for (call, result) in results.into_iter().chain(["[secret-guard]"]).enumerate() {
+        for (call, result) in results.into_iter().chain(["[secret-guard]"; 2]).enumerate() {
             assert_contains(result_of(&report, call), result);
         }
         assert_eq!(world.read("work.txt"), "unsaved");

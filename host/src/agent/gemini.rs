@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::draft::{Draft, Tools, absolute};
 use super::fields::Fields;
@@ -80,6 +80,9 @@ pub(super) fn translate(draft: &mut Draft, sent: &Event) -> Result<()> {
     draft.rename_tool(TOOLS);
     match draft.tool.as_str() {
         "Bash" => draft.enter(draft.input.text("dir_path")),
+        "Edit" if would_search(draft) => {
+            bail!("the edit's file is not there, so Gemini would guess one; give its whole path")
+        }
         "Read" | "Write" | "Edit" => return draft.add_each("file_path", readings(draft.input.text("file_path"))),
         "Glob" | "Grep" => return draft.add_each("path", readings(draft.input.text("path"))),
         "WebFetch" => return draft.add_each("url", urls(&draft.input)),
@@ -99,6 +102,13 @@ fn readings(path: Option<String>) -> Vec<String> {
     }
     readings.dedup();
     readings
+}
+
+/// Whether Gemini would edit some other file of that name, in a folder that the event does not show.
+fn would_search(draft: &Draft) -> bool {
+    let path = draft.input.text("file_path").filter(|path| !path.starts_with('/'));
+    let is_missing = path.is_some() && !readings(path).iter().any(|path| draft.cwd().join(path).exists());
+    is_missing && draft.name() == "PreToolUse" && draft.input.text("old_string").is_some_and(|old| !old.is_empty())
 }
 
 /// The tool finds its addresses in the prompt.

@@ -94,6 +94,16 @@ fn the_default_guards_see_every_way_to_read_a_secret() {
 }
 
 #[test]
+fn gemini_may_not_edit_a_file_that_it_would_have_to_guess() {
+    let world = World::new();
+    world.write(".gemini/settings.json", "{}");
+    let edit = call("gemini", "replace", json!({ "file_path": "settings.json", "old_string": "{}", "new_string": "" }));
+    assert_denied("gemini", &world.run(&edit), "give its whole path");
+    world.write("settings.json", "{}");
+    assert_passed("gemini", &world.run(&edit));
+}
+
+#[test]
 fn deep_input_is_judged_and_passed_on() {
     let world = World::new();
     let deep = format!("{}{}", "[".repeat(500), "]".repeat(500));
