@@ -1,19 +1,29 @@
 //! The files that the shell sees: the bundled ones, stand-ins for programs, and the real ones under the hook's grants.
 
-use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use bashkit::{DirEntry, FileSystem, FileSystemExt, FileType, Metadata, Result, async_trait};
 
 use crate::hookcell::plugin::program;
-use crate::programs;
+use crate::{programs, quirks};
 
 const NULL: &str = "/dev/null";
 /// WASI has no permissions. Calling these runnable makes a script try, which the host then judges.
 const RUNNABLE: [&str; 8] = ["", "bash", "cjs", "js", "mjs", "py", "sh", "ts"];
+
+static HELD: Mutex<Vec<(String, Vec<u8>)>> = Mutex::new(Vec::new());
+
+/// Makes a file in memory, and returns its path.
+pub fn hold(content: Vec<u8>) -> String {
+    let mut held = HELD.lock().unwrap();
+    let path = format!("/dev/pipe/{}", held.len());
+    held.push((path.clone(), content));
+    path
+}
 
 pub struct Files {
     pub bundled: Vec<(&'static Path, &'static str)>,
@@ -21,14 +31,17 @@ pub struct Files {
 
 impl Files {
     /// The text of a file that is not looked for on disk.
-    fn made_up(&self, path: &Path) -> Option<io::Result<Cow<'static, str>>> {
+    fn made_up(&self, path: &Path) -> Option<io::Result<Vec<u8>>> {
         if let Some((_, text)) = self.bundled.iter().find(|(bundled, _)| *bundled == path) {
-            return Some(Ok((*text).into()));
+            return Some(Ok(quirks::mend(text).into()));
+        }
+        if let Some((_, text)) = HELD.lock().unwrap().iter().find(|(held, _)| path == held) {
+            return Some(Ok(text.clone()));
         }
         if path == NULL {
             return Some(Ok("".into()));
         }
-        programs::is_program(path).then(|| programs::stand_in(path).map(Cow::from).ok_or(ErrorKind::NotFound.into()))
+        programs::is_program(path).then(|| programs::stand_in(path).map(Vec::from).ok_or(ErrorKind::NotFound.into()))
     }
 
     fn describe(&self, path: &Path, on_disk: fn(&Path) -> io::Result<fs::Metadata>) -> Result<Metadata> {
@@ -67,7 +80,7 @@ impl FileSystemExt for Files {}
 #[async_trait]
 impl FileSystem for Files {
     async fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
-        Ok(self.made_up(path).map_or_else(|| fs::read(path), |text| Ok(text?.as_bytes().into()))?)
+        Ok(self.made_up(path).unwrap_or_else(|| fs::read(path))?)
     }
 
     async fn write_file(&self, path: &Path, content: &[u8]) -> Result<()> {
@@ -114,7 +127,7 @@ impl FileSystem for Files {
     async fn rename(&self, from: &Path, to: &Path) -> Result<()> {
         match fs::rename(from, to) {
             // As from `mktemp` to a granted folder.
-            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+            Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => {
                 self.copy(from, to).await?;
                 self.remove(from, false).await
             }

@@ -5,11 +5,12 @@ mod commands;
 mod files;
 mod jq;
 mod programs;
+mod quirks;
 mod shell;
 mod tools;
 mod zone;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use bashkit::ExecOptions;
 use bashkit::parser::Parser;
@@ -32,10 +33,10 @@ fn run() -> bashkit::Result<u8> {
         // A script carries on after a `source` that fails, and its own syntax error would look like a deny.
         Parser::new(text).parse().map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
     }
-    let mut event = Vec::new();
-    io::stdin().read_to_end(&mut event)?;
+    let event = io::read_to_string(io::stdin())?;
     let options = ExecOptions::new().arg0(bundled[0].0.to_string_lossy()).positional(std::env::args().skip(1));
-    let mut shell = shell::for_script(bundled);
+    let error_trap = quirks::ErrorTrap::default();
+    let mut shell = error_trap.watch(shell::for_script(bundled)).build();
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let result = runtime.block_on(shell.exec_with_options(r#"bash "$0" "$@""#, options.stdin(event)))?;
@@ -44,5 +45,5 @@ fn run() -> bashkit::Result<u8> {
     io::stdout().flush()?;
     // Nothing needs freeing: the instance ends here.
     std::mem::forget((shell, runtime));
-    Ok(result.exit_code as u8)
+    Ok(error_trap.exit_code(result.exit_code) as u8)
 }

@@ -15,15 +15,16 @@ use crate::zone;
 /// As good as no limit, with room for bashkit to add to it.
 const PLENTY: usize = usize::MAX / 4;
 
-pub fn for_script(bundled: Vec<(&'static Path, &'static str)>) -> Bash {
-    let tells_time = bundled.iter().any(|(_, text)| ["date", ")T", "touch"].iter().any(|word| text.contains(word)));
+pub fn for_script(bundled: Vec<(&'static Path, &'static str)>) -> BashBuilder {
+    // Finding the zone takes time, so it is left to `date`, unless `printf '%(…)T'` needs it too.
+    let tells_time = bundled.iter().any(|(_, text)| text.contains(")T"));
     let mut builder = unlimited(Arc::new(Files { bundled }))
         .builtin_filter(|name| COMMANDS.contains_key(name))
         .command_resolver(Arc::new(Outside::default()))
         .cwd(programs::start_folder())
         .env("PATH", programs::FOLDER)
         .env("LANG", "C.UTF-8");
-    if let Some(zone) = tells_time.then(zone::local).flatten() {
+    if let Some(zone) = tells_time.then(|| *zone::LOCAL).flatten() {
         builder = builder.env("TZ", zone);
     }
     for (name, value) in env::vars() {
@@ -33,7 +34,7 @@ pub fn for_script(bundled: Vec<(&'static Path, &'static str)>) -> Bash {
     for (&name, _) in COMMANDS.iter().filter(|(_, kind)| **kind == Kind::Watched) {
         builder = builder.builtin(name, Box::new(toolbox.tool(name)));
     }
-    programs::register(builder).build()
+    programs::register(builder)
 }
 
 /// On reaching some of its limits bashkit cuts a result short and goes on, which could turn a deny into a pass.
@@ -42,7 +43,6 @@ pub fn unlimited(files: Arc<dyn FileSystem>) -> BashBuilder {
         max_work_units: u64::MAX,
         max_aggregate_input_bytes: u64::MAX,
         max_live_intermediate_bytes: u64::MAX,
-        max_function_depth: 1000,
         parser_timeout: ExecutionLimits::cli().timeout,
         max_input_bytes: PLENTY,
         max_parser_operations: PLENTY,

@@ -11,7 +11,7 @@ use bashkit::{Bash, Builtin, BuiltinContext, ExecOptions, ExecResult, async_trai
 use tokio::sync::Mutex;
 
 use crate::hookcell::plugin::program;
-use crate::{jq, shell};
+use crate::{files, jq, shell, zone};
 
 /// How bashkit's tools say that they lack something or have met a limit.
 const GAVE_UP: [&str; 14] = [
@@ -64,8 +64,15 @@ impl Toolbox {
             let builder = call.env.iter().fold(builder, |builder, (name, value)| builder.env(name, value));
             (builder.build(), call.cwd.clone(), call.env.clone())
         }));
-        let options = ExecOptions::new().positional(call.args).stdin(call.stdin.cloned().unwrap_or_default());
-        shell.exec_with_options(&format!(r#"{name} "$@""#), options).await
+        let mut arguments = call.args.to_vec();
+        // The second shell has descriptors of its own, so it gets the text of `<(…)` as a file.
+        for argument in arguments.iter_mut().filter(|it| it.starts_with("/dev/fd/") && it.len() > "/dev/fd/0".len()) {
+            *argument = files::hold(call.fs.read_file(argument.as_ref()).await?);
+        }
+        let zone = if matches!(name, "date" | "touch") && !call.env.contains_key("TZ") { *zone::LOCAL } else { None };
+        let zone = zone.map(|zone| format!("TZ={zone} ")).unwrap_or_default();
+        let options = ExecOptions::new().positional(arguments).stdin(call.stdin.cloned().unwrap_or_default());
+        shell.exec_with_options(&format!(r#"{zone}{name} "$@""#), options).await
     }
 }
 
@@ -76,7 +83,7 @@ impl Builtin for Tool {
             if let Some(result) = call.stdin.and_then(|input| jq::pick(call.args, input.as_bytes())) {
                 return Ok(result);
             }
-            if call.env.contains_key("TZ") && call.args.iter().any(|word| word.contains("localtime")) {
+            if call.args.iter().any(|word| word.contains("localtime")) && zone::LOCAL.is_some() {
                 program::unsupported("local time in `jq`");
             }
         }
@@ -95,8 +102,8 @@ impl Builtin for Tool {
 
 fn gave_up(tool: &str, complaint: &str) -> bool {
     let says = |signs: &[&str]| signs.iter().any(|sign| complaint.contains(sign));
-    // The name of a missing file may hold any word.
-    !says(&["no such file"])
+    // The name of a missing file may hold any word, and GNU's `stat -f` fails on BSD's format too.
+    !says(&["no such file", "stat: --file-system"])
         && (says(&GAVE_UP)
             || says(&UNKNOWN_OPTION) && !PROBED.contains(&tool)
             || PROGRAM_ERRORS.iter().any(|(of, sign)| *of == tool && complaint.contains(sign)))

@@ -1,12 +1,16 @@
 //! The user's time zone. bashkit wants its name, and the host tells only how it behaves.
 
+use std::sync::LazyLock;
+
 use chrono::{DateTime, Offset, TimeDelta, TimeZone, Utc};
 use chrono_tz::{OffsetName, TZ_VARIANTS, Tz};
 
 use crate::hookcell::plugin::{context, program};
 
 /// A zone that agrees with the user's in each month of the year before and the year after now. `None` is UTC.
-pub fn local() -> Option<&'static str> {
+pub static LOCAL: LazyLock<Option<&str>> = LazyLock::new(find);
+
+fn find() -> Option<&'static str> {
     let now = Utc::now();
     let moments = (0..=12).flat_map(|months| [months, -months]).map(|months| now + TimeDelta::days(30 * months));
     let samples: Vec<_> = moments.map(|moment| (moment, context::local_zone(moment.timestamp()))).collect();

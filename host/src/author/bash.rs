@@ -27,7 +27,7 @@ const PROJECT: [(&str, &str); 4] = [
     ("wit/plugin.wit", include_str!("../../wit/plugin.wit")),
     ("src/commands.txt", COMMANDS),
 ];
-const SOURCES: [(&str, &str); 10] = sources![
+const SOURCES: [(&str, &str); 11] = sources![
     "build.rs",
     "src/bundle.rs",
     "src/commands.rs",
@@ -35,6 +35,7 @@ const SOURCES: [(&str, &str); 10] = sources![
     "src/jq.rs",
     "src/main.rs",
     "src/programs.rs",
+    "src/quirks.rs",
     "src/shell.rs",
     "src/tools.rs",
     "src/zone.rs"
