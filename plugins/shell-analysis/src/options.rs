@@ -1,6 +1,6 @@
 //! Splits arguments into options and operands, in the manner of `getopt`.
 
-use crate::text::{any_matches, pieces};
+use super::text::{any_matches, pieces};
 
 #[derive(Debug, Default)]
 pub struct Arguments<'a> {

@@ -1,6 +1,6 @@
 //! Paths as text. They may hold shell patterns and unknown parts, and nothing here looks at a disk.
 
-use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN, glob_matches, pieces};
+use super::text::{DOWNLOADED, SOME_NAME, UNKNOWN, glob_matches, pieces};
 
 /// No system call takes a longer path.
 pub const MAX_LENGTH: usize = 4096;

@@ -1,6 +1,6 @@
-use crate::options::{is_option, letters};
-use crate::sieve::Sieve;
-use crate::text::{any_matches, glob_matches, pieces};
+use super::options::{is_option, letters};
+use super::sieve::Sieve;
+use super::text::{any_matches, glob_matches, pieces};
 
 /// A kind of command, written much as it is typed: `git push --force|-f !--dry-run`.
 ///

@@ -5,7 +5,7 @@
 pub struct Sieve(u128);
 
 impl Sieve {
-    /// The programs that these [`Pattern`](crate::Pattern)s name.
+    /// The programs that these [`Pattern`](super::Pattern)s name.
     pub const fn of(mut patterns: &[&str]) -> Self {
         let mut bits = 0;
         while let [pattern, others @ ..] = patterns {

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
+use super::super::path;
+use super::super::text::{SOME_NAME, any_matches};
 use super::WINDOW;
 use super::tokens::Token::{self, Mark, Name};
-use crate::path;
-use crate::text::{SOME_NAME, any_matches};
 
 const MAX_VARIABLES: usize = 32;
 

@@ -7,10 +7,10 @@ mod calls;
 mod expression;
 mod tokens;
 
-use crate::Action;
-use crate::programs::Language;
-use crate::syntax::unescape;
-use crate::text::{DOWNLOADED, SOME_NAME};
+use super::Action;
+use super::programs::Language;
+use super::syntax::unescape;
+use super::text::{DOWNLOADED, SOME_NAME};
 use calls::Call;
 use expression::{Scope, arguments, receiver};
 use tokens::Token::{self, Mark, Name};

@@ -1,6 +1,6 @@
 //! Just enough of the scripting languages' shared syntax to tell a call from a string or a comment.
 
-use crate::programs::Language;
+use super::super::programs::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {

@@ -1,11 +1,11 @@
 //! How well-known programs treat their arguments. The first row that matches counts.
 
-use super::files::Operands::{self, Addition, AfterScript, Before, Each, Keyed, Mirror, Names, Transfer};
-use super::files::Usage;
-use crate::Action::{
+use super::super::Action::{
     self, Copy, Delete, DeleteTree, Edit, Move, Overwrite, Pass, Read, SetPermissions, SetTreePermissions,
 };
-use crate::Pattern;
+use super::super::Pattern;
+use super::files::Operands::{self, Addition, AfterScript, Before, Each, Keyed, Mirror, Names, Transfer};
+use super::files::Usage;
 
 const fn uses(command: &'static str, operands: Operands) -> Usage {
     Usage { command: Pattern::new(command), operands, files: &[], valued: "", folder: "" }

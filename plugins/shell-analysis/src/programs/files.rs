@@ -1,9 +1,9 @@
 //! Which of a program's arguments are files, and what it does to each.
 
+use super::super::options::Arguments;
+use super::super::text::{UNKNOWN, any_matches};
+use super::super::{Action, Pattern, Run, path};
 use super::file_table::{UNKNOWN_PROGRAM, USAGES};
-use crate::options::Arguments;
-use crate::text::{UNKNOWN, any_matches};
-use crate::{Action, Pattern, Run, path};
 
 /// A folder is repeated for each file, so a longer one counts as unknown.
 const MAX_FOLDER_LENGTH: usize = 512;

@@ -1,10 +1,10 @@
 //! Shells and interpreters: where each takes its code from.
 
+use super::super::options::Arguments;
+use super::super::text::any_matches;
+use super::super::{Pattern, Run, path};
 use super::Language::{JavaScript, PerlLike, Python, Shell};
 use super::{Code, Inner, Language, Launch};
-use crate::options::Arguments;
-use crate::text::any_matches;
-use crate::{Pattern, Run, path};
 
 struct Interpreter {
     command: Pattern<'static>,

@@ -7,7 +7,7 @@ mod output;
 mod search;
 mod wrappers;
 
-use crate::{Run, path};
+use super::{Run, path};
 pub use files::files;
 pub use output::output;
 

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use super::super::options::Arguments;
+use super::super::syntax::unescape;
+use super::super::text::{DOWNLOADED, SOME_NAME, UNKNOWN, any_matches};
+use super::super::{Run, Setting, path};
 use super::search;
-use crate::options::Arguments;
-use crate::syntax::unescape;
-use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN, any_matches};
-use crate::{Run, Setting, path};
 
 /// Commands that print names or numbers, and no path that leads out of the working folder.
 const PRINT_NAMES: &[&str] = &[

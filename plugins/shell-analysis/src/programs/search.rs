@@ -1,9 +1,9 @@
 //! `find`, `fd`, `xargs` and `parallel`: programs that run a command on each of many names.
 
+use super::super::options::Arguments;
+use super::super::text::{SOME_NAME, UNKNOWN, any_matches};
+use super::super::{Pattern, Run};
 use super::{Code, Inner, Launch};
-use crate::options::Arguments;
-use crate::text::{SOME_NAME, UNKNOWN, any_matches};
-use crate::{Pattern, Run};
 
 // Names multiply a command's length, so past these limits they count as unknown.
 const MAX_NAMES: usize = 16;

@@ -1,9 +1,9 @@
 //! Programs that run a command given in their arguments.
 
+use super::super::options::Arguments;
+use super::super::syntax::is_name;
+use super::super::{Pattern, Run};
 use super::{Code, Inner, Launch, Place};
-use crate::options::Arguments;
-use crate::syntax::is_name;
-use crate::{Pattern, Run};
 
 struct Wrapper<'a> {
     command: Pattern<'a>,

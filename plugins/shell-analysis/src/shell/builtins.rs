@@ -1,10 +1,10 @@
 //! Functions, and the commands that change the shell itself.
 
+use super::super::Action;
+use super::super::options::Arguments;
+use super::super::text::UNKNOWN;
 use super::expand::BREAK;
 use super::{Shell, Text};
-use crate::Action;
-use crate::options::Arguments;
-use crate::text::UNKNOWN;
 
 impl Shell<'_> {
     /// Runs `name` if the shell itself would.

@@ -1,9 +1,9 @@
 //! Turns words into arguments: `~`, variables, substitutions, braces and splitting. Patterns stay as they are.
 
+use super::super::path;
+use super::super::syntax::{Part, Script, Word};
+use super::super::text::{SOME_NAME, UNKNOWN, glob_matches};
 use super::{Context, Shell};
-use crate::path;
-use crate::syntax::{Part, Script, Word};
-use crate::text::{SOME_NAME, UNKNOWN, glob_matches};
 
 // Noncharacters that mark, in a word being expanded, what was not quoted.
 /// Separates arguments, and the items of an array.

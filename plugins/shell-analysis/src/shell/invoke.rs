@@ -1,12 +1,12 @@
 //! Simple commands, and the commands and code that they hand on.
 
+use super::super::code::{self, Effect};
+use super::super::programs::{self, Code, Inner, Language, Launch, Place};
+use super::super::syntax::{Assignment, Value, Word};
+use super::super::text::{DOWNLOADED, UNKNOWN};
+use super::super::{Access, Obstacle, Run, path};
 use super::expand::BREAK;
 use super::{Context, STEPS_PER_RUN, Shell, Text};
-use crate::code::{self, Effect};
-use crate::programs::{self, Code, Inner, Language, Launch, Place};
-use crate::syntax::{Assignment, Value, Word};
-use crate::text::{DOWNLOADED, UNKNOWN};
-use crate::{Access, Obstacle, Run, path};
 
 /// Searching a byte of code costs this many times what copying it does.
 const CODE_WEIGHT: usize = 4;

@@ -8,10 +8,10 @@ mod variables;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::programs::Place;
-use crate::syntax::{self, Command, Form, Pipeline, Redirect, Script, Word};
-use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN};
-use crate::{Access, Action, Analysis, Obstacle, Setting, path};
+use super::programs::Place;
+use super::syntax::{self, Command, Form, Pipeline, Redirect, Script, Word};
+use super::text::{DOWNLOADED, SOME_NAME, UNKNOWN};
+use super::{Access, Action, Analysis, Obstacle, Setting, path};
 use variables::Variables;
 
 /// What flows through a pipe or lies in a file or variable.

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
+use super::super::text::{SOME_NAME, UNKNOWN};
+use super::super::{Setting, path};
 use super::Text;
-use crate::text::{SOME_NAME, UNKNOWN};
-use crate::{Setting, path};
 
 /// The shell's variables, among them its working folder. Changes can be undone, which is cheaper than a copy for
 /// each subshell.

@@ -1,8 +1,8 @@
 //! Lists, pipelines and simple commands.
 
+use super::super::Obstacle;
 use super::cursor::is_name;
 use super::{Assignment, Command, Form, Parsed, Parser, Part, Pipeline, Script, Value, Word};
-use crate::Obstacle;
 
 impl Parser<'_> {
     pub fn whole_script(&mut self) -> Parsed<Script> {

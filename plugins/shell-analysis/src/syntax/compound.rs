@@ -1,8 +1,8 @@
 //! Groups, conditions, loops and functions.
 
+use super::super::Obstacle;
 use super::cursor::{MAX_NAME_LENGTH, ends_word};
 use super::{Form, Parsed, Parser, Part, Script, Word};
-use crate::Obstacle;
 
 impl Parser<'_> {
     pub fn compound(&mut self) -> Parsed<Option<Form>> {

@@ -1,8 +1,8 @@
 //! The parser's position in the source, and its limits.
 
+use super::super::Obstacle;
 use super::Parsed;
 use super::redirect::PendingDocument;
-use crate::Obstacle;
 
 /// Far above what people write, and far below what the sandbox's stack holds.
 const MAX_DEPTH: usize = 40;

@@ -13,7 +13,7 @@ mod word;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::Obstacle;
+use super::Obstacle;
 use cursor::Parser;
 pub use cursor::is_name;
 pub use word::unescape;

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::super::Obstacle;
 use super::{Parsed, Parser, Part, Redirect, Word};
-use crate::Obstacle;
 
 /// Longest first.
 const OPERATORS: [&str; 12] = ["<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">"];

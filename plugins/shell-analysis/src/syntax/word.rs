@@ -1,8 +1,8 @@
 //! Words: quotes, variables and substitutions.
 
+use super::super::Obstacle;
 use super::cursor::ends_word;
 use super::{Parsed, Parser, Part, Word};
-use crate::Obstacle;
 
 /// How far to look for the `))` that tells arithmetic from a subshell in a subshell.
 const ARITHMETIC_LOOKAHEAD: usize = 512;
