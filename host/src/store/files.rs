@@ -24,7 +24,8 @@ pub fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("it is larger than the limit of {}", Size(max_bytes))));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    file.take(max_bytes).read_to_end(&mut bytes)?;
+    // Stopping at its length saves the read that would find the end.
+    file.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -30,7 +30,13 @@ impl Places<'_> {
 
     fn holds(&self, folder: &str, path: &Path, test: impl Fn(&Path, &Path) -> bool) -> bool {
         let folder = self.absolute(folder);
-        folder == path || test(&folder, &paths::normal(path)) && test(&real_path(&folder), &real_path(path))
+        // Resolving both paths takes a system call for each of their names, and most have no link to resolve.
+        let is_direct = || {
+            let mut below = path.ancestors().take_while(|above| *above != folder);
+            below.all(|name| name.file_name().is_some() && !name.is_symlink())
+        };
+        folder == path
+            || test(&folder, &paths::normal(path)) && (is_direct() || test(&real_path(&folder), &real_path(path)))
     }
 
     fn absolute(&self, written: &str) -> PathBuf {
