@@ -3,9 +3,10 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
+use hookcell::hook::Digest;
 use serde_json::{Value, json};
 
-use crate::harness::guests::probe;
+use crate::harness::guests::{self, probe};
 use crate::harness::{HOOKCELL, World, assert_contains};
 
 const USER_SETTINGS: &str = "~/.claude/settings.json";
@@ -186,4 +187,21 @@ fn a_policy_that_can_be_evaded_is_found() {
     assert_finds(world.manage("[policy.grant]"), "warning policy-escape", "Claude Code");
     world.hookcell(&["install", "--scope", "managed", "--managed-only"]).assert_success();
     assert_healthy(&world);
+}
+
+#[test]
+fn a_script_that_changed_after_its_plugin_was_built_is_found() {
+    let world = installed();
+    let script = world.write("check.py", "old");
+    let manifest = format!(
+        "name = 'p'\nversion = '1'\n[script]\nlanguage = 'python'\npath = {script:?}\nfiles.{script:?} = '{}'",
+        Digest::of(b"old")
+    );
+    let mut wasm = fs::read(guests::folder().join("probe.wasm")).unwrap();
+    let section = wasm_encoder::CustomSection { name: "hookcell-manifest".into(), data: manifest.as_bytes().into() };
+    wasm_encoder::ComponentSection::append_to_component(&section, &mut wasm);
+    world.write("~/p.wasm", wasm);
+    assert_healthy(world.configure("hooks.p.plugin = '~/p.wasm'"));
+    world.write("check.py", "newer");
+    assert_finds(&world, "problem stale-script", "check.py has changed");
 }

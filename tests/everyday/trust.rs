@@ -142,6 +142,15 @@ fn a_damaged_record_blocks_until_the_project_is_trusted_again() {
 }
 
 #[test]
+fn altered_approved_bytes_block_until_the_project_is_trusted_again() {
+    let world = trusted();
+    let kept = world.path(&format!("~/.local/share/hookcell/plugins/{}.wasm", crate::policy::probe_digest()));
+    fs::copy(guests::folder().join("guard.wasm"), kept).unwrap();
+    world.run(&bash("ls")).assert_blocked("was altered");
+    world.trust(GATE).run(&bash("ls")).assert_blocked("[gate] no");
+}
+
+#[test]
 fn a_record_of_format_1_still_guards() {
     let world = World::new();
     let stored = fs::read_to_string(repository().join("tests/stored/trust-1.json")).unwrap();

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::claude_code::{bash, result_of, session, session_as_installed, world_with_unsaved_work};
+use crate::harness::events::named;
 use crate::harness::guests::probe;
 use crate::harness::{World, assert_contains, tools};
 
@@ -61,4 +62,16 @@ fn the_client_drops_each_settings_file_that_doctor_says_it_does() {
         assert_contains(&world.hookcell(&["doctor", "--json"]).stdout, "rejected-settings");
         assert_eq!(result_of(&session_as_installed(&world, ALLOW, &[bash("echo ran")]), 0), "ran", "{key}: {value}");
     }
+}
+
+/// It waits out the project's share of a call, which is too long for an everyday test.
+#[test]
+fn a_projects_slow_rewriters_leave_time_for_a_managed_masker() {
+    let world = World::new();
+    let rewriter = |name, lines| probe(name, &format!("grant.powers = ['rewrite']\n{lines}"));
+    let slow = "on-error = 'warn'\nlimits.time = '1h'\nconfig.acts = [['sleep', '3600000']]";
+    world.manage(&rewriter("masker", "config.output.stdout = '*'"));
+    let reply = world.trust(&(rewriter("slow", slow) + &rewriter("slower", slow))).run(&named("PostToolUse.Bash"));
+    assert_contains(&reply.message(), "[slower] failed: ran out of time: the hooks before it");
+    assert_eq!(reply.specific("updatedToolOutput")["stdout"], "*");
 }

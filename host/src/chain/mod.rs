@@ -71,17 +71,16 @@ pub struct Chain<'a> {
 }
 
 impl Chain<'_> {
-    /// `hooks` are in file order within each layer.
-    pub fn judge(&mut self, mut hooks: Vec<Arc<Hook>>, event: Event) -> Judgement {
+    /// `hooks` are in file order within each layer. The call that `started` may have more events to judge.
+    fn judge(&mut self, mut hooks: Vec<Arc<Hook>>, event: Event, started: Instant, has_more: bool) -> Judgement {
         // Rewriters go first, the highest layer last, so that every other hook judges what will really happen.
         hooks.sort_by_key(|hook| match hook.may(Power::Rewrite) {
             true => (Ok(Reverse(hook.layer)), false),
             false => (Err(hook.layer), hook.background),
         });
         let mut judgement = Judgement { answer: Answer::default(), event, steps: Vec::with_capacity(hooks.len()) };
-        let started = Instant::now();
         for (index, hook) in hooks.iter().enumerate() {
-            let deadline = self.deadline_of(hook, &hooks[index..], started);
+            let deadline = self.deadline_of(hook, if has_more { &hooks } else { &hooks[index..] }, started);
             let outcome = self.step(hook, &mut judgement, deadline);
             judgement.steps.push(Step { hook: hook.clone(), outcome });
         }

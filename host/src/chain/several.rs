@@ -1,6 +1,7 @@
 //! One call that comes to several events, as a patch does: each is judged in turn, and the agent gets one answer.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use indexmap::IndexSet;
 
@@ -21,10 +22,11 @@ impl Chain<'_> {
     pub fn judge_each(&mut self, hooks: &[Arc<Hook>], events: &[Event]) -> Judgements {
         let mut each = Vec::with_capacity(events.len());
         let mut is_masked = false;
-        for event in events {
+        let started = Instant::now();
+        for (index, event) in events.iter().enumerate() {
             // What the agent sent still holds the output that an earlier hook has masked.
             let event = if is_masked { event.clone().without_original() } else { event.clone() };
-            let judgement = self.judge(hooks.to_vec(), event);
+            let judgement = self.judge(hooks.to_vec(), event, started, index + 1 < events.len());
             is_masked |= judgement.answer.output.is_some();
             let is_blocked = judgement.answer.verdict.is_deny() && judgement.event.kind().role == Role::Guarded;
             each.push(judgement);

@@ -9,11 +9,11 @@ use std::{env, iter};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::pipeline::Installation;
+use super::pipeline::{Installation, log_failure};
 use super::run::Run;
 use crate::agent::{Agent, Reply};
 use crate::chain::{Judgement, Judgements, Outcome, Phase};
-use crate::hook::{Event, Mode, Role, text};
+use crate::hook::{Answer, Event, Mode, Role, text};
 use crate::platform::{self, last_resort};
 use crate::store::files;
 
@@ -33,8 +33,15 @@ pub fn follow_up(installation: &Installation, Judgements { answer, each }: &mut 
     if !deferred.is_empty()
         && let Err(error) = start(installation, &deferred)
     {
-        answer.messages.push(text::labelled("hookcell", &format!("cannot start the background hooks: {error:#}")));
+        let cause = format!("cannot start the background hooks: {error:#}");
+        answer.messages.push(logged(&cause, Some(&first.event)));
     }
+}
+
+/// Logs a failure of the host, which here blocks nothing, and returns what to tell the user.
+fn logged(cause: &str, event: Option<&Event>) -> String {
+    log_failure(event.map_or("", Event::name), event, cause, &Answer::default());
+    text::labelled("hookcell", cause)
 }
 
 fn start(installation: &Installation, events: &[&Event]) -> Result<()> {
@@ -73,7 +80,7 @@ pub fn main(arguments: &Run) -> ! {
     last_resort::arm(Reply { stdout, ..Reply::default() }, BACKGROUND_TIME + Duration::from_secs(5));
     if let Ok(installation) = Installation::open() {
         let notices = run(&installation, arguments);
-        for notice in notices.unwrap_or_else(|error| vec![text::labelled("hookcell", &format!("{error:#}"))]) {
+        for notice in notices.unwrap_or_else(|error| vec![logged(&format!("{error:#}"), None)]) {
             // There is nobody left to tell if this fails.
             let _ = installation.memory().leave_notice(&notice);
         }

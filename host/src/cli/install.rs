@@ -12,7 +12,7 @@ use super::terminal::{self, outside};
 use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
 use crate::agent::{self, Agent, Places, Scope, is_ours};
-use crate::config;
+use crate::config::{self, Project};
 use crate::hook::{Hook, Mode};
 use crate::sandbox::Sandbox;
 
@@ -46,7 +46,7 @@ Examples:
 impl Install {
     pub fn install(self) -> Result<()> {
         let installation = Installation::open()?;
-        let root = config::project_root(&env::current_dir()?);
+        let root = Project::find(&installation.folders, &env::current_dir()?).root;
         let places = Places { home: &installation.folders.home, root: &root };
         let settings = self.open(places)?;
         if let Some(version) = self.agent.format_version().filter(|_| self.scope != Scope::Local) {
@@ -74,7 +74,7 @@ impl Install {
 
     pub fn uninstall(self) -> Result<()> {
         let installation = Installation::open()?;
-        let root = config::project_root(&env::current_dir()?);
+        let root = Project::find(&installation.folders, &env::current_dir()?).root;
         let settings = self.open(Places { home: &installation.folders.home, root: &root })?;
         settings.set_entries(&[], &is_ours)?;
         if self.managed_only {

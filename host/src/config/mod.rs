@@ -25,7 +25,6 @@ pub use intake::{Admitted, Intake};
 pub use layers::Layers;
 pub use policy::{Policy, Untrusted};
 pub use project::{Drift, Project};
-pub use root::project_root;
 pub use schema::schema;
 
 use crate::hook::{Hook, Layer, Name, Source, text};

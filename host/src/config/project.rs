@@ -37,7 +37,8 @@ pub enum Drift {
 }
 
 impl Project {
-    /// The nearest folder at or above `start` that is trusted, else that has a `hookcell.toml`, else the git root.
+    /// The nearest folder at or above `start` that is trusted, else that has a `hookcell.toml`, else the git root:
+    /// people start agents in subfolders.
     pub fn find(folders: &Folders, start: &Path) -> Self {
         // An agent may be started among the other layers' files.
         let has_file = |folder: &&Path| {

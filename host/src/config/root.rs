@@ -2,15 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::store::{CONFIG_FILE, files};
+use crate::store::files;
 
 /// A `.git` file, and git's pointer back to it, hold one path.
 const MAX_POINTER_BYTES: u64 = 8 << 10;
-
-/// The project that `start` lies in, trust aside: people start agents in subfolders.
-pub fn project_root(start: &Path) -> PathBuf {
-    nearest_with(CONFIG_FILE, start).or_else(|| nearest_with(".git", start)).unwrap_or(start).into()
-}
 
 pub(super) fn nearest_with<'a>(name: &str, start: &'a Path) -> Option<&'a Path> {
     start.ancestors().find(|folder| folder.join(name).exists())

@@ -12,10 +12,10 @@ use serde::Deserialize;
 pub use source::AllowedSource;
 
 use super::ConfigFile;
-use crate::hook::{Digest, Grants, Hook, Layer, Limits, Mode, Source};
+use crate::hook::{Digest, Grants, Hook, Layer, Limits, Mode, Source, paths};
 use crate::plugin::Plugins;
 use crate::plugin::signature::PublicKey;
-use crate::store::Folders;
+use crate::store::{Folders, files};
 
 /// What the administrator allows. A key that is left out restricts nothing.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -79,7 +79,11 @@ impl Policy {
     pub(super) fn keys_for(&self, layer: Layer, source: &Source, folders: &Folders) -> Result<Vec<PublicKey>> {
         let signers = if layer == Layer::Managed || source.is_builtin() { &[][..] } else { &self.signers };
         // `~` must not lead to a key of the user's own.
-        PublicKey::all_named(signers, folders.managed(), folders.managed()).context(Self::UNSIGNED)
+        let managed = folders.managed();
+        let keys = PublicKey::all_named(signers, managed, managed).context(Self::UNSIGNED)?;
+        let mut key_files = signers.iter().filter(|written| !PublicKey::is_inline(written));
+        key_files.try_for_each(|written| files::ensure_roots(&paths::absolute(written, managed, managed)))?;
+        Ok(keys)
     }
 
     fn check_signed(&self, hook: &Hook, plugins: &Plugins) -> Result<()> {
