@@ -2,6 +2,7 @@
 //!
 //! This library serves the `hookcell` binary and its tests. It is not a stable interface.
 
+pub mod adopt;
 pub mod agent;
 pub mod author;
 pub mod capability;
@@ -12,4 +13,7 @@ pub mod hook;
 pub mod platform;
 pub mod plugin;
 pub mod sandbox;
+/// The guards' reader of shell, whose files are in `plugins/shell-analysis`.
+#[path = "shell_analysis/lib.rs"]
+pub mod shell_analysis;
 pub mod store;

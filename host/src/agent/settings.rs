@@ -79,6 +79,17 @@ impl SettingsFile {
         files::write_users(&self.path, self.text().as_bytes())
     }
 
+    /// Removes one entry wherever it stands under this event and matcher, and any group or event that held only it.
+    pub fn remove_entry(&self, event: &str, matcher: Option<&str>, entry: &Value) {
+        let hooks = self.tree.object_value().and_then(|root| root.object_value("hooks"));
+        let Some((event, groups)) = hooks.and_then(|it| it.get(event).zip(it.array_value(event))) else { return };
+        let mut has_other_matcher =
+            |group: &CstNode| group.to_serde_value().is_none_or(|group| group["matcher"].as_str() != matcher);
+        if remove_ours(&groups, &|other| other == entry, &mut has_other_matcher) {
+            event.remove();
+        }
+    }
+
     /// Makes `groups` the only entries whose command `is_ours`. One that is there already stays where it is.
     pub fn set_entries(&self, groups: &[(&str, Value)], is_ours: &dyn Fn(&str) -> bool) -> Result<()> {
         let misshapen = |what: &str| format!("{} was left alone: {what}", self.path.display());
@@ -98,7 +109,7 @@ impl SettingsFile {
                     .position(|(wanted, value)| *wanted == name && group.to_serde_value().as_ref() == Some(value));
                 found.map(|index| missing.remove(index)).is_some()
             };
-            if remove_ours(&list, is_ours, &mut is_wanted) {
+            if remove_ours(&list, &|entry| is_ours(&command_line(entry)), &mut is_wanted) {
                 emptied.push((event, list));
             }
         }
@@ -123,14 +134,18 @@ impl SettingsFile {
 }
 
 /// Removes our entries from one event's groups, and any group that held nothing else. Returns whether that emptied it.
-fn remove_ours(groups: &CstArray, is_ours: &dyn Fn(&str) -> bool, is_wanted: &mut dyn FnMut(&CstNode) -> bool) -> bool {
+fn remove_ours(
+    groups: &CstArray,
+    is_ours: &dyn Fn(&Value) -> bool,
+    is_wanted: &mut dyn FnMut(&CstNode) -> bool,
+) -> bool {
     let had_groups = !groups.elements().is_empty();
     for group in groups.elements().into_iter().filter(|group| !is_wanted(group)) {
         // Some agents have no groups, and so list the entries themselves.
         let nested = group.as_object().and_then(|group| group.array_value("hooks"));
         let entries = nested.map_or_else(|| vec![group.clone()], |list| list.elements());
         let count = entries.len();
-        let runs_us = |entry: &CstNode| entry.to_serde_value().is_some_and(|entry| is_ours(&command_line(&entry)));
+        let runs_us = |entry: &CstNode| entry.to_serde_value().is_some_and(|entry| is_ours(&entry));
         let ours: Vec<_> = entries.into_iter().filter(runs_us).collect();
         if count > 0 && ours.len() == count {
             group.remove();

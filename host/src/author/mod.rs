@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use wasm_encoder::{CustomSection, Section};
 
-pub use script::{CompiledScript, build_script, script_language};
+pub use script::{CompiledScript, also_built_from, build_script, script_language};
 pub use toolchain::Toolchain;
 
 use crate::hook::{Manifest, text};

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::{Toolchain, with_manifest};
 use crate::hook::{Digest, Manifest, Name, Script, ScriptLanguage};
-use crate::plugin::MAX_PLUGIN_BYTES;
+use crate::plugin::{MAX_PLUGIN_BYTES, section};
 use crate::store::files;
 
 /// What a language makes of a script.
@@ -40,6 +40,17 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
         limits: Default::default(),
         script: Some(Script { language, path, files }),
     };
+    with_manifest(wasm, &toml::to_string(&manifest)?)
+}
+
+/// Has edits to `others` reported too, as those to the plugin's script are.
+pub fn also_built_from(wasm: Vec<u8>, others: &[PathBuf]) -> Result<Vec<u8>> {
+    let written = section::manifest(&wasm)?.unwrap_or_default();
+    let mut manifest: Manifest = toml::from_str(written)?;
+    let Some(script) = manifest.script.as_mut().filter(|_| !others.is_empty()) else { return Ok(wasm) };
+    for path in others {
+        script.files.insert(path.clone(), digest_of(path)?);
+    }
     with_manifest(wasm, &toml::to_string(&manifest)?)
 }
 

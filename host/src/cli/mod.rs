@@ -1,5 +1,6 @@
 //! The commands: each parses its arguments, calls the other modules and prints.
 
+mod adopt;
 mod background;
 mod build;
 mod describe;
@@ -58,6 +59,7 @@ enum Command {
     Stage(manage::fetch::Stage),
     Trust(trust::Trust),
     New(new::New),
+    Adopt(adopt::Adopt),
     Build(build::Build),
     Test(test::Test),
     Log(log::ShowLog),
@@ -102,6 +104,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Stage(stage) => stage.execute()?,
         Command::Trust(trust) => trust.execute()?,
         Command::New(new) => new.execute()?,
+        Command::Adopt(adopt) => adopt.execute()?,
         Command::Build(build) => build.execute()?,
         Command::Test(test) => return test.execute(),
         Command::Log(log) => log.execute()?,

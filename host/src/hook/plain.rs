@@ -7,7 +7,7 @@ use super::index::mend_surrogates;
 use super::{Answer, Output, Verdict, text};
 
 /// The events on which plain text from a native hook goes to the model.
-const TEXT_IS_CONTEXT: [&str; 3] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion"];
+pub const TEXT_IS_CONTEXT: [&str; 3] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion"];
 
 /// An error is the cause of the program's failure.
 pub fn read(event_name: &str, exit_code: u8, stdout: &[u8], stderr: &str) -> Result<Answer, String> {

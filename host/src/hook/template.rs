@@ -1,5 +1,10 @@
 use serde::{Deserialize, Serialize};
 
+/// Programs whose job is to run other code.
+const INTERPRETERS: &str = "sh bash dash zsh ksh fish busybox env xargs find sudo doas ssh nohup timeout awk gawk sed \
+    python perl ruby php lua node deno bun npx npm pnpm yarn uv uvx make just cargo go docker podman pwsh osascript \
+    nodejs tsx ts-node bunx pipx poetry powershell";
+
 /// A program and its arguments in an `exec` grant, such as `["flake8", "--", "{path}"]`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
@@ -27,6 +32,12 @@ impl Template {
 
     pub fn written(&self) -> &[String] {
         &self.written
+    }
+
+    pub fn runs_other_code(&self) -> bool {
+        let name = self.program().rsplit('/').next().unwrap_or_default();
+        let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        INTERPRETERS.split_whitespace().any(|interpreter| interpreter == name)
     }
 
     /// The value of each placeholder, if this template can give exactly `words`.

@@ -1,18 +1,13 @@
 //! Notices when a script was edited after its plugin was built.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{MAX_PLUGIN_BYTES, Plugins, is_settled};
 use crate::hook::{Digest, Hook, Script, Source};
 use crate::store::files;
 
 impl Plugins<'_> {
-    /// Where `hookcell adopt` keeps what it builds.
-    pub fn adopted_folder(&self) -> PathBuf {
-        self.folders.data().join("adopted")
-    }
-
     /// What to tell the user, if the hook runs an older version of its script.
     pub fn staleness(&self, hook: &Hook) -> Option<String> {
         // A plugin from elsewhere names its author's files.
@@ -22,7 +17,7 @@ impl Plugins<'_> {
         let edited = self.edited_file(script, &built.digest)?;
         let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
         let build = format!("hookcell build {} -o {}", quoted(&script.path), quoted(plugin));
-        let command = if plugin.starts_with(self.adopted_folder()) {
+        let command = if plugin.starts_with(self.folders.adopted()) {
             "hookcell adopt".into()
         } else if self.pinned_path(&built.digest).is_some() {
             format!("{build} && hookcell update {}", hook.name)
@@ -33,7 +28,7 @@ impl Plugins<'_> {
     }
 
     /// A file of the script that is not what the plugin holds. A warm call reads none of them.
-    pub fn edited_file<'a>(&self, script: &'a Script, plugin: &Digest) -> Option<&'a Path> {
+    fn edited_file<'a>(&self, script: &'a Script, plugin: &Digest) -> Option<&'a Path> {
         let found: Vec<_> = script.files.keys().map(|path| fs::metadata(path).ok()).collect();
         // With no script here, the plugin is all that there is.
         found.first()?.as_ref()?;

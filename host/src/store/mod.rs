@@ -51,6 +51,11 @@ impl Folders {
         self.data().join("trust")
     }
 
+    /// What `hookcell adopt` built, and its record of the native hooks.
+    pub fn adopted(&self) -> PathBuf {
+        self.data().join("adopted")
+    }
+
     pub fn managed(&self) -> &'static Path {
         Path::new(platform::MANAGED_FOLDER)
     }

@@ -5,9 +5,6 @@ use std::path::{Component, Path};
 use super::shown;
 use crate::hook::{Grants, Power, Template, paths, sensitive};
 
-/// Programs whose job is to run other code.
-const INTERPRETERS: &str = "sh bash dash zsh ksh fish busybox env xargs find sudo doas ssh nohup timeout awk gawk sed \
-    python perl ruby php lua node deno bun npx npm pnpm yarn uv uvx make just cargo go docker podman pwsh osascript";
 /// Words that mark a variable's name as that of a secret.
 const SECRET_WORDS: [&str; 9] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "COOKIE", "WEBHOOK", "DSN"];
 
@@ -54,8 +51,7 @@ fn seen(grants: &Grants) -> String {
 
 fn about_program(template: &Template) -> Option<String> {
     let program = template.program();
-    let name = program.rsplit('/').next()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if INTERPRETERS.split_whitespace().any(|interpreter| interpreter == name) {
+    if template.runs_other_code() {
         Some(format!("`{}` runs other code, so this can amount to running anything.", shown(program)))
     } else if program.contains('/') && !program.starts_with(['/', '~']) {
         Some(format!("`{}` comes from the project, so whoever can change the project chooses it.", shown(program)))

@@ -31,7 +31,12 @@ pub fn hook(hook: &Hook) -> String {
         Ok(plugin) => field("SHA-256", [plugin.digest.to_string()]),
         Err(cause) => field("Problem", [prose(cause)]),
     };
-    text += &field("Runs", [when(hook)]);
+    text + &conduct(hook)
+}
+
+/// When a hook runs and what it may do.
+pub fn conduct(hook: &Hook) -> String {
+    let mut text = field("Runs", [when(hook)]);
     text += &field("Failure", [on_failure(hook.on_error).into()]);
     text += &field("Limits", limits(&hook.limits));
     let allowed = allows(&hook.grants);

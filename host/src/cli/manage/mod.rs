@@ -4,7 +4,7 @@ pub mod add;
 pub mod fetch;
 pub mod inspect;
 pub mod list;
-mod proposal;
+pub mod proposal;
 pub mod push;
 pub mod remove;
 mod target;

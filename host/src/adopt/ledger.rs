@@ -1,0 +1,67 @@
+//! What was adopted, so that it can be rebuilt and put back.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::NativeHook;
+use crate::hook::Name;
+use crate::store::{Folders, Lock, files};
+
+/// The other holder may be waiting for a person, so waiting long is no use.
+const LOCK_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub records: Vec<Record>,
+    /// By settings file.
+    pub snapshots: IndexMap<PathBuf, Snapshot>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub name: Name,
+    pub settings: PathBuf,
+    /// `None` for one of the user's own hooks.
+    pub project: Option<PathBuf>,
+    pub native: NativeHook,
+}
+
+/// A settings file before and after adopting. While it is still as it was left, it can be given back byte for byte.
+#[derive(Serialize, Deserialize)]
+pub struct Snapshot {
+    pub before: String,
+    pub after: String,
+}
+
+impl Ledger {
+    pub fn read(folders: &Folders) -> Result<Self> {
+        let path = Self::path(folders);
+        let ledger = files::read_text(&path)?.map(|text| serde_json::from_str(&text)).transpose();
+        Ok(ledger.with_context(|| format!("{} is damaged", path.display()))?.unwrap_or_default())
+    }
+
+    /// Held from reading the ledger to the last save.
+    pub fn lock(folders: &Folders) -> Result<Lock> {
+        Lock::acquire(&folders.adopted().join("lock"), Instant::now() + LOCK_WAIT)
+            .context("another `hookcell adopt` is running")
+    }
+
+    pub fn save(&self, folders: &Folders) -> Result<()> {
+        files::write_private(&Self::path(folders), &serde_json::to_vec_pretty(self)?)
+    }
+
+    /// Notes a change that adopting makes. `is_first` if nothing was taken from that file before.
+    pub fn note_change(&mut self, settings: &Path, before: &str, after: String, is_first: bool) {
+        let earlier = self.snapshots.shift_remove(settings).filter(|earlier| earlier.after == before);
+        let before = earlier.map(|earlier| earlier.before).or(is_first.then(|| before.into()));
+        self.snapshots.extend(before.map(|before| (settings.into(), Snapshot { before, after })));
+    }
+
+    fn path(folders: &Folders) -> PathBuf {
+        folders.adopted().join("ledger.json")
+    }
+}

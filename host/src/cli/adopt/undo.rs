@@ -1,0 +1,89 @@
+//! Puts native hooks back.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{is_native, plan, target};
+use crate::adopt::{Ledger, Record, Snapshot};
+use crate::agent::settings::SettingsFile;
+use crate::cli::pipeline::Installation;
+use crate::cli::terminal::{self, outside};
+use crate::config::{Approval, Project};
+use crate::store::files;
+
+/// Restores the chosen hooks, and returns how many there were.
+pub fn restore(installation: &Installation, is_chosen: &dyn Fn(&Record) -> bool, dry_run: bool) -> Result<usize> {
+    let folders = &installation.folders;
+    let has_any = Ledger::read(folders)?.records.iter().any(is_chosen);
+    let _lock = (has_any && !dry_run).then(|| Ledger::lock(folders)).transpose()?;
+    let mut ledger = Ledger::read(folders)?;
+    let chosen: Vec<_> = ledger.records.iter().filter(|record| is_chosen(record)).cloned().collect();
+    let is_as_left =
+        |path: &Path, it: &Snapshot| files::read_text(path).is_ok_and(|now| now.as_ref() == Some(&it.after));
+    let untouched: Vec<_> =
+        ledger.snapshots.iter().filter(|(path, it)| is_as_left(path, it)).map(|(path, _)| path.clone()).collect();
+
+    for record in &chosen {
+        if !dry_run {
+            restore_one(installation, record)?;
+            ledger.records.retain(|other| other != record);
+            ledger.save(folders)?;
+        }
+        let verb = if dry_run { "Would restore" } else { "Restored" };
+        terminal::say(outside(format_args!("{verb} `{}` in {}", record.name, record.settings.display())));
+    }
+    if !dry_run && !chosen.is_empty() && ledger.records.is_empty() {
+        // Going back that far also takes out the entries that adopting added, which other hooks may have come to need.
+        let layers = [None].into_iter().chain(chosen.iter().map(|record| record.project.as_deref()));
+        let mut drafts = layers.map(|project| target(installation, project).draft());
+        let is_unused = drafts.all(|draft| draft.is_ok_and(|draft| draft.names().is_empty()));
+        for (path, Snapshot { before, .. }) in
+            ledger.snapshots.drain(..).filter(|(it, _)| is_unused && untouched.contains(it))
+        {
+            if before.is_empty() { fs::remove_file(&path)? } else { files::write_users(&path, before.as_bytes())? }
+        }
+        ledger.save(folders)?;
+    }
+    Ok(chosen.len())
+}
+
+/// Notes that the user wants hookcell in this file, so that undoing leaves it there.
+pub fn keep_installed(installation: &Installation, settings: &Path) -> Result<()> {
+    let folders = &installation.folders;
+    if !Ledger::read(folders)?.snapshots.contains_key(settings) {
+        return Ok(());
+    }
+    let _lock = Ledger::lock(folders)?;
+    let mut ledger = Ledger::read(folders)?;
+    ledger.snapshots.shift_remove(settings);
+    ledger.save(folders)
+}
+
+fn restore_one(installation: &Installation, record: &Record) -> Result<()> {
+    // A project that is gone is not made again.
+    if record.project.as_ref().is_some_and(|root| !root.exists()) {
+        return Ok(());
+    }
+    if !is_native(record)? {
+        let settings = SettingsFile::open(&record.settings)?;
+        settings.set_entries(&[(&record.native.event, record.native.group())], &|_| false)?;
+        settings.save()?;
+    }
+    let (target, plugin) = (target(installation, record.project.as_deref()), plan::plugin_path(installation, record));
+    let written = toml::Value::from(target.written(&crate::hook::Source::File(plugin.clone()))?);
+    // The user may have given the name to another hook since.
+    if target.draft()?.keys(&record.name).is_some_and(|keys| keys.get("plugin") == Some(&written)) {
+        let saved = target.edit(|editor| {
+            editor.remove(&record.name);
+            Ok(())
+        })?;
+        if record.project.is_some() && saved.text().trim().is_empty() && target.is_trusted()? {
+            Approval::revoke(&installation.folders, &Project::key_of(&target.folder))?;
+            fs::remove_file(saved.path)?;
+        }
+    }
+    let _ = fs::remove_file(plugin);
+    Ok(())
+}
