@@ -4,6 +4,7 @@
 mod harness;
 
 mod agents;
+mod authoring;
 mod bad_input;
 mod bundled;
 mod cache;

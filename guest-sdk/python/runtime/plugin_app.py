@@ -5,7 +5,9 @@ import traceback
 
 import wit_world
 from componentize_py_types import Err
-from wit_world.imports import effects
+
+# The SDK looks these up by name.
+from wit_world.imports import effects, env, event, notify, socket, transcript  # noqa: F401
 
 import hookcell_runtime
 
@@ -21,9 +23,9 @@ DECISIONS = {"ask": wit_world.Verdict_Ask, "deny": wit_world.Verdict_Deny, "appr
 class WitWorld:
     def handle(self) -> wit_world.Verdict:
         try:
-            event = sdk.Event()
-            hookcell_runtime.start(event.cwd)
-            verdict = plugin.check(event)
+            current = sdk.Event()
+            hookcell_runtime.start(current.cwd)
+            verdict = plugin.check(current)
             if not isinstance(verdict, sdk.Verdict):
                 raise TypeError(f"check() returned {verdict!r}, and not a Verdict")
             for effect, text in verdict.effects:

@@ -58,6 +58,9 @@ impl exec::Host for Access {
 
 impl Access {
     fn is_installed(&self, program: &str) -> bool {
+        if let Some(stand_in) = &self.call.scene.stand_in {
+            return stand_in.has_program(program);
+        }
         process::find_program(program, &self.call.scene.root, &self.call.scene.folders.home).is_some()
     }
 

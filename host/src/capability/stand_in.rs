@@ -68,6 +68,10 @@ impl StandIn {
         named.unwrap_or(TimeZone::UTC)
     }
 
+    pub(super) fn has_program(&self, program: &str) -> bool {
+        self.exec.iter().any(|reply| reply.error.is_none() && reply.command.first().is_none_or(|it| it == program))
+    }
+
     pub(super) fn run(&self, words: &[String], stdin: &[u8]) -> Result<exec::Output, Error> {
         let reply = self.exec.iter().find(|reply| words.starts_with(&reply.command));
         let reply = self.answer(format!("exec {}", words.join(" ")), stdin, reply, |reply| &reply.error)?;

@@ -12,6 +12,7 @@ use super::pipeline::{self, CALL_TIME, Installation};
 use super::selection::Flags;
 use super::{background, report};
 use crate::agent::{Agent, Caller, Reply, Scope};
+use crate::author::cases::capture;
 use crate::chain::{self, Phase};
 use crate::hook::{Answer, MAX_EVENT_BYTES, Output};
 use crate::platform::last_resort;
@@ -92,6 +93,10 @@ impl Call {
             return Ok(self.caller.reply(&Answer::default()));
         }
         let plan = installation.plan(&events[0], &arguments.plugins, &arguments.flags)?;
+        if env::var_os(capture::VARIABLE).is_some_and(|value| value == "1") {
+            // No variable may change a verdict, so a failure shows only when the event is asked for.
+            let _ = capture::keep(&events[0], &plan.scene.root, &installation.folders);
+        }
         let is_masked = |event| {
             plan.hooks
                 .iter()

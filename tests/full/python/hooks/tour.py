@@ -108,7 +108,7 @@ def programs():
     try:
         subprocess.run(["not-installed"])
     except FileNotFoundError as error:
-        say(error)
+        say(error.strerror, error.filename)
 
 
 def exit_with():
