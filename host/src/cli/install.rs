@@ -6,9 +6,11 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
+use super::adopt::undo;
 use super::manage::fetch;
 use super::pipeline::Installation;
 use super::terminal::{self, outside};
+use crate::adopt::Record;
 use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
 use crate::agent::{self, Agent, Places, Scope, is_ours};
@@ -66,6 +68,7 @@ impl Install {
         let hooks = config::hooks(&installation.plugins(), Vec::new())?;
         if !self.dry_run {
             precompile(&installation, &hooks).context("nothing was installed")?;
+            undo::keep_installed(&installation, &settings.path)?;
         }
         self.save(&settings, "Installed in", "Already installed in")?;
         self.advise(&settings, places);
@@ -75,7 +78,16 @@ impl Install {
     pub fn uninstall(self) -> Result<()> {
         let installation = Installation::open()?;
         let root = Project::find(&installation.folders, &env::current_dir()?).root;
-        let settings = self.open(Places { home: &installation.folders.home, root: &root })?;
+        let places = Places { home: &installation.folders.home, root: &root };
+        if self.agent == Agent::Claude {
+            // An adopted hook runs only through hookcell, so it goes back first.
+            let local = self.open(places)?.path;
+            let is_affected = |record: &Record| {
+                self.scope != Scope::Local || record.project.is_some() && record.settings.parent() == local.parent()
+            };
+            undo::restore(&installation, &is_affected, self.dry_run)?;
+        }
+        let settings = self.open(places)?;
         settings.set_entries(&[], &is_ours)?;
         if self.managed_only {
             settings.set(MANAGED_ONLY.key, None);
