@@ -79,6 +79,12 @@ fn python() {
 }
 
 #[test]
+fn typescript() {
+    let crash = ("return Verdict.ask(", "throw new Error(");
+    Project::new("typescript", None).conforms().names_its_crash("src/index.ts", crash, "(index.ts:5)");
+}
+
+#[test]
 fn go() {
     let crash = ("ask(\"Publishing cannot be undone.\")", "panic(1)");
     Project::new("go", Some(tools::conda("go-nocgo=1.26"))).conforms().names_its_crash("main.go", crash, "main.go:");

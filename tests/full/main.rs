@@ -6,5 +6,6 @@ mod harness;
 mod claude_code;
 mod conformance;
 mod governance;
+mod javascript;
 mod other_agents;
 mod python;

@@ -33,7 +33,7 @@ import path from "path-browserify";
 import { Stream } from "readable-stream";
 import stringDecoder from "string_decoder";
 
-import { define, fillGaps, type Shape, unsupported } from "./gaps.ts";
+import { define, fillGaps, type Shape } from "./gaps.ts";
 import { timerFunctions } from "./loop.ts";
 import { childProcess } from "./node/child-process.ts";
 import { console } from "./node/console.ts";
@@ -42,14 +42,15 @@ import { fs } from "./node/fs-async.ts";
 import { httpClient } from "./node/http.ts";
 import { performance, process } from "./node/process.ts";
 import { readline, readlinePromises } from "./node/readline.ts";
-import { os, timerPromises, tty, url, util } from "./node/small-modules.ts";
+import { load } from "./node/require.ts";
+import { consumers, os, timerPromises, tty, url, util } from "./node/small-modules.ts";
 import { fetch, Headers, Response } from "./web/fetch.ts";
 import { installLocale } from "./web/locale.ts";
 import { installLocalTime } from "./web/local-time.ts";
 import { TextDecoder, TextEncoder } from "./web/text.ts";
 
 const hostInterfaces = { codec, context, effects, env, event, exec, http, notify, socket, transcript };
-const modules: Record<string, object> = {
+export const modules: Record<string, object> = {
   assert,
   "assert/strict": assert.strict,
   buffer,
@@ -61,7 +62,7 @@ const modules: Record<string, object> = {
   "fs/promises": fs.promises,
   http: httpClient("http:"),
   https: httpClient("https:"),
-  module: { createRequire: () => createRequire([]) },
+  module: { createRequire: () => (name: string) => load(name, modules) },
   os,
   path: Object.assign(path, { toNamespacedPath: (name: string) => name }),
   "path/posix": path,
@@ -71,7 +72,7 @@ const modules: Record<string, object> = {
   "readline/promises": readlinePromises,
   stream: Stream,
   "stream/promises": Stream.promises,
-  "stream/consumers": consumers(),
+  "stream/consumers": consumers,
   string_decoder: stringDecoder,
   timers: { ...timerFunctions, promises: timerPromises },
   "timers/promises": timerPromises,
@@ -80,28 +81,6 @@ const modules: Record<string, object> = {
   util,
   "util/types": util.types,
 };
-
-function consumers() {
-  const read = async (stream: AsyncIterable<string | Uint8Array>) =>
-    Buffer.concat(await Array.fromAsync(stream, (chunk) => Buffer.from(chunk)));
-  const text = async (stream: AsyncIterable<string>) => new TextDecoder().decode(await read(stream));
-  return { buffer: read, text, json: (stream: AsyncIterable<string>) => text(stream).then(JSON.parse) };
-}
-
-/** The `require` for what the bundler left: Node's modules, and names that a script works out as it runs. */
-export function createRequire(absent: string[]) {
-  const notFound = (name: string) =>
-    Object.assign(new Error(`Cannot find module '${name}'`), { code: "MODULE_NOT_FOUND" });
-  const require = (name: string): unknown => {
-    const bare = name.replace(/^node:/, "");
-    if (Object.hasOwn(modules, bare)) return modules[bare];
-    if (absent.includes(name)) throw notFound(name);
-    if (!/^\/.*\.json$/.test(name)) return unsupported(`loading \`${name}\`, which the build could not foresee`);
-    if (!fs.existsSync(name)) throw notFound(name);
-    return JSON.parse(new TextDecoder().decode(fs.readFileSync(name) as Buffer));
-  };
-  return Object.assign(require, { cache: {}, resolve: () => unsupported("require.resolve") });
-}
 
 define(globalThis, { ...timerFunctions, console, process, performance, crypto: webCrypto });
 define(globalThis, { fetch, Headers, Response, TextDecoder, TextEncoder });

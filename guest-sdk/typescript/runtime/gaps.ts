@@ -47,6 +47,11 @@ export function fillGaps(ours: object, node: Shape, prefix: string): void {
   }
 }
 
+export function isGap(owner: object, key: string): boolean {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, key);
+  return descriptor?.get !== undefined && !descriptor.enumerable;
+}
+
 /** Adds or replaces members as the language's own are defined: out of sight of `for … in`. */
 export function define<T extends object>(owner: T, members: Record<string, unknown> & ThisType<T>): void {
   for (const [key, value] of Object.entries(members)) {

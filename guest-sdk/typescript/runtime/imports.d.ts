@@ -60,6 +60,7 @@ declare module "wasi:filesystem/preopens@0.2.12" {
     readDirectory(): Disposable & { readDirectoryEntry(): { type: string; name: string } | null };
     stat(): Stat;
     sync(): void;
+    setSize(size: bigint): void;
     read(length: bigint, offset: bigint): [bytes: Uint8Array, atEnd: boolean];
     writeViaStream(offset: bigint): import("wasi:cli/stdout@0.2.12").OutputStream;
     appendViaStream(): import("wasi:cli/stdout@0.2.12").OutputStream;
@@ -81,4 +82,8 @@ declare module "readable-stream" {
 declare module "abort-controller/dist/abort-controller.js" {
   export const AbortController: typeof globalThis.AbortController;
   export const AbortSignal: typeof globalThis.AbortSignal;
+}
+
+declare module "@pkgjs/parseargs" {
+  export { parseArgs } from "node:util";
 }

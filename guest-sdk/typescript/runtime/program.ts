@@ -2,10 +2,11 @@
 
 import * as environment from "wasi:cli/environment@0.2.12";
 
-import { createRequire } from "./environment.ts";
-import { define, standIn } from "./gaps.ts";
+import { modules } from "./environment.ts";
+import { define, isGap, standIn, unsupported } from "./gaps.ts";
 import { bun } from "./node/bun.ts";
 import { startProcess } from "./node/process.ts";
+import { type Known, load } from "./node/require.ts";
 
 export interface Program {
   path: string;
@@ -20,11 +21,22 @@ export interface Program {
 
 const { path, code, origins, isModule, absent } = JSON.parse(PROGRAM) as Program;
 const main = { id: ".", filename: path, exports: {} };
-const require = Object.assign(createRequire(absent), { main });
-const link: { require: typeof require; main: object; exported?: unknown } = { require, main };
+const require: Known = Object.assign((name: unknown) => load(String(name), modules, require), {
+  absent,
+  main,
+  cache: {},
+  resolve: () => unsupported("require.resolve"),
+});
+/** What the bundle knows as `__program`. */
+const link = { require, main, member, exported: undefined };
 const body = compile(code);
 
 export { isModule };
+
+/** An import is no use yet, so a gap is not reported for it. */
+function member(module: Record<string, unknown>, key: string): unknown {
+  return isGap(module, key) ? standIn(key) : module[key];
+}
 
 function compile(text: string): (...args: unknown[]) => Promise<void> {
   const compiled = (0, eval)(text);

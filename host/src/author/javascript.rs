@@ -8,14 +8,13 @@ use include_dir::{Dir, include_dir};
 use wasi_preview1_component_adapter_provider::WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER;
 use wit_component::WitPrinter;
 
-use super::{CompiledScript, Toolchain, toolchain};
+use super::{CompiledScript, Toolchain, WIT, toolchain};
 use crate::hook::Digest;
 
-static BUILD: Dir = include_dir!("$CARGO_MANIFEST_DIR/typescript/build");
-static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/typescript/runtime");
-const PACKAGE: &str = include_str!("../../typescript/package.json");
-const LOCK: &str = include_str!("../../typescript/package-lock.json");
-const PLUGIN_WIT: &str = include_str!("../../wit/plugin.wit");
+static BUILD: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/build");
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/runtime");
+const PACKAGE: &str = include_str!("../../sdk/typescript/package.json");
+const LOCK: &str = include_str!("../../sdk/typescript/package-lock.json");
 
 /// Builds the plugin that the `package.json` in `folder` describes.
 pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
@@ -39,7 +38,7 @@ fn componentize(world: &str, source: &Path, toolchain: &Toolchain) -> Result<Com
 /// The folder with our build program, the runtime's source, and the packages of the lock file.
 fn install(toolchain: &Toolchain) -> Result<PathBuf> {
     let files = [&BUILD, &RUNTIME].into_iter().flat_map(toolchain::embedded_files).map(|(_, bytes)| bytes);
-    let content: Vec<_> = files.chain([LOCK, PLUGIN_WIT].map(str::as_bytes)).collect();
+    let content: Vec<_> = files.chain([LOCK, WIT].map(str::as_bytes)).collect();
     toolchain.once(&format!("javascript-{}", Digest::of(&content.concat())), |folder| {
         toolchain::progress("Fetching", "componentize-qjs, esbuild and the runtime's packages");
         toolchain::write(&folder.join("package.json"), PACKAGE)?;
@@ -60,5 +59,5 @@ fn write_wit_packages(folder: &Path) -> Result<()> {
         printer.print(&resolve, id, &[])?;
         toolchain::write(&folder.join(format!("{}.wit", package.name.name)), printer.output.to_string())?;
     }
-    toolchain::write(&folder.join("plugin.wit"), PLUGIN_WIT)
+    toolchain::write(&folder.join("plugin.wit"), WIT)
 }

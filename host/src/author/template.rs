@@ -21,12 +21,16 @@ static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/python/template");
 static PYTHON_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/python/hookcell");
 static RUST: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/rust-template");
 static RUST_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/rust-src");
+static TYPESCRIPT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/template");
+static TYPESCRIPT_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/sdk");
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
     Rust,
     #[value(alias = "py")]
     Python,
+    #[value(name = "typescript", alias = "ts")]
+    TypeScript,
     Go,
     C,
 }
@@ -46,6 +50,7 @@ pub fn write_project(folder: &Path, language: Language) -> Result<()> {
     let template = match language {
         Language::Rust => write_rust_sdk(&folder.join("hookcell-sdk")).map(|()| &RUST)?,
         Language::Python => unpack(&PYTHON_SDK, &folder.join("hookcell")).map(|()| &PYTHON)?,
+        Language::TypeScript => unpack(&TYPESCRIPT_SDK, &folder.join("hookcell")).map(|()| &TYPESCRIPT)?,
         Language::Go => &GO,
         Language::C => &C,
     };

@@ -138,6 +138,7 @@ export interface OpenFile {
   write(bytes: Uint8Array, position?: number): void;
   stat(): Stats;
   sync(): void;
+  truncate(size: number): void;
   close(): void;
 }
 
@@ -150,6 +151,7 @@ function standardStream(fd: 0 | 1 | 2): OpenFile {
     write: (bytes) => (fd === 0 ? misuse("write") : print(fd, bytes)),
     stat: () => new Stats({ type: "fifo" }),
     sync() {},
+    truncate: () => misuse("ftruncate"),
     close() {},
   };
 }
@@ -202,6 +204,7 @@ export function open(path: Path, flags: string | number): OpenFile {
     },
     stat: () => new Stats(checked("fstat", undefined, () => file.stat())),
     sync: () => checked("fsync", undefined, () => file.sync()),
+    truncate: (size) => checked("ftruncate", undefined, () => file.setSize(BigInt(size))),
     close: () => file[Symbol.dispose](),
   };
 }

@@ -54,6 +54,8 @@ export function copyFile(from: Path, to: Path, mode = 0): void {
 export const open = (path: Path, flags: string | number = "r"): number => openFiles.push(files.open(path, flags)) - 1;
 export const fstat = (fd: number): Stats => fileOf(fd).stat();
 export const fsync = (fd: number): void => fileOf(fd).sync();
+export const ftruncate = (fd: number, size = 0): void => fileOf(fd).truncate(size);
+export const truncate = (path: Path, size = 0): void => withFile(path, "r+", (file) => file.truncate(size));
 
 export function close(fd: number): void {
   fileOf(fd).close();

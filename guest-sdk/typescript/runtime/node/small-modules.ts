@@ -1,3 +1,5 @@
+import { parseArgs } from "@pkgjs/parseargs";
+import assert from "assert";
 import { home } from "hookcell:plugin/context@1.0.0";
 import { format, formatWithOptions, inspect, stripVTControlCharacters } from "node-inspect-extracted";
 import paths from "path-browserify";
@@ -40,6 +42,15 @@ export const util = {
   formatWithOptions,
   inspect,
   stripVTControlCharacters,
+  parseArgs,
+  isDeepStrictEqual(a: unknown, b: unknown): boolean {
+    try {
+      assert.deepStrictEqual(a, b);
+      return true;
+    } catch {
+      return false;
+    }
+  },
   TextDecoder,
   TextEncoder,
 };
@@ -50,3 +61,11 @@ export const timerPromises = {
 };
 
 Object.assign(timerFunctions.setTimeout, { [util.promisify.custom]: timerPromises.setTimeout });
+
+type Chunks = AsyncIterable<string | Uint8Array>;
+
+export const consumers = {
+  buffer: async (stream: Chunks) => Buffer.concat(await Array.fromAsync(stream, (chunk) => Buffer.from(chunk))),
+  text: async (stream: Chunks) => new TextDecoder().decode(await consumers.buffer(stream)),
+  json: async (stream: Chunks) => JSON.parse(await consumers.text(stream)),
+};

@@ -1,0 +1,1 @@
+exports.isLoadedBy = "a computed name";
