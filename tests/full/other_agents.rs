@@ -93,7 +93,7 @@ impl Client {
         // Gemini's own tool refuses a `.env` before any hook hears of it.
         calls.push((self.read)(if self.name == "gemini" { "$PROJECT/id_rsa" } else { "$PROJECT/.env" }));
         // A tool call between two stops must not start the count again.
-        calls.extend((0..5).flat_map(|_| [("done", json!({})), (self.shell)("true")]));
+        calls.extend((0..5).flat_map(|turn| [("done", json!({})), (self.shell)(&format!("echo {turn}"))]));
         let report = self.install(&world).session(&world, &[], &calls);
 
         let results = [

@@ -8,7 +8,7 @@ use super::draft::{Draft, Tools, absolute};
 use super::fields::Fields;
 use super::reply::{Abilities, Printed};
 use super::{Reply, Scope, Setup, Switch, output};
-use crate::hook::{Answer, Event};
+use crate::hook::{Answer, Digest, Event};
 
 pub(super) const SETUP: Setup = Setup {
     name: "gemini",
@@ -73,6 +73,12 @@ const TOOLS: Tools = &[
 pub(super) fn translate(draft: &mut Draft, sent: &Event) -> Result<()> {
     draft.output =
         draft.output.take().map(|all| sent.field(&["tool_response", "llmContent"]).map_or(all, String::from));
+    if draft.name() == "Stop" {
+        // A tool call clears `stop_hook_active`, but the prompt and the start of the response last the whole turn.
+        let [prompt, response] = ["prompt", "prompt_response"].map(|key| sent.text(&[key]).unwrap_or_default());
+        let turn = format!("{prompt}\n{}", response.lines().next().unwrap_or_default());
+        draft.event.set("prompt_id", Digest::of(turn.as_bytes()).short());
+    }
     let mcp = |key| sent.text(&["mcp_context", key]);
     if let Some((server, tool)) = mcp("server_name").zip(mcp("tool_name")) {
         draft.tool = format!("mcp__{server}__{tool}");

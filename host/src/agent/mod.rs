@@ -14,6 +14,7 @@ mod reply;
 mod request;
 pub mod settings;
 mod setup;
+mod skipped;
 
 use clap::ValueEnum;
 use serde::Serialize;

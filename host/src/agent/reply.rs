@@ -63,7 +63,8 @@ impl Caller {
             answer.verdict = if answer.halt.is_some() { Verdict::Pass } else { verdict };
         }
         if let Some(reason) = answer.halt.take_if(|_| !can.halts_on.contains(&name)) {
-            if role != Role::Stop {
+            // A stop that is let through and a prompt that is denied both end the turn anyway.
+            if role != Role::Stop && name != "UserPromptSubmit" {
                 let order = format!("{reason}\nStop now, and wait for the user.");
                 match &mut answer.verdict {
                     Verdict::Deny(denial) => *denial = format!("{denial}\n{order}"),

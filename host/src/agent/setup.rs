@@ -170,7 +170,9 @@ impl Agent {
             // The arguments stay in `command`: most agents drop `args`, also from Claude Code's files.
             let mut entry =
                 json!({ "type": "command", command_key: format!("{program} run{agent} --event {}", kind.name) });
-            entry[timeout] = (TIMEOUT_SECONDS * 1000 / unit.as_millis() as u64).into();
+            // Codex allows no more here, and warns at each start of an entry that asks for it.
+            let seconds = if (self, own) == (Self::Codex, "SessionEnd") { 3 } else { TIMEOUT_SECONDS };
+            entry[timeout] = (seconds * 1000 / unit.as_millis() as u64).into();
             if let Some((key, value)) = fail_closed.filter(|_| kind.role == Role::Guarded) {
                 entry[key] = value();
             }
@@ -224,6 +226,10 @@ impl Agent {
 
     /// The settings in a file of that scope which switch hooks off.
     pub fn switches(self, scope: Scope, settings: &Value) -> Vec<Switch> {
+        // In a file of hooks alone, which has a version, a switch reaches only that file's.
+        if self == Self::Copilot && settings["version"].is_number() && !self.registered(settings).iter().any(|entry| entry.is_ours) {
+            return Vec::new();
+        }
         let is_set = |switch: &Switch| switch.key.split('.').fold(settings, |json, key| &json[key]) == switch.value;
         let counts = |switch: &Switch| scope == Scope::Managed || !switch.managed_only;
         self.setup().switches.iter().copied().filter(is_set).filter(counts).collect()

@@ -101,14 +101,18 @@ fn a_hook_holds_each_agent_three_times_a_prompt() {
     for (agent, holds) in OTHERS.into_iter().zip(["deny", "context", "context", "deny"]) {
         let world = World::new();
         world.configure(&probe("nag", &format!("config.{holds} = 'Go on.'\ngrant.powers = ['context']")));
-        let is_held = |count: u8| {
+        let is_held = |(prompt, count): (&str, usize)| {
             let turn = match agent {
                 "cursor" => json!({ "status": "completed", "loop_count": count, "generation_id": count }),
+                "gemini" => {
+                    let response = format!("{prompt} is done{}", "\nmore".repeat(count));
+                    json!({ "prompt": "go", "prompt_response": response, "stop_hook_active": false })
+                }
                 _ => json!({ "stop_hook_active": count > 0 }),
             };
             let json = printed(&world.run(&payload(agent, "Stop", turn)));
             json["decision"] == "block" || json["followup_message"].is_string()
         };
-        assert_eq!([0, 1, 2, 3, 0].map(is_held), [true, true, true, false, true], "{agent}");
+        assert_eq!([("a", 0), ("a", 1), ("a", 2), ("a", 3), ("b", 0)].map(is_held), [true, true, true, false, true], "{agent}");
     }
 }

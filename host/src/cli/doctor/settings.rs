@@ -43,6 +43,7 @@ pub fn check(only: Option<Agent>, places: Places, has_policy: bool, findings: &m
     for settings in &all {
         if is_installed(settings) {
             settings.check_switches(findings);
+            settings.check_skips(places, findings);
             settings.check_entries(findings);
             settings.check_commands(places, findings);
         } else {
@@ -106,6 +107,17 @@ impl Settings {
                     let fix = format_args!("Remove `{key}` there{}", if spares { &withstand } else { "" });
                     findings.add(Problem, "hooks-disabled", finding, fix);
                 }
+            }
+        }
+    }
+
+    fn check_skips(&self, places: Places, findings: &mut Findings) {
+        let all: Vec<_> = self.files.iter().map(|file| &file.json).collect();
+        for (file, entry) in self.ours().filter(|(file, _)| file.scope == Scope::Managed || !self.is_managed()) {
+            if let Some(skip) = self.agent.skips(places.home, (file.scope, &file.path), entry, &all) {
+                let (title, path) = (self.agent.title(), file.path.display());
+                let finding = format_args!("{title} skips an entry for hookcell in {path}: {}", skip.cause);
+                findings.add(Problem, "skipped-entry", finding, skip.fix);
             }
         }
     }
