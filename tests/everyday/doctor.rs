@@ -167,11 +167,36 @@ fn loose_folders_and_a_log_that_cannot_be_written_are_found() {
     assert_finds(&world, "problem log", "decisions.jsonl");
 }
 
+/// Records a review of each entry, under the keys that Codex gives them.
+fn review_in_codex(world: &World) {
+    let events = "pre_tool_use permission_request post_tool_use pre_compact post_compact session_start session_end \
+                  user_prompt_submit subagent_start subagent_stop stop";
+    let review = |event| format!("[hooks.state.'$HOME/.codex/hooks.json:{event}:0:0']\ntrusted_hash = 'sha256:0'\n");
+    world.write("~/.codex/config.toml", world.expand(&events.split(' ').map(review).collect::<String>()));
+}
+
+#[test]
+fn hooks_that_another_agent_has_switched_off_are_found() {
+    let world = World::new();
+    world.write("~/.codex/config.toml", "[features]\nhooks = false");
+    world.hookcell(&["install", "--agent", "codex"]).assert_success();
+    assert_finds(&world, "problem skipped-entry", "feature is off");
+
+    let command = format!("{HOOKCELL} run --agent gemini --event PreToolUse");
+    world.write("~/.gemini/settings.json", json!({ "hooksConfig": { "disabled": [command] } }).to_string());
+    world.hookcell(&["install", "--agent", "gemini"]).assert_success();
+    assert_finds(&world, "problem skipped-entry", "hooksConfig.disabled");
+}
+
 #[test]
 fn every_agent_in_use_is_checked() {
     for agent in ["codex", "gemini", "copilot", "cursor"] {
         let world = World::new();
         world.hookcell(&["install", "--agent", agent]).assert_success();
+        if agent == "codex" {
+            assert_finds(&world, "problem skipped-entry", "not reviewed");
+            review_in_codex(&world);
+        }
         assert_healthy(&world);
         assert_contains(&world.hookcell(&["doctor"]).stdout, "judged a trial call");
         assert_eq!(world.hookcell(&["doctor", "--agent", "claude"]).code, 1);
@@ -185,7 +210,7 @@ fn every_agent_in_use_is_checked() {
 fn a_policy_that_can_be_evaded_is_found() {
     let world = installed();
     assert_finds(world.manage("[policy.grant]"), "warning policy-escape", "Claude Code");
-    world.hookcell(&["install", "--scope", "managed", "--managed-only"]).assert_success();
+    world.administer("install --scope managed --managed-only");
     assert_healthy(&world);
 }
 

@@ -36,7 +36,7 @@ fn only_a_managed_install_withstands_a_projects_disable_all_hooks() {
     assert!(world.path("unguarded").exists());
     assert_eq!(world.hookcell(&["doctor"]).code, 1);
 
-    world.hookcell(&["install", "--scope", "managed"]).assert_success();
+    world.administer("install --scope managed");
     assert_contains(result_of(&session_as_installed(&world, ALLOW, &[bash("touch made")]), 0), "[gate] Not here.");
     assert!(!world.path("made").exists());
 }

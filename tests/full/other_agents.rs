@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::claude_code::{self, result_of, world_with_unsaved_work};
 use crate::harness::guests::probe;
-use crate::harness::{HOOKCELL, Reply, World, assert_contains, repository, tools};
+use crate::harness::{World, assert_contains, repository, tools};
 
 type Call = (&'static str, Value);
 
@@ -181,23 +181,13 @@ fn copilot_runs_the_hooks_once_with_claude_codes_entries_or_its_own_or_both() {
     assert_eq!(runs(&world, COPILOT.install(&world)), 1);
 }
 
-/// Runs `install` or `uninstall` for the managed scope, from a place that every user can reach.
-fn manage(world: &World, arguments: &str) -> Reply {
-    let program = world.etc().join("hookcell-bin/hookcell");
-    if !program.exists() {
-        fs::create_dir_all(program.parent().unwrap()).unwrap();
-        fs::hard_link(HOOKCELL, program).unwrap();
-    }
-    tools::succeed(world.command("sh").args(["-c", &format!("umask 077; /etc/hookcell-bin/hookcell {arguments}")]))
-}
-
 #[test]
 fn a_managed_install_guards_each_agent_once() {
     for client in [CODEX, GEMINI, COPILOT] {
         let world = counting_world();
-        manage(&world, &format!("install --scope managed --agent {}", client.name));
+        world.administer(&format!("install --scope managed --agent {}", client.name));
         assert_eq!(runs(&world, client), 1, "{}", client.name);
-        manage(&world, &format!("install --agent {}", client.name));
+        world.administer(&format!("install --agent {}", client.name));
         assert_eq!(runs(&world, client), 1, "{}", client.name);
     }
 }
@@ -205,11 +195,11 @@ fn a_managed_install_guards_each_agent_once() {
 #[test]
 fn claude_codes_managed_settings_are_readable_by_all_and_can_silence_native_hooks() {
     let world = World::new();
-    assert_contains(&manage(&world, "install --scope managed").stdout, "allowManagedHooksOnly");
+    assert_contains(&world.administer("install --scope managed").stdout, "allowManagedHooksOnly");
     let mode = |path| world.etc().join(path).metadata().unwrap().mode() & 0o777;
     assert_eq!((mode("claude-code"), mode("claude-code/managed-settings.json")), (0o755, 0o644));
 
-    manage(&world, "install --scope managed --managed-only");
+    world.administer("install --scope managed --managed-only");
     let native =
         json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "type": "command", "command": "touch native" }] }] } });
     world.write(".claude/settings.json", native.to_string());
@@ -217,7 +207,7 @@ fn claude_codes_managed_settings_are_readable_by_all_and_can_silence_native_hook
     assert_contains(result_of(&report, 0), "[secret-guard]");
     assert!(!world.path("native").exists());
 
-    assert_contains(&manage(&world, "uninstall --scope managed").stderr, "allowManagedHooksOnly");
-    manage(&world, "uninstall --scope managed --managed-only");
+    assert_contains(&world.administer("uninstall --scope managed").stderr, "allowManagedHooksOnly");
+    world.administer("uninstall --scope managed --managed-only");
     assert_eq!(fs::read_to_string(world.etc().join("claude-code/managed-settings.json")).unwrap().trim(), "{}");
 }

@@ -140,6 +140,18 @@ impl World {
         feed(&mut self.hookcell_command(arguments), b"")
     }
 
+    /// A command that must succeed, run as an administrator would: from where every user can reach the binary, which
+    /// a checkout may not be, and with a strict umask.
+    #[track_caller]
+    pub fn administer(&self, arguments: &str) -> Reply {
+        let program = self.etc().join("hookcell-bin/hookcell");
+        if !program.exists() {
+            fs::create_dir_all(program.parent().unwrap()).unwrap();
+            fs::hard_link(HOOKCELL, program).unwrap();
+        }
+        tools::succeed(self.command("sh").args(["-c", &format!("umask 077; /etc/hookcell-bin/hookcell {arguments}")]))
+    }
+
     /// `hookcell run` with the configured hooks.
     pub fn run(&self, event: &Value) -> Reply {
         self.run_with(&[], event)

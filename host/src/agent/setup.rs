@@ -227,7 +227,10 @@ impl Agent {
     /// The settings in a file of that scope which switch hooks off.
     pub fn switches(self, scope: Scope, settings: &Value) -> Vec<Switch> {
         // In a file of hooks alone, which has a version, a switch reaches only that file's.
-        if self == Self::Copilot && settings["version"].is_number() && !self.registered(settings).iter().any(|entry| entry.is_ours) {
+        if self == Self::Copilot
+            && settings["version"].is_number()
+            && !self.registered(settings).iter().any(|entry| entry.is_ours)
+        {
             return Vec::new();
         }
         let is_set = |switch: &Switch| switch.key.split('.').fold(settings, |json, key| &json[key]) == switch.value;

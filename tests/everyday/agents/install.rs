@@ -77,6 +77,17 @@ fn the_user_hears_of_other_agents_and_of_what_is_left_to_do() {
 }
 
 #[test]
+fn a_managed_install_refuses_a_binary_that_other_users_cannot_run() {
+    let world = World::new();
+    world.manage("");
+    let private = world.path("~/private/hookcell");
+    hookcell::store::files::make_private_folder(private.parent().unwrap()).unwrap();
+    fs::hard_link(crate::harness::HOOKCELL, &private).unwrap();
+    feed(world.command(private).args(["install", "--scope", "managed"]), b"").assert_error("closed to them");
+    assert!(!world.etc().join("claude-code").exists());
+}
+
+#[test]
 fn hooks_run_once_after_any_order_of_install_and_uninstall() {
     for (agent, own) in [("copilot", FILES[2]), ("cursor", FILES[3])] {
         let world = World::new();

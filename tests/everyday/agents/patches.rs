@@ -57,6 +57,7 @@ fn a_patch_that_cannot_be_read_is_blocked_and_a_mention_is_not() {
         call("codex", "apply_patch", json!({ "command": "*** Begin Patch\n*** Add File: a\n+1" })),
         call("codex", "apply_patch", json!({})),
         shell("codex", "apply_patch < change.patch"),
+        shell("codex", &format!("(cd /tmp); apply_patch <<'EOF'\n{harmless}EOF")),
         shell("codex", &format!("apply_patch <<EOF\n{harmless}EOF")),
         shell("codex", &format!("cd $THERE && apply_patch <<'EOF'\n{harmless}EOF")),
     ] {

@@ -113,6 +113,10 @@ fn a_hook_holds_each_agent_three_times_a_prompt() {
             let json = printed(&world.run(&payload(agent, "Stop", turn)));
             json["decision"] == "block" || json["followup_message"].is_string()
         };
-        assert_eq!([("a", 0), ("a", 1), ("a", 2), ("a", 3), ("b", 0)].map(is_held), [true, true, true, false, true], "{agent}");
+        assert_eq!(
+            [("a", 0), ("a", 1), ("a", 2), ("a", 3), ("b", 0)].map(is_held),
+            [true, true, true, false, true],
+            "{agent}"
+        );
     }
 }

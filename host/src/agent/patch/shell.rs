@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{BEGIN, add_changes, parse};
 use crate::agent::draft::{Draft, absolute};
 
 const PROGRAMS: [&str; 2] = ["apply_patch", "applypatch"];
 const SEPARATORS: [char; 7] = [';', '&', '|', '\n', '(', '{', '`'];
+const MAX_PATH_BYTES: usize = 4096;
 const ADVICE: &str = "use the apply_patch tool, or `apply_patch <<'EOF'` with the patch in the same command";
 
 /// Adds a Bash call, and then the calls for each patch that it applies.
@@ -57,17 +58,15 @@ fn is_literal(before: &str, patch: &str) -> bool {
 }
 
 fn follow_cd(script: &str, folder: &mut PathBuf) -> Result<()> {
-    for command in script.split(SEPARATORS) {
-        if !matches!(command.split_whitespace().next(), Some("cd" | "pushd" | "popd")) {
-            continue;
+    // A `cd` in a subshell or an alternative may not hold where the patch is applied.
+    let is_straight = !script.contains(['(', '`']) && !script.contains("||");
+    let is_cd = |command: &&str| matches!(command.split_whitespace().next(), Some("cd" | "pushd" | "popd"));
+    for command in script.split(SEPARATORS).filter(is_cd) {
+        let is_plain = is_straight && !command.contains(['$', '*', '?']) && folder.as_os_str().len() <= MAX_PATH_BYTES;
+        match shlex::split(command).as_deref() {
+            Some([_, target]) if is_plain && !target.starts_with('-') => *folder = absolute(target, folder).into(),
+            _ => bail!("the patch cannot be judged, since its folder is not plain to see; {ADVICE}"),
         }
-        let words = shlex::split(command).unwrap_or_default();
-        let target =
-            words.get(1).filter(|it| words.len() == 2 && !it.starts_with('-') && !it.contains(['$', '*', '?']));
-        // Longer than any real path, and a bound on the work.
-        let target = target.filter(|_| folder.as_os_str().len() <= 4096);
-        ensure!(target.is_some(), "the patch cannot be judged, since its folder is not plain to see; {ADVICE}");
-        *folder = absolute(target.map_or("", String::as_str), folder).into();
     }
     Ok(())
 }
