@@ -25,5 +25,6 @@ mod reading;
 mod schema;
 mod script_rules;
 mod trust;
+mod updating;
 mod verdicts;
 mod writing;

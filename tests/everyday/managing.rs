@@ -1,13 +1,16 @@
 //! `add`, `remove`, `list` and `inspect`, with builtins and local files.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::fd::FromRawFd;
+use std::ptr::null_mut;
 
 use hookcell::hook::Digest;
 use serde_json::json;
 
 use crate::harness::events::{bash, named};
 use crate::harness::manifests::{blocker_with, probe_with};
-use crate::harness::{World, assert_contains, concurrently, feed};
+use crate::harness::{Reply, World, assert_contains, concurrently, feed};
 
 pub const CONFIG: &str = "~/.config/hookcell/hookcell.toml";
 pub const GATE: &str = "name = 'gate'\nversion = '1.0'\nevents = ['PreToolUse']\nmatcher = 'Bash'\n";
@@ -36,7 +39,7 @@ limits = {{ time = "3s" }}
 
 [hooks.gate.grant]
 powers = ["context", "halt"]
-exec = {{ st = ["git", "status"] }}
+exec.st = ["git", "status"]
 
 [hooks.gate.config]
 context = "psst"
@@ -54,6 +57,27 @@ fn piped_input_is_no_yes() {
     let world = with_gate();
     feed(&mut world.hookcell_command(&["add", "gate.wasm"]), b"y\n").assert_error("agree with --yes");
     assert!(!world.path(CONFIG).exists() && !world.path("~/.local/share/hookcell/plugins").exists());
+}
+
+#[test]
+fn on_a_terminal_only_a_yes_is_a_yes() {
+    let world = with_gate();
+    for (typed, is_added) in [("\n", false), ("no\n", false), ("\x04", false), ("Y\n", true)] {
+        let (mut keyboard, terminal) = terminal();
+        keyboard.write_all(typed.as_bytes()).unwrap();
+        let reply = Reply::from(world.hookcell_command(&["add", "gate.wasm"]).stdin(terminal).output().unwrap());
+        assert_contains(&reply.stderr, "Add `gate` to the user hooks? [y/N]");
+        assert_eq!((reply.code == 0, world.path(CONFIG).exists()), (is_added, is_added), "{reply:?}");
+    }
+}
+
+fn terminal() -> (File, File) {
+    let (mut keyboard, mut terminal) = (0, 0);
+    // SAFETY: `openpty` takes null for the rest, and the two descriptors that it opens have no other owner.
+    unsafe {
+        assert_eq!(libc::openpty(&mut keyboard, &mut terminal, null_mut(), null_mut(), null_mut()), 0);
+        (File::from_raw_fd(keyboard), File::from_raw_fd(terminal))
+    }
 }
 
 #[test]
@@ -88,7 +112,7 @@ fn removing_keeps_the_comments_of_others() {
 fn hooks_written_inline_or_dotted_can_be_edited() {
     let world = with_gate();
     for config in ["hooks = { command-guard = { mode = 'monitor' } }", "hooks.command-guard.mode = 'monitor'"] {
-        world.configure(config).hookcell(&["add", "gate.wasm", "-y", "--grant", "state"]).assert_success();
+        world.configure(config).hookcell(&["add", "gate.wasm", "-y", "--grant", "exec.a=ls"]).assert_success();
         world.run(&bash("ls")).assert_blocked("[gate]");
         world.hookcell(&["remove", "gate"]).assert_success();
         world.run(&bash("git reset --hard")).assert_pass();
@@ -175,6 +199,7 @@ fn list_shows_each_hook_and_why_one_cannot_run() {
     let gone = hooks.as_array().unwrap().last().unwrap();
     assert_eq!((&gone["mode"], &gone["grant"]), (&json!("monitor"), &json!({ "read": ["."] })));
     assert_eq!(world.hookcell(&["inspect", "gone", "--json"]).json(), *gone);
+    world.hookcell(&["inspect", "gon"]).assert_error("did you mean `gone`?");
     assert_contains(&world.hookcell(&["list", "--builtin"]).stdout, "builtin:secret-guard");
 }
 

@@ -5,6 +5,7 @@ mod harness;
 
 mod claude_code;
 mod conformance;
+mod distribution;
 mod governance;
 mod javascript;
 mod other_agents;

@@ -3,10 +3,14 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use tempfile::TempDir;
 
 pub struct HttpServer {
@@ -39,6 +43,21 @@ impl HttpServer {
             }
         });
         server
+    }
+
+    /// The same over TLS, with a certificate and its key from PEM files.
+    pub fn with_tls(
+        certificate: &Path,
+        key: &Path,
+        answer: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let chain = vec![CertificateDer::from_pem_file(certificate).unwrap()];
+        hookcell::platform::enable_tls();
+        let provider = CryptoProvider::get_default().unwrap().clone();
+        let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let config = builder.with_no_client_auth().with_single_cert(chain, PrivateKeyDer::from_pem_file(key).unwrap());
+        let config = Arc::new(config.unwrap());
+        Self::behind(move |stream| StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream), answer)
     }
 
     pub fn saying(body: &'static str) -> Self {

@@ -15,6 +15,8 @@ use crate::store::{CONFIG_FILE, Folders, Lock, files};
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 /// The keys of a hook that get a table of their own, with a line for each member.
 const SECTIONS: [&str; 2] = ["config", "grant"];
+/// The keys of a grant whose members get a line each, as in `exec.NAME = […]`.
+const DOTTED: [&str; 2] = ["exec", "socket"];
 
 pub struct Editor {
     pub layer: Layer,
@@ -93,11 +95,7 @@ impl Editor {
     /// Sets or removes one key of a hook, which is made if need be. What has its value already is left as written.
     pub fn set(&mut self, name: &str, key: &str, value: Option<impl Serialize>) -> Result<()> {
         let (old, new) = (self.keys(name).unwrap_or_default(), value.map(toml::Value::try_from).transpose()?);
-        let hook = self.hook(name)?;
-        if SECTIONS.contains(&key) && new.as_ref().is_some_and(|new| !is_empty(new)) && !hook.contains_key(key) {
-            hook.insert(key, Table::new().into());
-        }
-        set_member(hook, key, old.get(key), new.as_ref())
+        set_member(self.hook(name)?, key, old.get(key), new.as_ref())
     }
 
     /// Removes a hook with the comment that touches it. Other comments stay.
@@ -164,10 +162,21 @@ fn set_member(
         table.remove(key);
         return Ok(());
     };
+    if new.is_table() && !table.contains_key(key) && (SECTIONS.contains(&key) || DOTTED.contains(&key)) {
+        let mut inner = Table::new();
+        inner.set_dotted(DOTTED.contains(&key));
+        table.insert(key, inner.into());
+    }
     if let Some((inner, members)) = table.get_mut(key).and_then(Item::as_table_like_mut).zip(new.as_table()) {
         let old = old.and_then(toml::Value::as_table).cloned().unwrap_or_default();
         let mut keys = members.keys().chain(old.keys());
-        return keys.try_for_each(|key| set_member(inner, key, old.get(key), members.get(key)));
+        keys.try_for_each(|key| set_member(inner, key, old.get(key), members.get(key)))?;
+        // Its spacing depends on which member is the last. One that spans lines may hold comments.
+        let inline = table.get_mut(key).and_then(Item::as_inline_table_mut);
+        if let Some(inline) = inline.filter(|it| old.len() != members.len() && !it.to_string().contains('\n')) {
+            inline.fmt();
+        }
+        return Ok(());
     }
     if old != Some(new) {
         let mut value: Value = new.to_string().parse()?;

@@ -1,11 +1,13 @@
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::{list, proposal};
 use crate::cli::pipeline::Installation;
 use crate::cli::{describe, terminal};
 use crate::config::Entry;
-use crate::hook::{Hook, Layer, Name};
+use crate::hook::{Hook, Layer, Name, text};
 use crate::plugin::Candidate;
 
 /// Show in plain words what a plugin asks for, or what a configured hook may do
@@ -45,11 +47,14 @@ impl Inspect {
 
     /// The hook of that name in the highest layer, unless a file is meant.
     fn configured(&self, installation: &Installation) -> Result<Option<Hook>> {
-        match Name::try_from(self.source.clone()) {
-            Ok(name) if !std::path::Path::new(&*name).is_file() => {
-                Ok(list::configured(installation)?.into_iter().find(|hook| hook.name == name))
+        let name = Name::try_from(self.source.clone()).ok();
+        let Some(name) = name.filter(|name| !Path::new(&**name).exists()) else { return Ok(None) };
+        let hooks = list::configured(installation)?;
+        match text::closest(&name, hooks.iter().map(|hook| &*hook.name)) {
+            Some(likely) if hooks.iter().all(|hook| hook.name != name) => {
+                bail!("there is no hook or file `{name}`; did you mean `{likely}`?")
             }
-            _ => Ok(None),
+            _ => Ok(hooks.into_iter().find(|hook| hook.name == name)),
         }
     }
 }

@@ -1,3 +1,5 @@
+use std::env;
+
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -5,7 +7,7 @@ use serde_json::json;
 use crate::cli::describe::{self, prose, shown};
 use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, BAD, BOLD, DIM};
-use crate::config;
+use crate::config::Layers;
 use crate::hook::{Hook, Mode};
 use crate::plugin::{self, bundled};
 
@@ -56,9 +58,13 @@ impl List {
     }
 }
 
-/// The hooks of every layer, for the current folder.
+/// The hooks of every layer, for the current folder. It warns if a project's file says otherwise.
 pub fn configured(installation: &Installation) -> Result<Vec<Hook>> {
-    config::hooks(&installation.plugins(), Vec::new())
+    let mut layers = Layers::load(&installation.plugins(), &env::current_dir()?, Ok(Vec::new()))?;
+    if let Some(drift) = &layers.drift {
+        terminal::warning(format_args!("{}. {}.", drift.describe(), drift.remedy()));
+    }
+    layers.broken.pop().map_or(Ok(layers.hooks), Err)
 }
 
 fn row(hook: &Hook) -> [String; 6] {

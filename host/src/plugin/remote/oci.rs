@@ -15,6 +15,7 @@ const SIGNATURE_ANNOTATION: &str = "dev.cosignproject.cosign/signature";
 /// Of each kind. Every one costs a request or two.
 const MAX_ATTACHMENTS: usize = 32;
 const MAX_TAGS_SEARCHED: usize = 500;
+const MAX_MANIFESTS: usize = 4;
 
 pub async fn pull(reference: &str, wanted: Wanted<'_>) -> Result<(Vec<u8>, Evidence)> {
     let registry = Registry::open(reference, Some(SILENCE)).await?;
@@ -58,6 +59,9 @@ async fn manifests_of(registry: &Registry, plugin: &Digest) -> Result<Vec<String
             && !found.contains(&manifest)
         {
             found.push(manifest);
+        }
+        if found.len() == MAX_MANIFESTS {
+            break;
         }
     }
     Ok(found)

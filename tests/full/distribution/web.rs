@@ -1,0 +1,97 @@
+use std::io::{self, Write};
+
+use hookcell::hook::Digest;
+use serde_json::json;
+
+use super::cosign::Signer;
+use super::registry::Registry;
+use super::{assert_gate_runs, assert_refused, gate};
+use crate::harness::servers::{HttpServer, flood, respond};
+use crate::harness::{Reply, World, feed, tools};
+
+pub fn openssl(world: &World, arguments: &[&str]) {
+    tools::succeed(world.command("openssl").args(arguments));
+}
+
+/// A world with a certificate for `localhost`, which the commands of [`trusting`] accept.
+fn certified() -> World {
+    let world = World::with_empty_cache();
+    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout tls.key -out tls.crt \
+        -subj /CN=localhost -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE";
+    openssl(&world, &request.split_whitespace().collect::<Vec<_>>());
+    world
+}
+
+fn trusting(world: &World, arguments: &[&str]) -> Reply {
+    let mut command = world.hookcell_command(arguments);
+    feed(command.env("SSL_CERT_FILE", world.path("tls.crt")), b"")
+}
+
+/// Returns the server's origin. `answer` gets each request's path.
+fn serve(world: &World, answer: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static) -> String {
+    let by_path = move |request: &str, stream: &mut dyn Write| answer(request.split(' ').nth(1).unwrap(), stream);
+    let server = HttpServer::with_tls(&world.path("tls.crt"), &world.path("tls.key"), by_path);
+    format!("https://localhost:{}", server.port)
+}
+
+fn send(stream: &mut dyn Write, announced: usize, body: &[u8]) -> io::Result<()> {
+    write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {announced}\r\nconnection: close\r\n\r\n")?;
+    stream.write_all(body)
+}
+
+#[test]
+fn a_signed_file_is_fetched_over_tls_through_a_redirect() {
+    let (world, signer) = (certified(), Signer::new());
+    let bundle = signer.sign_blob(&gate(1), &["--bundle"]);
+    let origin = serve(&world, move |path, stream| match path {
+        "/gate.wasm?v=1" => respond(stream, "302 Found\r\nlocation: /store/1", ""),
+        "/store/1" => send(stream, gate(1).len(), &gate(1)),
+        "/gate.wasm.sigstore.json?v=1" => send(stream, bundle.len(), &bundle),
+        _ => respond(stream, "404 Not Found", ""),
+    });
+    let add = ["add", &format!("{origin}/gate.wasm?v=1"), "--key", &signer.key(), "--yes"];
+    assert_refused(&world, "certificate", || world.hookcell(&add));
+    trusting(&world, &add).assert_success();
+    assert_gate_runs(&world);
+}
+
+#[test]
+fn a_bad_download_is_refused_by_name() {
+    let (world, plain) = (certified(), HttpServer::saying(""));
+    let downgrade = format!("302 Found\r\nlocation: {}", plain.url("/"));
+    let origin = serve(&world, move |path, stream| match path {
+        "/changed" => send(stream, gate(2).len(), &gate(2)),
+        "/cut" => send(stream, gate(1).len(), &gate(1)[..20]),
+        "/huge" => send(stream, 1 << 30, b""),
+        "/endless" => write!(stream, "HTTP/1.1 200 OK\r\n\r\n").and_then(|()| flood(stream)),
+        "/plain" => respond(stream, &downgrade, ""),
+        _ => respond(stream, "404 Not Found", ""),
+    });
+    let pin = Digest::of(&gate(1)).to_string();
+    for (path, cause) in [
+        ("changed", "the file has changed"),
+        ("cut", "the download was cut off"),
+        ("huge", "larger than the limit of 128"),
+        ("endless", "larger than the limit of 128"),
+        ("plain", "scheme is not allowed"),
+        ("missing", "404 Not Found"),
+    ] {
+        assert_refused(&world, cause, || {
+            trusting(&world, &["add", &format!("{origin}/{path}"), "--sha256", &pin, "-y"])
+        });
+    }
+    assert_eq!(plain.requests(), [""; 0]);
+}
+
+#[test]
+fn a_registry_is_reached_over_tls() {
+    let world = certified();
+    let tls = json!({ "certificate": world.path("tls.crt"), "key": world.path("tls.key") });
+    let registry = Registry::configured(|config, _| config["http"]["tls"] = tls);
+    let address = registry.address("1");
+    world.write("gate.wasm", gate(1));
+    assert_refused(&world, "certificate", || world.hookcell(&["push", "gate.wasm", &address]));
+    trusting(&world, &["push", "gate.wasm", &address]).assert_success();
+    trusting(&world, &["add", &address, "--yes"]).assert_success();
+    assert_gate_runs(&world);
+}
