@@ -60,11 +60,12 @@ impl Role {
         let has = |class: fn(&u8) -> bool| value.iter().any(class);
         let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
         let is_mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic)
-            || value.len() >= 16 && has(u8::is_ascii_lowercase) && capitals * 4 > value.len();
+            || is_literal && value.len() >= 16 && has(u8::is_ascii_lowercase) && capitals * 4 > value.len();
+        let is_constant = value.contains(&b'_') && !has(u8::is_ascii_lowercase);
         let (kind, could_be) = match self {
             Self::Password if is_literal => ("a password", value.len() >= 5 && !is_keyword(value)),
             Self::Password => ("a password", value.len() >= 6 && is_mixed),
-            Self::Key => ("a key or token", value.len() >= 8 && is_mixed),
+            Self::Key => ("a key or token", value.len() >= 8 && is_mixed && !is_constant),
             Self::Authorization => ("an authorization header", value.len() >= 8 && (is_mixed || capitals > 1)),
         };
         let is_location = matches!(value, [b'/', ..] | [b'.' | b'~', b'/' | b'.', ..]) && capitals < 5
@@ -103,7 +104,7 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
     let operator = blanks(name.end + quote_length(&text[name.end..]));
     let is_flag = word.starts_with(b"--") && text.get(name.end) == Some(&b' ');
     let (role, start) = match (word, &text[operator..]) {
-        (b"Bearer", _) => (Role::Key, operator),
+        (b"Bearer", [_, ..]) => (Role::Key, operator),
         (b"-u" | b"--user", _) if operator > name.end => {
             return login(text, operator + quote_length(&text[operator..]));
         }
@@ -114,7 +115,8 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
         _ => return None,
     };
     let is_tight = start == name.end + 1 && text[name.end] == b'=' && blanks(start) == start;
-    let is_setting = is_tight && (word.starts_with(b"--") || !word.iter().any(u8::is_ascii_lowercase));
+    let is_capitals = !word.iter().any(u8::is_ascii_lowercase);
+    let is_setting = is_tight && (word.starts_with(b"--") || is_capitals);
     let in_query = is_tight && matches!(text[..name.start], [.., b'?' | b'&' | b';']);
     let quote = quote_length(&text[blanks(start)..]);
     let mut start = blanks(start) + quote;
@@ -133,8 +135,9 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
         0 => matches!(text.get(end), Some(b'(' | b'[' | b'<' | b'{')) || is_setting && text[start..end].contains(&b'('),
         _ => text.get(end) == Some(&b' '),
     };
-    // After a flag there may as well be a word of its help text.
-    let is_literal = quote > 0 || is_setting || in_query;
+    // As in a Compose file. Elsewhere a bare word may be a type or a variable, and after a flag its help text.
+    let is_yaml_variable = is_capitals && text[name.end] == b':' && matches!(text.get(end), None | Some(b'\r' | b'\n'));
+    let is_literal = quote > 0 || is_setting || in_query || is_yaml_variable;
     Some(Value { range: start..end, role, is_literal, is_cut })
 }
 
@@ -165,11 +168,11 @@ fn is_keyword(value: &[u8]) -> bool {
 /// Whether an unquoted value is a variable, a field or a type, such as `args.token2` or `Uint8Array`.
 fn is_code(value: &[u8]) -> bool {
     let is_name = |part: &[u8]| {
-        part.len() < 24
+        part.split(|&byte| byte == b'_').all(|word| word.len() < 24)
             && !part.first().is_some_and(u8::is_ascii_digit)
-            && part.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && part.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_$".contains(&byte))
     };
     let has_parts = value.iter().any(|byte| b"._:".contains(byte));
-    let is_familiar = || mentions(value, &["key", "token", "secret", "password", "str", "array", "byte", "hash"]);
+    let is_familiar = || mentions(value, &["key", "token", "secret", "password", "str", "array", "byte", "auth"]);
     value.split(|byte| b".:*?!".contains(byte)).all(is_name) && (has_parts || is_familiar())
 }

@@ -47,6 +47,8 @@ fn values_are_found_by_their_name() {
         assert_masks(template, &random(20));
     }
     assert_masks("PASSWORD=§", "sunshine");
+    assert_masks("  POSTGRES_PASSWORD: §\r\n", "sunshine");
+    assert_masks("Authorization: Basic §", "dXNlcjpzdW4");
     assert_masks("PASSWORD=\"§\"", "correct horse & battery");
     assert_masks("password = \"§\"", "größe!");
     assert_masks("redis://:§@host", "p@ss1");
@@ -71,6 +73,8 @@ fn code_hashes_and_placeholders_are_left_alone() {
         "password: String, secret: Uint8Array, private_key: Ed25519PrivateKey",
         "let token = tokens[0]; if token == other1234 {}",
         "Token::Identifier2",
+        "generate_private_key: x25519_generate_private_key, type ArrowToken = ArrowToken$1; Secret => \"TRAFFIC_0\"",
+        "authorization: AuthorizationRef, BreakOnAuth: SSLSessionOption\nPASSWORD: string\n",
         "PASSWORD=$DB_PASSWORD TOKEN=${TOKEN1} SECRET=$(cat file1) API_KEY=<your key>",
         "API_KEY=your-api-key-here\nPASSWORD=changeme\nSECRET=\nPORT=8080",
         "token: ${{ secrets.GITHUB_TOKEN }}",
