@@ -48,11 +48,12 @@ impl<'a> Scanner<'a> {
         Self { text: text.as_bytes(), at: 0, judged: 0 }
     }
 
+    #[inline(always)]
     fn next_word(&mut self) -> Option<Range<usize>> {
-        let mut start = self.at + self.text[self.at..].iter().position(|&byte| IN_WORD[usize::from(byte)])?;
+        let mut start = run_end(self.text, self.at, |byte| !IN_WORD[usize::from(byte)]);
         self.at = run_end(self.text, start, |byte| IN_WORD[usize::from(byte)]);
         // The end of an escape, as in `\n` or a terminal's colour, is not the start of a word.
-        match self.text[..=start] {
+        match *self.text.get(..start + 1)? {
             [.., b'\\', b'n' | b'r' | b't'] => start += 1,
             [.., b'[' | b';', b'0'..=b'9' | b'm' | b'K'] => {
                 let letter = run_end(self.text, start, |byte| byte.is_ascii_digit());
@@ -76,17 +77,15 @@ impl Iterator for Scanner<'_> {
     fn next(&mut self) -> Option<Credential> {
         loop {
             let word = self.next_word()?;
-            // Most words are short and have no value, and are passed over here.
+            // Most words are short and name no credential, and are passed over here.
             let found = match (&self.text[word.clone()], &self.text[word.end..]) {
                 (_, [b':', b'/', b'/', ..]) => formats::in_url(self.text, word.end + "://".len()),
                 (b"-----BEGIN", _) => formats::private_key(self.text, word.end),
                 _ if word.len() >= formats::MIN_TOKEN_BYTES => {
                     formats::token(self.text, word.clone()).or_else(|| self.by_name(word))
                 }
-                ([b'-', ..] | b"Bearer", _)
-                | (_, [b'=' | b':' | b'"' | b'\'' | b'\\', ..] | [b' ' | b'\t', b'=' | b':' | b' ' | b'\t', ..]) => {
-                    self.by_name(word)
-                }
+                (b"Bearer" | b"-u" | b"--user", _) => self.by_name(word),
+                (name, _) if named::may_be_name(name) => self.by_name(word),
                 _ => None,
             };
             if let Some(credential) = found {
@@ -108,8 +107,12 @@ static IN_WORD: [bool; 256] = {
 
 /// Where the bytes from `start` stop belonging.
 #[inline(always)]
-fn run_end(text: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
-    text[start..].iter().position(|&byte| !belongs(byte)).map_or(text.len(), |length| start + length)
+fn run_end(text: &[u8], mut start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    // Built for size, an iterator's search costs a call for each word.
+    while start < text.len() && belongs(text[start]) {
+        start += 1;
+    }
+    start
 }
 
 /// Whether `text` has any of `words`, which are in lower case.

@@ -41,6 +41,28 @@ const NAMES: [(Role, &[&str]); 3] = [
     (Role::Authorization, &["authorization"]),
 ];
 
+/// For each last letter of those endings, a bit for each letter that comes before it in one.
+static LAST_PAIRS: [u32; 32] = {
+    let (mut pairs, mut role) = ([0; 32], 0);
+    while role < NAMES.len() {
+        let mut endings = NAMES[role].1;
+        while let [ending, rest @ ..] = endings {
+            if let [.., before, last] = ending.as_bytes() {
+                pairs[*last as usize % 32] |= 1 << (*before % 32);
+            }
+            endings = rest;
+        }
+        role += 1;
+    }
+    pairs
+};
+
+/// Dismisses nearly all names by their last two letters, in either case.
+#[inline(always)]
+pub fn may_be_name(word: &[u8]) -> bool {
+    matches!(*word, [.., before, last] if LAST_PAIRS[usize::from(last) % 32] >> (before % 32) & 1 == 1)
+}
+
 impl Role {
     fn of(name: &[u8]) -> Option<Self> {
         let mut letters = name.iter().rev().filter(|byte| !b"_-".contains(byte)).map(u8::to_ascii_lowercase);
@@ -77,10 +99,11 @@ impl Role {
 
 /// Whether a field or variable of this name and value holds a credential, as `api_key` does with a random value.
 pub fn is_credential(name: &str, value: &str) -> bool {
-    Role::of(name.as_bytes()).is_some_and(|role| {
-        let word = if role == Role::Authorization { value.rsplit(' ').next().unwrap_or(value) } else { value };
-        !word.contains(char::is_whitespace) && role.kind(word.as_bytes(), true).is_some()
-    })
+    may_be_name(name.as_bytes())
+        && Role::of(name.as_bytes()).is_some_and(|role| {
+            let word = if role == Role::Authorization { value.rsplit(' ').next().unwrap_or(value) } else { value };
+            !word.contains(char::is_whitespace) && role.kind(word.as_bytes(), true).is_some()
+        })
 }
 
 pub struct Value {
