@@ -5,7 +5,8 @@ pub mod last_resort;
 mod memory;
 pub mod notifier;
 
-use std::path::PathBuf;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use std::{env, io};
@@ -24,6 +25,21 @@ pub const KERNEL_FOLDERS: [&str; 3] = ["/proc", "/sys", "/dev"];
 pub fn this_program() -> io::Result<Command> {
     let running = PathBuf::from("/proc/self/exe");
     Ok(Command::new(if running.exists() { running } else { env::current_exe()? }))
+}
+
+/// Opens a folder in one system call, where the kernel can refuse every link on the way. `None` gives no cause.
+pub fn open_folder_without_links(path: &Path) -> Option<OwnedFd> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+        let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS).ok()
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = path;
+        None
+    }
 }
 
 /// Makes the kernel end this process when it takes more time or memory, whether or not its parent is still there.

@@ -17,6 +17,7 @@ use super::quota::{ENTRY_BYTES, Quota};
 use super::{FileError, Location, Result};
 use crate::capability::Call;
 use crate::hook::{Refusal, Refused, Size, text};
+use crate::platform;
 use crate::store::Lock;
 
 /// How a file is opened to write.
@@ -258,6 +259,9 @@ pub(super) fn refusal(access: Refused, location: &Location, remedy: impl Into<St
 
 /// Opens a resolved path from the top. A link on the way was put there since the path was checked, and fails.
 fn open_folder(path: &Path) -> io::Result<Dir> {
+    if let Some(folder) = platform::open_folder_without_links(path) {
+        return Ok(folder.into());
+    }
     let top = Dir::open_ambient_dir("/", cap_std::ambient_authority())?;
     path.iter().skip(1).try_fold(top, |folder, name| folder.open_dir_nofollow(name))
 }
