@@ -3,10 +3,14 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod bundled;
 mod claude_code;
 mod conformance;
 mod distribution;
 mod governance;
 mod javascript;
+mod linters;
+mod notifications;
 mod other_agents;
 mod python;
+mod tls;

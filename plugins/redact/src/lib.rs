@@ -17,24 +17,41 @@ struct Config {
 }
 
 fn redact(event: &Event) -> Result<Verdict> {
-    let config: Config = event.config()?;
-    let tool = || event.tool_name().unwrap_or_default();
-    if event.name() == "PostToolUseFailure" {
-        let leaked = find_credential(&event.get::<String>(&["error"])?.unwrap_or_default());
-        return Ok(leaked.map_or_else(Verdict::pass, |credential| {
-            Verdict::pass().tell_user(format!(
-                "The model has seen {}: {} failed, and the agent lets no hook mask a failed call's output.",
-                credential.kind,
-                tool()
-            ))
-        }));
+    let (config, tool) = (event.config()?, event.tool_name().unwrap_or_default());
+    match event.name().as_str() {
+        "PostToolUse" => mask_output(event, &tool, config),
+        "PostToolUseFailure" => report_leak(event, &tool),
+        "PreToolUse" if tool == "Write" => Ok(check_write(event)),
+        _ => Ok(Verdict::pass()),
     }
+}
+
+fn mask_output(event: &Event, tool: &str, Config { quiet }: Config) -> Result<Verdict> {
     let output = event.raw(&["tool_response"]).unwrap_or_default();
     let Cow::Owned(masked) = map_strings(&output, mask_string)? else { return Ok(Verdict::pass()) };
     let mut verdict = Verdict::pass();
     verdict.output = Some(masked);
-    if config.quiet {
-        return Ok(verdict);
+    verdict
+        .messages
+        .extend((!quiet).then(|| format!("The model sees {MASK} for the credentials in the output of {tool}.")));
+    Ok(verdict)
+}
+
+fn report_leak(event: &Event, tool: &str) -> Result<Verdict> {
+    let error = event.get::<String>(&["error"])?.unwrap_or_default();
+    let Some(kind) = find_credential(&error).map(|credential| credential.kind) else { return Ok(Verdict::pass()) };
+    Ok(Verdict::pass().tell_user(format!(
+        "The model has seen {kind}: {tool} failed, and the agent lets no hook mask a failed call's output."
+    )))
+}
+
+/// A model that writes a file back as it saw it would replace the real credentials.
+fn check_write(event: &Event) -> Verdict {
+    if event.raw(&["tool_input", "content"]).is_some_and(|content| content.contains(MASK)) {
+        return Verdict::ask(format!(
+            "This writes {MASK}, which may replace a credential that was only hidden from the model. \
+             Use Edit to change the other lines."
+        ));
     }
-    Ok(verdict.tell_user(format!("The model sees {MASK} for the credentials in the output of {}.", tool())))
+    Verdict::pass()
 }
