@@ -22,7 +22,7 @@ fn lint(world: &World, programs: &Path, file: &str, text: &str) -> String {
 
 /// Adds to what the manifest asked for.
 fn grant(world: &World, template: &str) {
-    let (config, table) = (world.read("~/.config/hookcell/hookcell.toml"), "[hooks.lint.grant.exec]\n");
+    let (config, table) = (world.read("~/.config/hookcell/hookcell.toml"), "[hooks.lint.grant]\n");
     assert_contains(&config, table);
     world.configure(&config.replace(table, &format!("{table}{template}\n")));
 }
@@ -71,7 +71,7 @@ fn prettier_finds_broken_syntax_and_loads_the_projects_config_only_as_a_chosen_f
     assert_contains(&lint(&world, &programs, "app.ts", "let a = ("), "SyntaxError");
     assert!(!world.path("loaded").exists());
 
-    grant(&world, "format = ['prettier', '--write', '--', '{path}']");
+    grant(&world, "exec.format = ['prettier', '--write', '--', '{path}']");
     assert_eq!(lint(&world, &programs, "app.js", "let   a=1;"), "");
     assert_eq!(world.read("app.js"), "let a = 1\n");
 }
@@ -83,6 +83,6 @@ fn eslint_runs_only_once_it_is_granted() {
     let programs = tools::npm("prettier@3.10.3").join(".bin");
     world.add_builtin("lint", "").write("eslint.config.cjs", "module.exports = [{ rules: { 'no-undef': 'error' } }];");
     assert_eq!(lint(&world, &programs, "app.js", "missing();\n"), "");
-    grant(&world, "eslint = ['./node_modules/.bin/eslint', '--no-color', '--', '{path}']");
+    grant(&world, "exec.eslint = ['./node_modules/.bin/eslint', '--no-color', '--', '{path}']");
     assert_contains(&lint(&world, &programs, "app.js", "missing();\n"), "no-undef");
 }

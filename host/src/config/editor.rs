@@ -185,7 +185,14 @@ fn set_member(
                 *value.decor_mut() = written.decor().clone();
                 *written = value;
             }
-            None => _ = table.insert(key, value.into()),
+            None => {
+                // A line for each template can be read, and lets the user add one as a refusal suggests.
+                if let Some(members) = value.as_inline_table_mut().filter(|_| ["exec", "socket"].contains(&key)) {
+                    members.set_dotted(true);
+                    members.fmt();
+                }
+                table.insert(key, value.into());
+            }
         }
     }
     Ok(())
