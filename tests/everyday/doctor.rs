@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use hookcell::hook::Digest;
 use serde_json::{Value, json};
 
-use crate::harness::guests::{self, probe};
-use crate::harness::{HOOKCELL, World, assert_contains};
+use crate::harness::guests::probe;
+use crate::harness::{HOOKCELL, World, assert_contains, manifests};
 
 const USER_SETTINGS: &str = "~/.claude/settings.json";
 const PROJECT_SETTINGS: &str = ".claude/settings.json";
@@ -222,10 +222,7 @@ fn a_script_that_changed_after_its_plugin_was_built_is_found() {
         "name = 'p'\nversion = '1'\n[script]\nlanguage = 'python'\npath = {script:?}\nfiles.{script:?} = '{}'",
         Digest::of(b"old")
     );
-    let mut wasm = fs::read(guests::folder().join("probe.wasm")).unwrap();
-    let section = wasm_encoder::CustomSection { name: "hookcell-manifest".into(), data: manifest.as_bytes().into() };
-    wasm_encoder::ComponentSection::append_to_component(&section, &mut wasm);
-    world.write("~/p.wasm", wasm);
+    world.write("~/p.wasm", manifests::probe_with(&manifest));
     assert_healthy(world.configure("hooks.p.plugin = '~/p.wasm'"));
     world.write("check.py", "newer");
     assert_finds(&world, "problem stale-script", "check.py has changed");
