@@ -66,7 +66,8 @@ fn a_fresh_runner_is_guarded_after_one_command() {
 #[test]
 fn the_approved_copy_guards_whatever_becomes_of_the_project() {
     let permissive = fs::read(guests::folder().join("guard.wasm")).unwrap();
-    let changes: [(&dyn Fn(&World), &str); 5] = [
+    type Change<'a> = &'a dyn Fn(&World);
+    let changes: [(Change, &str); 5] = [
         (&|world| _ = world.write("hookcell.toml", format!("{GATE}mode = 'off'")), "hookcell.toml has changed"),
         (&|world| _ = world.write("hookcell.toml", [0xff]), "hookcell.toml has changed"),
         (&|world| fs::remove_file(world.path("hookcell.toml")).unwrap(), "hookcell.toml is gone"),
