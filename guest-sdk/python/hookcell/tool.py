@@ -73,7 +73,9 @@ class Other:
 
 Tool = Shell | Read | Write | Edit | NotebookEdit | Glob | Grep | WebFetch | Agent | Mcp | Other
 
-_KNOWN: dict[str, type[Tool]] = {it.__name__: it for it in (Read, Write, Edit, NotebookEdit, Glob, Grep, WebFetch, Agent)}
+_KNOWN: dict[str, type[Tool]] = {
+    it.__name__: it for it in (Read, Write, Edit, NotebookEdit, Glob, Grep, WebFetch, Agent)
+}
 
 
 def read_tool(name: str, command: str | None, given: dict[str, Any]) -> Tool:

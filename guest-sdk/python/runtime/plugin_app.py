@@ -3,13 +3,12 @@
 import importlib
 import traceback
 
+import hookcell_runtime
 import wit_world
 from componentize_py_types import Err
 
 # The SDK looks these up by name.
-from wit_world.imports import effects, env, event, notify, socket, transcript  # noqa: F401
-
-import hookcell_runtime
+from wit_world.imports import effects, env, notify, socket, transcript  # noqa: F401
 
 with hookcell_runtime.building():
     plugin = importlib.import_module("plugin")
@@ -23,9 +22,9 @@ DECISIONS = {"ask": wit_world.Verdict_Ask, "deny": wit_world.Verdict_Deny, "appr
 class WitWorld:
     def handle(self) -> wit_world.Verdict:
         try:
-            current = sdk.Event()
-            hookcell_runtime.start(current.cwd)
-            verdict = plugin.check(current)
+            event = sdk.Event()
+            hookcell_runtime.start(event.cwd)
+            verdict = plugin.check(event)
             if not isinstance(verdict, sdk.Verdict):
                 raise TypeError(f"check() returned {verdict!r}, and not a Verdict")
             for effect, text in verdict.effects:

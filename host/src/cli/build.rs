@@ -3,9 +3,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Args;
 
+use super::install;
+use super::pipeline::Installation;
 use super::terminal::{self, GOOD};
-use crate::author::{self, Toolchain};
-use crate::hook::Size;
+use crate::author::{self, Toolchain, toolchain};
+use crate::config::Entry;
+use crate::hook::{Layer, Name, Size, Source};
 use crate::store::{Folders, files};
 
 /// Build a plugin from its folder, or from an unchanged Python, JavaScript, TypeScript or bash script
@@ -28,10 +31,19 @@ Examples:
 impl Build {
     pub fn execute(self) -> Result<()> {
         let output = self.output.map_or_else(|| default_output(&self.path), Ok)?;
-        let bytes = build(&self.path, &output, &Folders::of_this_user()?)?;
+        let installation = Installation::open()?;
+        let bytes = build(&self.path, &output, &installation.folders)?;
+        precompile(Source::File(std::path::absolute(&output)?), &installation)?;
         terminal::say(format_args!("{GOOD}Built{GOOD:#} {} ({bytes})", terminal::outside(output.display())));
         Ok(())
     }
+}
+
+/// Shows that a plugin can run here, and spares its first call the wait.
+pub fn precompile(source: Source, installation: &Installation) -> Result<()> {
+    toolchain::progress("Preparing", source.to_string());
+    let hook = Entry::default().into_hook(Name::from_lossy("plugin"), Layer::User, source, &installation.plugins());
+    install::precompile(installation, &[hook])
 }
 
 pub fn default_output(path: &Path) -> Result<PathBuf> {

@@ -83,6 +83,7 @@ impl Test {
 
         let source = self.source(file.parent().unwrap_or(&file), &installation.folders)?;
         let manifest = installation.plugins().find(&source, None)?.manifest;
+        build::precompile(source.clone(), &installation)?;
         let bench = Bench { installation, stage, source, manifest };
         let mut trials = Vec::new();
         for case in &cases {

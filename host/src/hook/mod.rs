@@ -35,6 +35,9 @@ pub use matcher::Matcher;
 pub use source::{Digest, Name, Plugin, Source};
 pub use template::{Template, Word};
 
+/// Added to a script's default: Python burns most of the usual fuel just to read a few hundred lines of YAML.
+const SCRIPT_FUEL: u64 = 3_000_000_000;
+
 /// A plugin, with when it runs and what it may do.
 #[derive(Clone, Debug)]
 pub struct Hook {
@@ -86,7 +89,11 @@ impl Hook {
     }
 
     pub fn budget(&self, event_bytes: usize) -> Budget {
-        self.limits.budget(event_bytes).within(&self.highest_limits)
+        let mut budget = self.limits.budget(event_bytes);
+        if self.limits.fuel.is_none() && self.script().is_some() {
+            budget.fuel += SCRIPT_FUEL;
+        }
+        budget.within(&self.highest_limits)
     }
 
     pub fn may(&self, power: Power) -> bool {

@@ -53,7 +53,7 @@ fn a_script_behaves_as_it_does_natively() {
     tour.env.push(("TZ", "CET-1CEST,M3.5.0,M10.5.0/3"));
     let programs =
         "grant.exec = { a = ['echo', '{text}'], b = ['tr', 'a-z', 'A-Z'], c = ['false'], d = ['not-installed'] }";
-    let comparisons: [(&str, &[&str]); 10] = [
+    let comparisons: [(&str, &[&str]); 12] = [
         ("", &["facts", "two words", "é"]),
         ("", &["modules"]),
         ("", &["local_time"]),
@@ -62,6 +62,8 @@ fn a_script_behaves_as_it_does_natively() {
         ("", &["exit_with", "a message"]),
         ("grant = { read = ['.'], write = ['out'] }", &["files"]),
         (programs, &["programs"]),
+        (programs, &["inherit"]),
+        ("", &["find_dotenv"]),
         ("grant.state = true", &["library"]),
         ("", &["swallow", "raise ValueError"]),
     ];
@@ -70,7 +72,7 @@ fn a_script_behaves_as_it_does_natively() {
         assert!(!native.stderr.contains("Traceback"), "{native:?}");
     }
     gets_what_only_the_sandbox_gives(&world, &tour);
-    never_passes_quietly(&tour);
+    never_passes_quietly(&world, &tour);
 }
 
 fn gets_what_only_the_sandbox_gives(world: &World, tour: &Script) {
@@ -87,8 +89,10 @@ fn gets_what_only_the_sandbox_gives(world: &World, tour: &Script) {
     world.hookcell(&["test", "--plugin", tour.wasm.to_str().unwrap()]).assert_success();
 }
 
-fn never_passes_quietly(tour: &Script) {
+fn never_passes_quietly(world: &World, tour: &Script) {
+    world.write("~/.env", "STRICT=1");
     for (statement, lack) in [
+        ("find_dotenv()", "~/.env"),
         ("open('notes.txt')", "notes.txt"),
         ("subprocess.run(['git', 'status'])", "git status"),
         ("os.system('echo a | cat')", "sh -c"),

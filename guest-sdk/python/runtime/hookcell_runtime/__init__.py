@@ -50,6 +50,7 @@ def start(cwd: str) -> None:
     """Does what the build could not know."""
     host.is_building = False
     os.chdir(cwd)
+    host.first_cwd = os.getcwd()
     clock.start()
 
 

@@ -10,11 +10,12 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from types import GenericAlias
 from typing import IO, Any, Self
 
 from componentize_py_types import Err
-from wit_world.imports import context, types
+from wit_world.imports import context, event, types
 from wit_world.imports import exec as host_exec
 
 from . import host
@@ -62,7 +63,7 @@ class Popen:
         self._pipes: dict[str, IO[Any] | None] = {}
         if shell:
             self._read_shell_command(self._words[0])
-        if cwd is not None and os.path.abspath(cwd) not in (context.project_root(), os.environ.get("PWD")):
+        if (cwd := os.path.abspath(cwd or ".")) not in (context.project_root(), host.first_cwd):
             host.unsupported(f"running `{self._words[0]}` in {cwd}, which is not the project root")
         if changed := (options.get("env") or {}).items() - os.environ.items():
             host.unsupported(f"running `{self._words[0]}` with ${min(changed)[0]} set")
@@ -87,12 +88,20 @@ class Popen:
 
     def _input(self) -> bytes:
         source = self.stdin or self._options.get("stdin")
+        if source is None:
+            # The program inherits stdin, and so gets the event if the script has left it unread.
+            inherited: Any = sys.__stdin__
+            return event.json().encode() if not inherited.closed and inherited.buffer.peek(1) else b""
         source = getattr(source, "buffer", source)
         if isinstance(source, Input):
             return source.getvalue()
         return source.read() if hasattr(source, "read") else b""
 
     def _run(self) -> Any:
+        match self._words:
+            case ["which", program] | ["command", "-v", program]:
+                is_found = host_exec.installed(program)
+                return host_exec.Output(int(not is_found), f"{program}\n".encode() if is_found else b"", b"")
         try:
             return host_exec.run_command(self._words, self._input())
         except Err as error:

@@ -77,8 +77,21 @@ impl View {
         if location.zone == Zone::Above {
             return Ok(None);
         }
+        if location.zone == Zone::Outside && self.is_missing_dotenv(&location.path) {
+            // The error that a refusal gives, so the plugin learns nothing.
+            return Err(Errno::ACCESS.into());
+        }
         let (folder, name) = self.enter(location)?;
         Ok(Some(folder.symlink_metadata(name)?))
+    }
+
+    /// Many scripts look for a `.env` in each folder above them. Where there is none, they have lacked nothing.
+    fn is_missing_dotenv(&self, path: &Path) -> bool {
+        let (Some(script), Some(folder)) = (self.call.hook.script(), path.parent()) else { return false };
+        let is_above_script = script.path.starts_with(folder) && folder.starts_with(&self.layout.home);
+        path.ends_with(".env")
+            && (is_above_script || self.layout.root.starts_with(folder) || self.layout.home.starts_with(folder))
+            && path.symlink_metadata().is_err()
     }
 
     pub(super) fn list(&mut self, location: &Location) -> Result<ReadDir> {

@@ -20,7 +20,7 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
-EVENT = json.load(sys.stdin)
+EVENT = {} if "inherit" in sys.argv else json.load(sys.stdin)
 
 
 def say(*values):
@@ -104,11 +104,20 @@ def programs():
     say(subprocess.run(["echo", "a b"], capture_output=True, text=True), bool(shutil.which("echo")))
     say(subprocess.check_output(["tr", "a-z", "A-Z"], input=b"abc"), subprocess.getstatusoutput("echo 'c d'"))
     say(subprocess.run("false 2>/dev/null", shell=True).returncode, os.system("false"), os.popen("echo e").read())
+    say(subprocess.call(["which", "not-installed"], stderr=subprocess.DEVNULL))
     say(shutil.which("not-installed"), subprocess.call(["false"], cwd=os.environ["CLAUDE_PROJECT_DIR"]))
     try:
         subprocess.run(["not-installed"])
     except FileNotFoundError as error:
         say(error.strerror, error.filename)
+
+
+def inherit():
+    subprocess.run(["tr", "a-z", "A-Z"])
+
+
+def find_dotenv():
+    say(any(os.path.isfile(folder / ".env") for folder in Path(__file__).parents[:3]))
 
 
 def exit_with():
