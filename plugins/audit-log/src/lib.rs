@@ -46,7 +46,7 @@ fn log(event: &Event) -> Result<Verdict> {
 fn entry(event: &Event, max_text_bytes: usize) -> Result<String> {
     let json = event.raw(&[]).unwrap_or_default();
     // Masking comes first, as half a credential might not be recognised.
-    let entry = map_strings(json.trim_ascii(), |key, text| {
+    let entry = map_strings(&json, |key, text| {
         let masked = mask_string(key, text);
         match shorten(masked.as_deref().unwrap_or(text), max_text_bytes) {
             Cow::Owned(cut) => Some(cut),
@@ -54,7 +54,7 @@ fn entry(event: &Event, max_text_bytes: usize) -> Result<String> {
         }
     })?;
     if entry.len() <= MAX_EVENT_BYTES.max(4 * max_text_bytes) {
-        return Ok(entry.replace('\n', " ").replace('\r', " "));
+        return Ok(entry.lines().collect());
     }
     let (name, session, tool) = (event.name(), event.session_id(), event.tool_name());
     Ok(json!({ "hook_event_name": name, "session_id": session, "tool_name": tool, "omitted_bytes": json.len() })

@@ -34,7 +34,7 @@ fn forward(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
     let json = event.raw(&[]).unwrap_or_default();
     let json = if config.send_credentials { json.as_str().into() } else { map_strings(&json, mask_string)? };
-    let line = json.trim_ascii().replace('\n', " ").replace('\r', " ") + "\n";
+    let line = json.lines().chain(["\n"]).collect::<String>();
     let reply = match (config.url.as_deref(), config.socket) {
         (Some(_), Some(_)) => return Err("`config` has both `url` and `socket`; give each a hook of its own".into()),
         (None, Some(name)) => socket::call(&name, line)?,
