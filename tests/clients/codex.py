@@ -34,7 +34,7 @@ class ResponsesApi(Model):
         ]
 
     def record(self, item: Json) -> None:
-        content = item.get("output", item.get("content", []))
+        content = item.get("output") or item.get("content") or ""
         text = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
         if "output" in item:
             self.saw_result(item["call_id"], text)

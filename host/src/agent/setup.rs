@@ -42,6 +42,9 @@ pub struct Places<'a> {
     pub root: &'a Path,
 }
 
+/// A key and its value, which a constant cannot hold.
+type Member = (&'static str, fn() -> Value);
+
 /// One agent's way of registering hooks.
 pub(super) struct Setup {
     pub name: &'static str,
@@ -65,7 +68,7 @@ pub(super) struct Setup {
     /// An entry's key for its timeout, the unit of that, and the timeout without it.
     pub timeout: (&'static str, Duration, Duration),
     /// What in an entry makes a crash or a timeout block, where the agent has that.
-    pub fail_closed: Option<(&'static str, fn() -> Value)>,
+    pub fail_closed: Option<Member>,
     pub switches: &'static [Switch],
     /// What the user must still do after `install`.
     pub next_step: Option<&'static str>,
