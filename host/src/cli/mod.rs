@@ -50,7 +50,7 @@ enum Command {
     Install(install::Install),
     /// Take hookcell out of the agent's settings
     Uninstall(install::Install),
-    Add(manage::add::Add),
+    Add(Box<manage::add::Add>),
     Remove(manage::remove::Remove),
     Update(manage::update::Update),
     List(manage::list::List),
