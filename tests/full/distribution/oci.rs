@@ -72,6 +72,15 @@ fn root_stages_the_next_managed_config_for_every_user() {
 }
 
 #[test]
+fn a_managed_install_stages_what_the_managed_config_pins() {
+    let (registry, world) = (Registry::start(), World::new());
+    registry.publish("1", &gate(1));
+    world.manage(&pinned(&registry.address("1"), &gate(1))).administer("install --scope managed");
+    let staged = world.etc().join(format!("hookcell/plugins/{}.wasm", Digest::of(&gate(1))));
+    assert_eq!(fs::read(staged).unwrap(), gate(1));
+}
+
+#[test]
 fn a_moved_tag_gives_the_pinned_bytes_or_nothing() {
     let (registry, early, late) = (Registry::start(), World::new(), World::with_empty_cache());
     registry.publish("1", &gate(1));
