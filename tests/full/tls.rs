@@ -4,13 +4,7 @@
 
 use std::io::{self, Write};
 use std::net::TcpStream;
-use std::sync::Arc;
 use std::thread;
-
-use rustls::crypto::CryptoProvider;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::harness::servers::{HttpServer, respond};
 use crate::harness::{World, assert_contains, tools};
@@ -26,17 +20,9 @@ fn server(world: &World) -> HttpServer {
         let arguments = format!("{new} -subj /CN={name} -keyout {name}.key -out {name}.pem {more}");
         tools::succeed(world.command("openssl").args(arguments.split_whitespace()));
     }
-    let chain = vec![CertificateDer::from_pem_file(world.path("server.pem")).unwrap()];
-    let key = PrivateKeyDer::from_pem_file(world.path("server.key")).unwrap();
-    hookcell::platform::enable_tls();
-    let provider = CryptoProvider::get_default().unwrap().clone();
-    let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
-    let config = Arc::new(builder.with_no_client_auth().with_single_cert(chain, key).unwrap());
     world.name_loopback(&format!("{NAME} other.test"));
-    HttpServer::behind(
-        move |stream| StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream),
-        |_, stream| respond(stream, "200 OK", "hello"),
-    )
+    let hello = |_: &str, stream: &mut dyn Write| respond(stream, "200 OK", "hello");
+    HttpServer::with_tls(&world.path("server.pem"), &world.path("server.key"), hello)
 }
 
 fn trust_authority(world: &World) {
