@@ -25,7 +25,9 @@ export function authorsFiles({ inputs }, folder) {
 export async function bundleWithNeighbours(bundle, entry) {
   const folder = path.dirname(entry);
   const alone = await bundle([]);
-  const computes = authorsFiles(alone.metafile, folder).some((file) => COMPUTED_LOAD.test(fs.readFileSync(file, "utf8")));
+  const computes = authorsFiles(alone.metafile, folder).some((file) =>
+    COMPUTED_LOAD.test(fs.readFileSync(file, "utf8")),
+  );
   let neighbours = computes ? modulesIn(folder, MAX_DEPTH).filter((file) => file !== entry) : [];
   while (neighbours.length > 0 && neighbours.length <= MAX_NEIGHBOURS) {
     try {

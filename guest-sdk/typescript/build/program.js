@@ -25,9 +25,11 @@ export async function bundleProgram(entry, isPlugin) {
   const folder = path.dirname(entry);
   /** @type {(file: string) => string} */
   const shown = (file) => (isPlugin ? path.relative(folder, file) : file);
-  const { outputFiles, metafile } = await bundleWithNeighbours((neighbours) => {
+  const { outputFiles, metafile, awaits } = await bundleWithNeighbours((neighbours) => {
     const loaders = neighbours.map((file) => `${JSON.stringify(shown(file))}: () => require(${JSON.stringify(file)})`);
-    const start = isPlugin ? `import hook from "hookcell:entry"; __program.exported = hook;` : `import "hookcell:entry";`;
+    const start = isPlugin
+      ? `import hook from "hookcell:entry"; __program.exported = hook;`
+      : `import "hookcell:entry";`;
     /** @type {esbuild.BuildOptions & {write: false, metafile: true}} */
     const options = {
       absWorkingDir: folder,
@@ -43,15 +45,23 @@ export async function bundleProgram(entry, isPlugin) {
       plugins: [{ name: "hookcell", setup: (build) => adapt(build, { entry, shown, loaders }) }],
     };
     // Only the first format allows sloppy code, and only the second a top-level `await`.
-    return esbuild.build({ ...options, format: "iife" }).catch(() => esbuild.build({ ...options, format: "esm" }));
+    /** @type {(awaits: boolean) => Promise<esbuild.BuildResult<typeof options> & {awaits: boolean}>} */
+    const bundle = async (awaits) => ({
+      ...(await esbuild.build({ ...options, format: awaits ? "esm" : "iife" })),
+      awaits,
+    });
+    return bundle(false).catch(() => bundle(true));
   }, entry);
 
   const [body, map] = outputFiles[0].text.split(/^(?=\/\/# sourceMappingURL=data:.*\n$(?![^]))/m);
-  const lowered = await esbuild.transform(`(async function (require, module, __program) {${body}})\n${map}`, {
-    supported: WITHOUT_NATIVE_PROMISES,
-    sourcemap: "external",
-    sourcesContent: false,
-  });
+  const lowered = await esbuild.transform(
+    `(${awaits ? "async " : ""}function (require, module, __program) {${body}})\n${map}`,
+    {
+      supported: WITHOUT_NATIVE_PROMISES,
+      sourcemap: "external",
+      sourcesContent: false,
+    },
+  );
   const imports = Object.values(metafile.inputs).flatMap((input) => input.imports);
   const program = {
     path: shown(entry),

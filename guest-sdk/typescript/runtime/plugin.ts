@@ -1,13 +1,14 @@
 // The entry of a hook component. Its default export comes from the SDK's `hook`.
 
-import { start } from "./program.ts";
+import { exported, start } from "./program.ts";
 import { runLoop } from "./loop.ts";
 import { describeError } from "./node/console.ts";
 
 export function handle(): unknown {
   let verdict: unknown;
   const main = async () => {
-    const hook = await start();
+    await start();
+    const hook = exported();
     if (typeof hook !== "function" || !("isHook" in hook)) throw "the plugin must `export default hook(…)`";
     verdict = await hook();
   };

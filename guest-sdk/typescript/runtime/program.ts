@@ -10,7 +10,7 @@ import { type Known, load } from "./node/require.ts";
 
 export interface Program {
   path: string;
-  /** Evaluates to an async function that runs the program. */
+  /** Evaluates to a function that runs the program, and is async only if that awaits at its top. */
   code: string;
   /** The `file:line` of each line of `code`, or nothing for a line of the bundler's. */
   origins: string[];
@@ -38,7 +38,7 @@ function member(module: Record<string, unknown>, key: string): unknown {
   return isGap(module, key) ? standIn(key) : module[key];
 }
 
-function compile(text: string): (...args: unknown[]) => Promise<void> {
+function compile(text: string): (...args: unknown[]) => Promise<void> | undefined {
   const compiled = (0, eval)(text);
   // What these compile later would use QuickJS's own promises.
   const { Function: NativeFunction } = globalThis;
@@ -70,8 +70,11 @@ Error.prepareStackTrace = (error, frames) => {
   return Error.prototype.toString.call(error) + lines.join("");
 };
 
-/** Runs the top-level code, and gives a plugin's default export. */
-export function start(): Promise<unknown> {
+/** Runs the top-level code. */
+export function start(): Promise<void> | undefined {
   startProcess(path, environment);
-  return body(require, main, link).then(() => link.exported);
+  return body(require, main, link);
 }
+
+/** A plugin's default export, once it has started. */
+export const exported = (): unknown => link.exported;

@@ -67,6 +67,9 @@ export const exec = {
   /** The names of the granted templates. */
   granted: (): string[] => hostExec.granted(),
 
+  /** Whether a granted template names this program, and it is installed. */
+  installed: (program: string): boolean => hostExec.installed(program),
+
   /** Runs the template `name`, with a value for each of its placeholders. */
   run: (name: string, values: Record<string, string> = {}, stdin: Data = ""): Output =>
     new Output(host(() => hostExec.run(name, pairsOf(values), bytesOf(stdin)))),

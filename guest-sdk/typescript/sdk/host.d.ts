@@ -51,6 +51,7 @@ declare module "hookcell:plugin/exec@1.0.0" {
     stderr: Uint8Array;
   }
   export function granted(): string[];
+  export function installed(program: string): boolean;
   export function run(name: string, values: [string, string][], stdin: Uint8Array): Output;
   export function runCommand(words: string[], stdin: Uint8Array): Output;
 }

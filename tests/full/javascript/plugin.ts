@@ -33,4 +33,6 @@ const parts: Record<string, (event: Event) => Verdict | Promise<Verdict>> = {
   },
 };
 
-export default hook((event) => (event.command ? parts[event.command](event) : Verdict.deny(JSON.stringify(event.tool))));
+export default hook((event) =>
+  event.command ? parts[event.command](event) : Verdict.deny(JSON.stringify(event.tool)),
+);

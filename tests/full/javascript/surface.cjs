@@ -31,7 +31,7 @@ const cases = {
   "stdin-readable"() {
     let text = "";
     process.stdin.setEncoding("utf8").on("readable", () => {
-      for (let chunk; (chunk = process.stdin.read()) !== null; ) text += chunk;
+      for (let chunk; (chunk = process.stdin.read()) !== null;) text += chunk;
     });
     process.stdin.on("end", () => summary(text));
   },
@@ -44,7 +44,7 @@ const cases = {
   "stdin-consumers": async () => log((await require("stream/consumers").json(process.stdin)).tool_name),
   "stdin-pieces"() {
     const [buffer, chunks] = [Buffer.alloc(65536), []];
-    for (let count; (count = fs.readSync(0, buffer, 0, buffer.length, null)); ) {
+    for (let count; (count = fs.readSync(0, buffer, 0, buffer.length, null));) {
       chunks.push(Buffer.from(buffer.subarray(0, count)));
     }
     summary(Buffer.concat(chunks).toString());
@@ -74,7 +74,9 @@ const cases = {
     process.on("uncaughtException", (error) => log("caught", error.message));
     process.on("unhandledRejection", (error) => log("unhandled", error));
     const late = Promise.reject("handled in time");
-    Promise.resolve().then().then(() => late.catch(log));
+    Promise.resolve()
+      .then()
+      .then(() => late.catch(log));
     Promise.reject("reason");
     setTimeout(() => assert.ok(false, "thrown"));
   },
@@ -92,7 +94,14 @@ const cases = {
   self() {
     log(__filename, __dirname, process.argv.slice(1), process.cwd(), process.env.HOME, process.env.MISSING);
     log(require.main === module, require("./lib/sibling.cjs"), require(path.join(__dirname, "lib", "data.json")));
-    log(require("installed"), os.homedir(), os.EOL, os.platform(), process.platform, require(["o", "s"].join("")) === os);
+    log(
+      require("installed"),
+      os.homedir(),
+      os.EOL,
+      os.platform(),
+      process.platform,
+      require(["o", "s"].join("")) === os,
+    );
     for (const name of ["sibling.cjs", "computed.cjs", "data.json"]) log(require(path.join(__dirname, "lib", name)));
     try {
       require("not-installed");
@@ -101,7 +110,17 @@ const cases = {
     }
   },
   console() {
-    log("%s is %d%% %j", "text", 5, { a: 1 }, [1, [2, [3, [4]]]], new Map([["k", new Set([1n])]]), null, /x/g, class A {});
+    log(
+      "%s is %d%% %j",
+      "text",
+      5,
+      { a: 1 },
+      [1, [2, [3, [4]]]],
+      new Map([["k", new Set([1n])]]),
+      null,
+      /x/g,
+      class A {},
+    );
     console.group("group");
     console.info("in\nside", Buffer.from("é"), new Date(0), "lone \ud800");
     console.groupEnd();
@@ -119,17 +138,27 @@ const cases = {
     const url = new URL("../b c?x=1&y=é#z", "https://user@Example.com:443/a/d");
     log(url.href, url.host, [...url.searchParams], require("url").pathToFileURL("/a b#").href);
     log(path.relative("/a/b", "/a/c"), path.parse("/a/b.tar.gz"), path.resolve("x/../y"), structuredClone({ a: [1] }));
-    log(["b", "A", "é", "a", "Z"].sort((a, b) => a.localeCompare(b)), (1234567.8912).toLocaleString(), atob("aGk="));
+    log(
+      ["b", "A", "é", "a", "Z"].sort((a, b) => a.localeCompare(b)),
+      (1234567.8912).toLocaleString(),
+      atob("aGk="),
+    );
     log(util.isDeepStrictEqual({ a: [1] }, { a: [1] }), util.types.isPromise((async () => {})()));
     log(util.parseArgs({ args: ["-v", "--name=a", "b"], strict: false }).positionals);
   },
   time() {
-    for (const date of [new Date(1e12), new Date(2026, 0, 15, 0, 5), new Date("2026-03-08T02:30"), new Date("2026-07-01")]) {
+    for (const date of [
+      new Date(1e12),
+      new Date(2026, 0, 15, 0, 5),
+      new Date("2026-03-08T02:30"),
+      new Date("2026-07-01"),
+    ]) {
       log(date, date.getHours(), date.getDay(), date.getTimezoneOffset(), date.toString().replace(/ \(.*/, ""));
       log(date.toLocaleString(), date.toLocaleDateString("en-US"), date.toLocaleTimeString("en-US", { hour12: false }));
       log(date.setMonth(10, 1), date.setHours(0, 0, 0, 0), date instanceof Date);
     }
-    for (const text of ["2026-11-01T01:30:00", "2026-01-01T00:00:00.5+05:30", "Jan 5, 2026 10:00", "x"]) log(Date.parse(text));
+    for (const text of ["2026-11-01T01:30:00", "2026-01-01T00:00:00.5+05:30", "Jan 5, 2026 10:00", "x"])
+      log(Date.parse(text));
   },
   async events() {
     const emitter = new EventEmitter();
@@ -178,8 +207,11 @@ const cases = {
     attempt(() => child.execSync("/bin/cat none 2>/dev/null"));
     attempt(() => child.execSync("/bin/cat none 2>&1 || true", { encoding: "utf8" }));
     child.execSync("echo inherited", { stdio: "inherit" });
+    log(path.basename(child.execSync("which cat").toString()));
     log(child.spawnSync("not-installed").error.code, await util.promisify(child.exec)("echo later"));
-    await util.promisify(child.execFile)("/bin/cat", ["none"]).catch((error) => log(error.code, error.stderr));
+    await util
+      .promisify(child.execFile)("/bin/cat", ["none"])
+      .catch((error) => log(error.code, error.stderr));
     const cat = child.spawn("cat");
     cat.stdout.on("data", (chunk) => log(`${chunk}`));
     cat.stdin.end("fed");

@@ -2,7 +2,7 @@
 
 import { EventEmitter } from "events";
 import { projectRoot } from "hookcell:plugin/context@1.0.0";
-import { runCommand } from "hookcell:plugin/exec@1.0.0";
+import { installed, type Output, runCommand } from "hookcell:plugin/exec@1.0.0";
 import paths from "path-browserify";
 import { Readable, Writable } from "readable-stream";
 import { initialCwd } from "wasi:cli/environment@0.2.12";
@@ -65,13 +65,22 @@ function endOf({ stdio }: Options, fd: number): "pipe" | "ignore" | number {
   return end === "inherit" ? fd : typeof end === "object" ? end.fd : unsupported(`stdio: "${end}"`);
 }
 
+/** Answers `which NAME`. If that program is installed and not granted, the host reports the grant that it lacks. */
+function lookUp([program, name, ...rest]: string[]): Output | undefined {
+  if (program !== "which" || !/^\w[\w.-]*$/.test(name ?? "") || rest.length > 0) return undefined;
+  const isFound = installed(name);
+  return { status: isFound ? 0 : 1, stdout: encode(isFound ? `${name}\n` : ""), stderr: new Uint8Array() };
+}
+
 function run({ command: { words, targets, alwaysSucceeds }, options }: Call, piped: Uint8Array): Outcome {
   let result;
   try {
-    result = runCommand(
-      words.map((word) => word.toWellFormed()),
-      endOf(options, 0) === 0 ? readStdin() : piped,
-    );
+    result =
+      lookUp(words) ??
+      runCommand(
+        words.map((word) => word.toWellFormed()),
+        endOf(options, 0) === 0 ? readStdin() : piped,
+      );
   } catch (thrown) {
     const { message, refused } = causeOf(thrown);
     const code = refused ? "EACCES" : "ENOENT";

@@ -16,7 +16,6 @@ const NODE_VERSION = "20.0.0";
 const MAX_PID = 1n << 22n;
 
 let folder = "/";
-let startedAt = 0;
 let isExiting = false;
 
 function hrtime([seconds, nanoseconds] = [0, 0]): [number, number] {
@@ -44,23 +43,39 @@ export const process = Object.assign(new EventEmitter(), {
   stderr,
   nextTick,
   hrtime: Object.assign(hrtime, { bigint: clock.now }),
-  uptime: () => (now() - startedAt) / 1000,
+  uptime: () => now() / 1000,
   cwd: () => folder,
   emitWarning: (warning: unknown) => void stderr.write(`Warning: ${String(warning)}\n`),
-  exit(code?: number | string): never {
-    process.exitCode = code ?? process.exitCode;
-    if (!isExiting) {
-      isExiting = true;
-      process.emit("exit", Number(process.exitCode ?? 0));
-    }
-    const status = Number(process.exitCode ?? 0);
-    if (!Number.isInteger(status))
-      throw new TypeError(`The exit code must be an integer. Received ${process.exitCode}`);
-    return program.exit(status & 0xff);
-  },
+  exit: (code?: number | string): never => program.exit(finish(code)),
 });
 
-export const performance = { timeOrigin: 0, now: () => now() - startedAt };
+/** Tells the listeners of `exit`, who may still change the code, and gives the status to exit with. */
+export function finish(code?: number | string): number {
+  process.exitCode = code ?? process.exitCode;
+  if (!isExiting) {
+    isExiting = true;
+    process.emit("exit", Number(process.exitCode ?? 0));
+  }
+  const status = Number(process.exitCode ?? 0);
+  if (!Number.isInteger(status)) throw new TypeError(`The exit code must be an integer. Received ${process.exitCode}`);
+  return status & 0xff;
+}
+
+let pid: number | undefined;
+Object.defineProperties(process, {
+  // Scripts use it to name their temporary files.
+  pid: { get: () => (pid ??= Number(getRandomU64() % MAX_PID) + 2) },
+  // WASI does not name the system.
+  platform: { get: () => (home().startsWith("/Users/") ? "darwin" : "linux") },
+});
+
+/** The host's monotonic clock starts with the call. */
+export const performance = {
+  now,
+  get timeOrigin(): number {
+    return Date.now() - now();
+  },
+};
 
 export function setWorkingFolder(path: string): void {
   folder = path;
@@ -68,15 +83,9 @@ export function setWorkingFolder(path: string): void {
 
 /** Fills in what differs from call to call, and so is not in the snapshot. */
 export function startProcess(script: string, environment: typeof Environment): void {
-  startedAt = now();
-  performance.timeOrigin = Date.now();
   folder = environment.initialCwd() ?? folder;
   process.argv.push(process.execPath, script, ...environment.getArguments().slice(1));
-  for (const [name, value] of environment.getEnvironment()) process.env[name] = value;
-  // Scripts use it to name their temporary files.
-  process.pid = Number(getRandomU64() % MAX_PID) + 2;
-  // WASI does not name the system.
-  if (home().startsWith("/Users/")) process.platform = "darwin";
+  environment.getEnvironment().forEach((variable) => (process.env[variable[0]] = variable[1]));
 }
 
 export function uncaught(error: unknown): void {

@@ -15,9 +15,14 @@ export interface Known {
   neighbours?: Record<string, () => unknown>;
 }
 
-const notFound = (name: string) => Object.assign(new Error(`Cannot find module '${name}'`), { code: "MODULE_NOT_FOUND" });
+const notFound = (name: string) =>
+  Object.assign(new Error(`Cannot find module '${name}'`), { code: "MODULE_NOT_FOUND" });
 
-export function load(name: string, modules: Record<string, object>, { absent = [], neighbours = {} }: Known = {}): unknown {
+export function load(
+  name: string,
+  modules: Record<string, object>,
+  { absent = [], neighbours = {} }: Known = {},
+): unknown {
   const bare = name.startsWith("node:") ? name.slice("node:".length) : name;
   if (Object.hasOwn(modules, bare)) return modules[bare];
   if (absent.includes(name)) throw notFound(name);

@@ -99,6 +99,7 @@ export async function fetch(url: string | URL, options: Options = {}): Promise<R
     const reply = http.send(request);
     return Object.assign(new Response(reply.body, reply), { url: request.url });
   } catch (error) {
-    throw new TypeError("fetch failed", { cause: Object.assign(error as Error, { message: causeOf(error).message }) });
+    (error as Error).message = causeOf(error).message;
+    throw new TypeError("fetch failed", { cause: error });
   }
 }

@@ -1,1 +1,8 @@
-module.exports = { isMain: require.main === module, file: __filename, mode: 0o755, isSloppy: (function () { return this !== undefined; })() };
+module.exports = {
+  isMain: require.main === module,
+  file: __filename,
+  mode: 0o755,
+  isSloppy: (function () {
+    return this !== undefined;
+  })(),
+};
