@@ -1,17 +1,22 @@
 //! Reading and replacing whole files.
 
-use std::fs::{self, DirBuilder, File, Metadata, Permissions};
+use std::fs::{self, DirBuilder, DirEntry, File, Metadata, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use super::lock::wait_for;
 use crate::hook::Size;
 
 /// Config and settings files are far smaller, so a larger one is a mistake.
 const MAX_TEXT_BYTES: u64 = 4 << 20;
+const DRAFT_PREFIX: &str = ".hookcell-draft-";
+/// A folder that stays locked for longer is locked by some other program.
+const CLEARING_TIME: Duration = Duration::from_secs(1);
 
 /// Reads a regular file of at most `max_bytes`. It never waits on a FIFO.
 pub fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
@@ -100,13 +105,26 @@ pub(super) fn replace(
     let write = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         make_folder(folder)?;
-        let mut draft = NamedTempFile::with_prefix_in(".hookcell-", folder)?;
+        let _drafting = clear_old_drafts(folder);
+        let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
         draft.as_file_mut().write_all(bytes)?;
         finish(draft.as_file())?;
         draft.as_file().sync_all()?;
         draft.persist(path).map(drop).map_err(|error| error.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes the drafts that killed processes left. Each writer holds the shared lock that this returns while its own
+/// draft exists, so whoever gets the lock alone knows that no draft is in use.
+fn clear_old_drafts(folder: &Path) -> io::Result<File> {
+    let lock = File::open(folder)?;
+    if lock.try_lock().is_ok() {
+        let is_draft = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
+        fs::read_dir(folder)?.flatten().filter(is_draft).for_each(|draft| _ = fs::remove_file(draft.path()));
+    }
+    wait_for(|| lock.try_lock_shared(), Instant::now() + CLEARING_TIME)?;
+    Ok(lock)
 }
 
 /// `path` with the links in its existing part resolved.

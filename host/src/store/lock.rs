@@ -10,25 +10,28 @@ use super::files::make_private_folder;
 pub struct Lock(File);
 
 impl Lock {
-    /// Locks the file at `path`, which is made if need be. It polls, as a blocking wait could not end on time.
+    /// Locks the file at `path`, which is made if need be.
     pub fn acquire(path: &Path, deadline: Instant) -> io::Result<Self> {
         let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
         let file = open().or_else(|_| make_private_folder(path.parent().unwrap_or(path)).and_then(|()| open()))?;
-        let mut pause = Duration::from_micros(100);
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self(file)),
-                Err(TryLockError::Error(error)) => return Err(error),
-                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => {
-                    return Err(io::ErrorKind::TimedOut.into());
-                }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
-            }
-            pause = (pause * 2).min(Duration::from_millis(5));
-        }
+        wait_for(|| file.try_lock(), deadline).map(|()| Self(file))
     }
 
     pub fn file(&self) -> &File {
         &self.0
+    }
+}
+
+/// Polls, as a blocking wait could not end on time.
+pub(super) fn wait_for(try_lock: impl Fn() -> Result<(), TryLockError>, deadline: Instant) -> io::Result<()> {
+    let mut pause = Duration::from_micros(100);
+    loop {
+        match try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Err(io::ErrorKind::TimedOut.into()),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+        }
+        pause = (pause * 2).min(Duration::from_millis(5));
     }
 }
