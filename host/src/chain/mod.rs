@@ -100,6 +100,11 @@ impl Chain<'_> {
             return outcome;
         }
         let event = &so_far.event;
+        let turn = match hook.once.then(|| self.scene.memory.turn(&event.session_id(), &format!("{}.once", hook.id())))
+        {
+            Some(Ok(None)) => return Outcome::Skipped("it has run once in this session"),
+            turn => turn.and_then(|turn| turn.ok().flatten()),
+        };
         let call = || match Instant::now() < deadline {
             true => self.sandbox.run(hook, event, &self.scene, deadline),
             false => Run::failed("ran out of time: the hooks before it used up their share of the call".into()),
@@ -112,9 +117,9 @@ impl Chain<'_> {
             (failure::of_hook(hook, event, &failure, &run), None)
         });
         answer.messages.extend(self.sandbox.plugins.staleness(hook).map(|notice| text::labelled(&hook.name, &notice)));
-        if hook.once && run.answer.is_err() {
-            // A hook that failed has not had its turn.
-            let _ = self.scene.memory.unmark(&event.session_id(), &once_mark(hook));
+        // A hook that failed, or was killed, has not had its turn.
+        if let Some(turn) = turn.filter(|_| run.answer.is_ok()) {
+            turn.use_up();
         }
         if hook.mode == Mode::Enforce && !hook.background {
             if event.kind().role == Role::Stop {
@@ -149,14 +154,8 @@ impl Chain<'_> {
             Some(Outcome::Deferred)
         } else if self.phase == Phase::Background && !hook.background {
             Some(Outcome::Skipped("it ran before the reply"))
-        } else if hook.once && self.scene.memory.mark(&event.session_id(), &once_mark(hook)).is_ok_and(|first| !first) {
-            Some(Outcome::Skipped("it has run once in this session"))
         } else {
             None
         }
     }
-}
-
-fn once_mark(hook: &Hook) -> String {
-    format!("{}.once", hook.id())
 }

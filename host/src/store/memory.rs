@@ -20,6 +20,16 @@ pub struct Memory {
     pub folder: PathBuf,
 }
 
+/// It is free again if this is dropped unused, or the process is killed.
+pub struct Turn(Lock);
+
+impl Turn {
+    pub fn use_up(self) {
+        // If this fails, the turn is only taken once more.
+        let _ = self.0.file().set_len(1);
+    }
+}
+
 impl Memory {
     pub fn state(&self, id: &str) -> PathBuf {
         self.folder.join("state").join(id)
@@ -40,6 +50,15 @@ impl Memory {
         match File::create_new(self.open_session(session)?.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             created => created.map(|_| true),
+        }
+    }
+
+    /// The one turn that `name` has in a session, unless it is used or another call holds it.
+    pub fn turn(&self, session: &str, name: &str) -> io::Result<Option<Turn>> {
+        match Lock::acquire(&self.open_session(session)?.join(name), Instant::now()) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => Ok(None),
+            Err(error) => Err(error),
+            Ok(lock) => Ok((lock.file().metadata()?.len() == 0).then_some(Turn(lock))),
         }
     }
 
