@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::fields::Keys;
 use super::{Agent, TIMEOUT_SECONDS};
 use crate::hook::{EventKind, Role};
+use crate::platform::installed_path;
 
 /// Whom a settings file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -256,7 +257,7 @@ pub(super) fn command_line(entry: &Value) -> String {
 
 /// This binary's path, quoted for the shell.
 pub fn program() -> Result<String> {
-    let path = env::current_exe()?;
+    let path = installed_path()?;
     Ok(shlex::try_quote(path.to_str().context("hookcell's own path is not UTF-8; move it")?)?.into())
 }
 
@@ -272,6 +273,6 @@ pub fn is_ours(command: &str) -> bool {
 fn arguments_of_run(command: &str) -> Option<Vec<String>> {
     let words = shlex::split(command)?;
     let [program, run, arguments @ ..] = &words[..] else { return None };
-    let is_hookcell = Path::new(program).ends_with("hookcell") || env::current_exe().is_ok_and(|ours| ours == *program);
+    let is_hookcell = Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
     (is_hookcell && run == "run").then(|| arguments.to_vec())
 }

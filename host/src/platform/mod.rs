@@ -42,6 +42,12 @@ pub fn open_folder_without_links(path: &Path) -> Option<OwnedFd> {
     }
 }
 
+/// Where this program is installed. Linux marks the name once an upgrade has put another file there.
+pub fn installed_path() -> io::Result<PathBuf> {
+    let path = env::current_exe()?;
+    Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or_else(|| path.clone(), PathBuf::from))
+}
+
 /// Makes the kernel end this process when it takes more time or memory, whether or not its parent is still there.
 pub fn limit_this_process(time: Duration, memory_bytes: u64) {
     last_resort::set_alarm(time);

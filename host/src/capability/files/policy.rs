@@ -7,7 +7,7 @@ use super::layout::Layout;
 use crate::capability::Call;
 use crate::hook::paths;
 use crate::hook::sensitive::{self, PathList};
-use crate::platform::KERNEL_FOLDERS;
+use crate::platform::{KERNEL_FOLDERS, installed_path};
 use crate::store::files::real_path;
 
 pub struct Policy {
@@ -54,11 +54,22 @@ impl Policy {
         let is_listed = |name: &PathBuf| {
             self.withheld.iter().chain(&protected).any(|list| list.find(&name.to_string_lossy()).is_some())
         };
-        let mut own_files = call.scene.plugin_files.iter().map(|file| real_path(file)).chain(std::env::current_exe());
+        let mut own_files = call.scene.plugin_files.iter().map(|file| real_path(file)).chain(installed_path());
         is_kernel_view(&location.path)
             || self.own_folders.iter().any(|own| location.path.starts_with(own))
             || self.names_of(location).iter().any(is_listed)
             || own_files.any(|own| own.as_os_str().eq_ignore_ascii_case(&location.path))
+            || self.leads_to_dotfiles(&location.path)
+    }
+
+    /// Whether this is a link by which a dotfile is found. Removing `.claude` would drop the settings behind it.
+    fn leads_to_dotfiles(&self, path: &Path) -> bool {
+        if !path.is_symlink() {
+            return false;
+        }
+        let (real, mut links) = (real_path(path), self.dotfile_links.iter());
+        let is_dotfile = |link: &Path| link.ancestors().take(2).any(is_hidden);
+        is_hidden(path) || links.any(|(link, target)| is_dotfile(link) && target.starts_with(&real))
     }
 
     fn names_of(&self, location: &Location) -> Vec<PathBuf> {
@@ -67,6 +78,10 @@ impl Policy {
         });
         location.other_names.iter().cloned().chain([location.path.clone()]).chain(by_dotfile).collect()
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn is_kernel_view(path: &Path) -> bool {
@@ -81,7 +96,7 @@ fn find_links(folder: &Path, top: bool, links: &mut Vec<(PathBuf, PathBuf)>) {
         if kind.is_symlink() {
             links.push((entry.path(), real_path(&entry.path())));
         }
-        if top && !kind.is_file() && name.as_encoded_bytes().starts_with(b".") && name != ".git" && name != ".cache" {
+        if top && !kind.is_file() && is_hidden(name.as_ref()) && name != ".git" && name != ".cache" {
             find_links(&entry.path(), false, links);
         }
     }
