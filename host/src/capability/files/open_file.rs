@@ -85,6 +85,7 @@ impl OutputStream for Stream {
             Some(offset) => self.file.write(*offset, &bytes).map(|()| *offset += bytes.len() as u64),
             None => self.file.append(&bytes),
         }
+        .inspect_err(|error| self.file.quota.iter().for_each(|quota| quota.note(error)))
         .map_err(stream_error)
     }
 

@@ -1,4 +1,4 @@
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,6 +17,7 @@ pub struct Quota {
     held: OnceLock<u64>,
     added: AtomicU64,
     exceeded: OnceLock<()>,
+    disk_fault: OnceLock<String>,
 }
 
 impl Quota {
@@ -40,6 +41,17 @@ impl Quota {
 
     pub fn was_exceeded(&self) -> bool {
         self.exceeded.get().is_some()
+    }
+
+    /// Remembers a full or read-only disk, which a plugin's C library reports only as "I/O error".
+    pub fn note(&self, error: &io::Error) {
+        if matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::ReadOnlyFilesystem) {
+            let _ = self.disk_fault.set(error.to_string());
+        }
+    }
+
+    pub fn disk_fault(&self) -> Option<&String> {
+        self.disk_fault.get()
     }
 }
 

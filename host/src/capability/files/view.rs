@@ -169,12 +169,20 @@ impl View {
         Ok(from_folder.rename(from_name, &to_folder, to_name)?)
     }
 
+    pub(super) fn note(&self, error: &io::Error) {
+        self.granted_quota.note(error);
+    }
+
+    /// Why a write found no room.
     pub fn quota_refusal(&self) -> Option<Refusal> {
-        (self.granted_quota.was_exceeded() || self.private_quota.was_exceeded()).then(|| Refusal {
-            access: Refused::Write,
-            target: format!("more than {}", Size(self.call.budget.disk)),
-            remedy: format!("to allow it, raise `limits.disk` of [hooks.{}]", self.call.hook.name),
-        })
+        let quotas = [&self.granted_quota, &self.private_quota];
+        let (target, remedy) = if quotas.iter().any(|quota| quota.was_exceeded()) {
+            let remedy = format!("to allow it, raise `limits.disk` of [hooks.{}]", self.call.hook.name);
+            (format!("more than {}", Size(self.call.budget.disk)), remedy)
+        } else {
+            ("to the disk".into(), quotas.iter().find_map(|quota| quota.disk_fault())?.clone())
+        };
+        Some(Refusal { access: Refused::Write, target, remedy })
     }
 
     fn check_write(&mut self, location: &Location) -> Result<()> {

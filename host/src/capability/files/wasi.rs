@@ -68,7 +68,10 @@ impl Access {
     /// Runs an operation, and records it if it is refused.
     fn checked<T>(&mut self, operation: impl FnOnce(&mut View) -> Result<T>) -> FsResult<T> {
         operation(self.view()).map_err(|error| match error {
-            FileError::Io(error) => error.into(),
+            FileError::Io(error) => {
+                self.view().note(&error);
+                error.into()
+            }
             FileError::Refused(refusal) => {
                 self.trace.refuse(refusal);
                 IoCode::Access.into()
