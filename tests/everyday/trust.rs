@@ -147,7 +147,11 @@ fn altered_approved_bytes_block_until_the_project_is_trusted_again() {
     let world = trusted();
     let kept = world.path(&format!("~/.local/share/hookcell/plugins/{}.wasm", crate::policy::probe_digest()));
     fs::copy(guests::folder().join("guard.wasm"), kept).unwrap();
+    // The plugin's own file stands in, for as long as it has the approved bytes.
+    world.run(&bash("ls")).assert_blocked("[gate] no");
+    fs::copy(guests::folder().join("guard.wasm"), world.path("gate.wasm")).unwrap();
     world.run(&bash("ls")).assert_blocked("was altered");
+    fs::copy(guests::folder().join("probe.wasm"), world.path("gate.wasm")).unwrap();
     world.trust(GATE).run(&bash("ls")).assert_blocked("[gate] no");
 }
 

@@ -37,40 +37,44 @@ pub struct Plugins<'a> {
 impl Plugins<'_> {
     /// The plugin at `source`, which must have the digest `pin` if there is one.
     pub fn find(&self, source: &Source, pin: Option<&Digest>) -> Result<Plugin> {
-        let path = match (source, pin.and_then(|pin| self.pinned_path(pin))) {
-            (Source::Builtin(name), _) => {
-                return bundled::named(name).and_then(|it| describe(it.digest(), it.manifest));
-            }
-            (_, Some(pinned)) => pinned,
-            (Source::File(path), _) => path.clone(),
-            (Source::Remote(address), _) if pin.is_some() => {
-                bail!("{address} is not on this machine; run `hookcell install`")
-            }
-            (Source::Remote(address), _) => bail!("{address} is not pinned; run `hookcell update`"),
-        };
-        let plugin = self.read_facts(&path).with_context(|| format!("cannot use the plugin {}", path.display()))?;
-        if let Some(pin) = pin {
-            ensure!(
-                plugin.digest == *pin,
-                "{} was altered: its sha256 is {}, not {pin}",
-                path.display(),
-                plugin.digest
-            );
+        if let Source::Builtin(name) = source {
+            return bundled::named(name).and_then(|it| describe(it.digest(), it.manifest));
         }
-        Ok(plugin)
+        self.read_from(source, pin, |path| {
+            let plugin = self.read_facts(path).with_context(|| format!("cannot use the plugin {}", path.display()))?;
+            if let Some(pin) = pin {
+                let digest = &plugin.digest;
+                ensure!(digest == pin, "{} was altered: its sha256 is {digest}, not {pin}", path.display());
+            }
+            Ok(plugin)
+        })
     }
 
     /// The very bytes that have `digest`.
     pub fn bytes(&self, source: &Source, digest: &Digest) -> Result<Cow<'static, [u8]>> {
-        let path = &match (source, self.pinned_path(digest)) {
-            (Source::Builtin(name), _) => return Ok(bundled::named(name)?.wasm.into()),
-            (_, Some(pinned)) => pinned,
-            (Source::File(path), None) => path.clone(),
-            (Source::Remote(address), None) => bail!("{address} is not on this machine; run `hookcell install`"),
-        };
-        let bytes = files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(Digest::of(&bytes) == *digest, "{} was altered: its sha256 is no longer {digest}", path.display());
-        Ok(bytes.into())
+        if let Source::Builtin(name) = source {
+            return Ok(bundled::named(name)?.wasm.into());
+        }
+        self.read_from(source, Some(digest), |path| {
+            let bytes =
+                files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
+            ensure!(Digest::of(&bytes) == *digest, "{} was altered: its sha256 is no longer {digest}", path.display());
+            Ok(bytes.into())
+        })
+    }
+
+    /// Reads the pinned copy, or if that is missing or damaged the plugin's own file. `read` checks the digest.
+    fn read_from<T>(&self, source: &Source, pin: Option<&Digest>, read: impl Fn(&Path) -> Result<T>) -> Result<T> {
+        match (pin.and_then(|pin| self.pinned_path(pin)).map(|copy| read(&copy)), source) {
+            (Some(copy), Source::File(path)) => copy.or_else(|error| {
+                let way_out = "put the approved file back, or approve the new one with `hookcell update` or `trust`";
+                read(path).map_err(|_| anyhow!("{error:#}. {} cannot stand in for it: {way_out}", path.display()))
+            }),
+            (Some(copy), _) => copy.map_err(|error| anyhow!("{error:#}. To fetch it again, run `hookcell install`")),
+            (None, Source::File(path)) => read(path),
+            (None, _) if pin.is_some() => bail!("{source} is not on this machine; run `hookcell install`"),
+            (None, _) => bail!("{source} is not pinned; run `hookcell update`"),
+        }
     }
 
     fn read_facts(&self, path: &Path) -> Result<Plugin> {
