@@ -1,3 +1,5 @@
+use std::iter;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Event, text};
@@ -56,13 +58,16 @@ impl Condition {
 
 /// Whether each literal piece of `pattern` is in `text`, at a word's edge wherever no wildcard touches it.
 fn has_words(text: &str, pattern: &str) -> bool {
-    let text = text.to_lowercase();
-    pattern.to_lowercase().split_whitespace().all(|word| {
+    // Which small form Σ takes would depend on where a wildcard cuts the word.
+    let [text, pattern] = [text, pattern].map(|it| it.to_lowercase().replace('ς', "σ"));
+    pattern.split_whitespace().all(|word| {
         let last = word.matches(['*', '?']).count();
         word.split(['*', '?']).enumerate().filter(|(_, piece)| !piece.is_empty()).all(|(place, piece)| {
             let starts_word = place == 0 && piece.starts_with(char::is_alphanumeric);
             let ends_word = place == last && piece.ends_with(char::is_alphanumeric);
-            text.match_indices(piece).any(|(at, _)| {
+            // Not `match_indices`, which would skip the `00` that ends `1000`.
+            let find_from = |from: usize| Some(from + text[from..].find(piece)?);
+            iter::successors(find_from(0), |&at| find_from(text.ceil_char_boundary(at + 1))).any(|at| {
                 let runs_on = starts_word && text[..at].ends_with(char::is_alphanumeric)
                     || ends_word && text[at + piece.len()..].starts_with(char::is_alphanumeric);
                 !runs_on
@@ -124,6 +129,12 @@ mod tests {
             assert!(may_match("Bash(git commit*)", "Bash", "command", command), "{command}");
             assert!(may_match("Bash(git commit:*)", "Monitor", "command", command), "{command}");
         }
+    }
+
+    #[test]
+    fn a_wildcard_may_cut_a_word_anywhere() {
+        assert!(may_match("Bash(kill *00)", "Bash", "command", "kill 1000"));
+        assert!(may_match("Edit(ΟΔΟΣ*)", "Edit", "file_path", "ΟΔΟΣΤΡΩΜΑ.md"));
     }
 
     #[test]
