@@ -13,6 +13,8 @@ mod cases;
 mod config;
 mod doctor;
 mod explain;
+#[cfg(target_os = "linux")]
+mod faults;
 mod guards;
 mod install;
 mod limits;
@@ -21,6 +23,7 @@ mod managing;
 mod order;
 mod plain_programs;
 mod policy;
+mod properties;
 mod reading;
 mod schema;
 mod script_rules;
