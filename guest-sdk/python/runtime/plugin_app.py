@@ -31,7 +31,7 @@ class WitWorld:
                 getattr(effects, effect)(valid(text))
             decision = DECISIONS.get(verdict.decision)
             return decision(valid(verdict.reason)) if decision else wit_world.Verdict_Pass()
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001
             traceback.print_exception(type(error), error, hookcell_runtime.own_frames(error))
             raise Err(valid(f"{type(error).__name__}: {error}")) from None
         finally:

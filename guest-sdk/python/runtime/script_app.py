@@ -31,13 +31,13 @@ class Run:
 def execute() -> int:
     """Runs the script as the interpreter would, and returns its exit code."""
     try:
-        exec(CODE, vars(MAIN))
+        exec(CODE, vars(MAIN))  # noqa: S102
     except SystemExit as stop:
         if isinstance(stop.code, int | None):
             return stop.code or 0
         print(stop.code, file=sys.stderr)
         return 1
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         sys.excepthook(type(error), error, hookcell_runtime.own_frames(error))
         return 1
     return 0

@@ -2,6 +2,7 @@
 
 mod call;
 pub mod compile;
+mod go_heap;
 mod limiter;
 mod native_code;
 mod preview1;

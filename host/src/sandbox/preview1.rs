@@ -13,6 +13,7 @@ const EXACT_EXIT: (&str, &str) = ("hookcell:plugin/program@1.0.0", "exit");
 
 pub fn into_component(module: &[u8]) -> Result<Vec<u8>> {
     let mut module = with_exact_exit(module)?;
+    super::go_heap::move_past_adapter(&mut module)?;
     let mut resolve = wit_parser::Resolve::new();
     let package = resolve.push_str("plugin.wit", include_str!("../../wit/plugin.wit"))?;
     let world = resolve.select_world(&[package], Some("host"))?;

@@ -35,7 +35,7 @@ def building() -> Iterator[Plan]:
         concurrency.install()
         bundle.install(plan, host.report)
         yield plan
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         shown = None if isinstance(error, SyntaxError) else own_frames(error)
         lines = [str(error)] if isinstance(error, BuildError) else traceback.format_exception(type(error), error, shown)
         (SCRATCH / "error").write_text("".join(lines), encoding="utf-8", errors="replace")

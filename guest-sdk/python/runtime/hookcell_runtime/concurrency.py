@@ -29,6 +29,6 @@ def submit(_pool: object, task: Callable[..., Any], /, *arguments: Any, **option
     future = sys.modules["concurrent.futures"].Future()
     try:
         future.set_result(task(*arguments, **options))
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         future.set_exception(error)
     return future

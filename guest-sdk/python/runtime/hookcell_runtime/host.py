@@ -15,7 +15,34 @@ from wit_world.imports import program
 
 from . import bundle
 
-MISSING_FROM_OS = ["chown", "execl", "execlp", "execv", "execve", "execvp", "fork", "getegid", "geteuid", "getgid", "getloadavg", "getlogin", "getpgid", "getpgrp", "getppid", "getuid", "kill", "killpg", "mkfifo", "nice", "pipe", "setsid", "statvfs", "ttyname", "wait", "waitpid"]
+MISSING_FROM_OS = [
+    "chown",
+    "execl",
+    "execlp",
+    "execv",
+    "execve",
+    "execvp",
+    "fork",
+    "getegid",
+    "geteuid",
+    "getgid",
+    "getloadavg",
+    "getlogin",
+    "getpgid",
+    "getpgrp",
+    "getppid",
+    "getuid",
+    "kill",
+    "killpg",
+    "mkfifo",
+    "nice",
+    "pipe",
+    "setsid",
+    "statvfs",
+    "ttyname",
+    "wait",
+    "waitpid",
+]
 
 # The host cannot be called from the build.
 is_building = True

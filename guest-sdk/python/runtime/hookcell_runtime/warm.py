@@ -14,7 +14,21 @@ from collections.abc import Iterator
 from . import bundle
 
 # What the library itself imports only on first use.
-LAZY = ["_strptime", "encodings.ascii", "encodings.idna", "encodings.latin_1", "encodings.unicode_escape", "encodings.utf_8_sig", "encodings.utf_16", "locale", "shutil", "textwrap", "tokenize", "unicodedata", "warnings"]
+LAZY = [
+    "_strptime",
+    "encodings.ascii",
+    "encodings.idna",
+    "encodings.latin_1",
+    "encodings.unicode_escape",
+    "encodings.utf_8_sig",
+    "encodings.utf_16",
+    "locale",
+    "shutil",
+    "textwrap",
+    "tokenize",
+    "unicodedata",
+    "warnings",
+]
 # Importing these does something.
 NOT_AHEAD = {"__main__", "antigravity", "this"}
 MAX_PATTERNS = 4000

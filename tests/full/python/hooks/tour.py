@@ -3,6 +3,9 @@
 # ///
 """Runs the function that its first argument names. One build then serves every comparison."""
 
+# It does what real scripts do.
+# ruff: noqa: BLE001, FLY002, LOG015, PLW1510, S102, S110, SIM115
+
 import argparse
 import ast
 import atexit
