@@ -38,6 +38,7 @@ export async function bundleProgram(entry, isPlugin) {
       write: false,
       metafile: true,
       platform: "node",
+      keepNames: true,
       sourcemap: "inline",
       sourcesContent: false,
       supported: { "dynamic-import": false },

@@ -95,6 +95,11 @@ const cases = {
     log(__filename, __dirname, process.argv.slice(1), process.cwd(), process.env.HOME, process.env.MISSING);
     log(require.main === module, require("./lib/sibling.cjs"), require(path.join(__dirname, "lib", "data.json")));
     log(
+      new (class Named {
+        self = Named;
+      })().constructor.name,
+    );
+    log(
       require("installed"),
       os.homedir(),
       os.EOL,
