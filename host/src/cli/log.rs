@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, outside};
+use crate::hook::text::inert_json;
 use crate::hook::{Mode, Time};
 use crate::store::Folders;
 use crate::store::log::{Decision, Log, Record};
@@ -104,7 +105,7 @@ impl ShowLog {
     }
 
     fn print(&self, record: &Record) -> io::Result<()> {
-        let text = if self.json { serde_json::to_string(record)? } else { describe(record) };
+        let text = if self.json { inert_json(&serde_json::to_string(record)?) } else { describe(record) };
         writeln!(anstream::stdout(), "{text}")
     }
 

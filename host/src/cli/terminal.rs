@@ -21,7 +21,7 @@ pub fn say(line: impl Display) {
 }
 
 pub fn say_json(value: &impl Serialize) -> Result<()> {
-    say(serde_json::to_string_pretty(value)?);
+    say(text::inert_json(&serde_json::to_string_pretty(value)?));
     Ok(())
 }
 

@@ -33,8 +33,8 @@ impl Editor {
         let before = files::read_text(&path)?.unwrap_or_default();
         let toml = text::without_bom(&before);
         let document = toml.parse().map_err(|error: toml_edit::TomlError| {
-            let line = text::line_of(toml, error.span().map_or(0, |span| span.start));
-            anyhow!("{}, line {line}: {}", path.display(), error.message())
+            let offset = error.span().map_or(0, |span| span.start);
+            anyhow!("{}, {}", path.display(), text::at_line(toml, offset, error.message()))
         })?;
         Ok(Self { layer, path, before, document })
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, text};
 
-const BUILT_IN_TOOLS: [&str; 11] =
+pub(super) const BUILT_IN_TOOLS: [&str; 11] =
     ["Bash", "Monitor", "PowerShell", "Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "WebFetch", "Agent"];
 
 /// A hook's `if`: a permission rule such as `Bash(git commit*)`.

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Event;
+use super::condition::BUILT_IN_TOOLS;
 
 /// Picks events by their tool or other subject, with the same syntax and meaning as in Claude Code's settings.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +37,12 @@ impl TryFrom<String> for Matcher {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
+        // The agent takes these too, and they quietly guard nothing.
+        for name in text.split(['|', ',']).map(|name| name.trim_matches(' ')) {
+            if let Some(tool) = BUILT_IN_TOOLS.iter().find(|&&it| it != name && it.eq_ignore_ascii_case(name.trim())) {
+                return Err(format!("{name:?} matches no tool; write `{tool}`, or `^{name}$` if just that is meant"));
+            }
+        }
         if text == "*" || text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) {
             return Ok(Self { text, regex: None });
         }
@@ -75,7 +82,7 @@ mod tests {
         for matcher in ["", "*", "Bash", "Edit|Bash", "Edit, Bash", "as+h", "^(?!Read)"] {
             assert!(matches(matcher, "Bash"), "{matcher}");
         }
-        for matcher in ["bash", "Bas", "Edit|Write", "^(?!Bash)"] {
+        for matcher in ["^bash$", "Bas", "Edit|Write", "^(?!Bash)"] {
             assert!(!matches(matcher, "Bash"), "{matcher}");
         }
         assert!(matches("Bash", "Monitor") && matches("Task", "Agent"));
@@ -85,6 +92,9 @@ mod tests {
     #[test]
     fn refuses_what_could_never_match() {
         assert!(Matcher::try_from("Bash(touch *)".to_string()).unwrap_err().contains("if = "));
+        for slip in ["bash", "Edit | BASH", "Edit|\u{a0}Bash"] {
+            assert!(Matcher::try_from(slip.to_string()).unwrap_err().contains("write `Bash`"), "{slip}");
+        }
         assert!(Matcher::try_from("Edit|(".to_string()).is_err());
     }
 }

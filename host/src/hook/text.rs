@@ -7,9 +7,6 @@ pub const MAX_MESSAGE_BYTES: usize = 8 << 10;
 
 /// `text` without terminal escapes and other characters that act on a display, cut to about `max_bytes`.
 pub fn clean(text: &str, max_bytes: usize) -> String {
-    let acts_on_display = |c: char| {
-        c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let mut cleaned = String::new();
     // Line by line, so that an escape which is never closed cannot swallow the rest.
     let printable = text.trim().split_inclusive('\n').flat_map(anstream::adapter::strip_str).flat_map(str::chars);
@@ -20,6 +17,22 @@ pub fn clean(text: &str, max_bytes: usize) -> String {
         cleaned.push(c);
     }
     cleaned
+}
+
+/// The same JSON with such characters escaped. Its writer does that only for those below a space.
+pub fn inert_json(json: &str) -> String {
+    json.chars().fold(String::with_capacity(json.len()), |mut inert, c| {
+        if acts_on_display(c) {
+            inert += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            inert.push(c);
+        }
+        inert
+    })
+}
+
+fn acts_on_display(c: char) -> bool {
+    c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Text under the name of whoever said it.
@@ -42,8 +55,18 @@ pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     toml::from_str(text).map_err(|error| {
         let cause = with_suggestion(error.message());
-        error.span().map_or_else(|| cause.clone(), |span| format!("line {}: {cause}", line_of(text, span.start)))
+        error.span().map_or_else(|| cause.clone(), |span| at_line(text, span.start, &cause))
     })
+}
+
+/// `cause` with its line's number. A character that came from a web page is named, since it looks right.
+pub fn at_line(text: &str, offset: usize, cause: &str) -> String {
+    let number = line_of(text, offset);
+    let is_lookalike = |c: &char| c.is_whitespace() && !c.is_ascii() || "\u{200b}“”‘’".contains(*c);
+    match text.lines().nth(number - 1).and_then(|line| line.chars().find(is_lookalike)) {
+        Some(c) => format!("line {number}: {cause} (the line has {c:?}, which is no plain space or quote)"),
+        None => format!("line {number}: {cause}"),
+    }
 }
 
 pub fn line_of(text: &str, offset: usize) -> usize {

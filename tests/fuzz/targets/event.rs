@@ -54,7 +54,8 @@ fn check_matcher(event: &Event) {
     let matches = |matcher: String| Matcher::try_from(matcher).unwrap().matches(event);
     assert!(matches("*".into()) && matches(".*".into()));
     if !subject.is_empty() && subject.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-        assert!(matches(format!("Other|{subject}")) && matches(format!("^{subject}$")));
+        assert!(matches(format!("^{subject}$")));
+        assert!(Matcher::try_from(format!("Other|{subject}")).ok().is_none_or(|matcher| matcher.matches(event)));
         assert!(!matches(format!("{subject}_")));
     }
 }
