@@ -1,4 +1,4 @@
-//! The process is killed around each of its writes, and at seeded other points. `EVERY_POINT=1` tries them all.
+//! The process is killed around each of its writes, and at seeded other points. `KILL_POINTS=N` tries more.
 
 use std::process::Command;
 
@@ -17,14 +17,14 @@ fn kill_at_each_point(make: impl Fn() -> World, command: impl Fn(&World) -> Comm
         calls.push(number);
         false
     });
-    let seeded = fastrand::Rng::with_seed(1).choose_multiple(0..calls.len(), SEEDED_POINTS);
+    let count = std::env::var("KILL_POINTS").map_or(SEEDED_POINTS, |count| count.parse().unwrap());
+    let seeded = fastrand::Rng::with_seed(1).choose_multiple(0..calls.len(), count);
     let is_chosen = |point: &usize| {
         // A draft is renamed right after its `fsync`.
         let around = &calls[point.saturating_sub(2)..=*point];
         matches!(around, [_, _, libc::SYS_fsync] | [libc::SYS_fsync, _, _]) && point % 2 == 1
             || calls[*point] == libc::SYS_pwrite64
             || seeded.contains(point)
-            || std::env::var_os("EVERY_POINT").is_some()
     };
     for point in (0..calls.len()).filter(is_chosen) {
         println!("killed at point {point}, in system call {}", calls[point]);
