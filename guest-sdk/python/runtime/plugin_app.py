@@ -2,6 +2,7 @@
 
 import importlib
 import traceback
+from collections.abc import Callable
 
 import hookcell_runtime
 import wit_world
@@ -16,7 +17,11 @@ with hookcell_runtime.building():
     if not callable(getattr(plugin, "check", None)):
         raise hookcell_runtime.BuildError("plugin.py must define check(event: Event) -> Verdict")
 
-DECISIONS = {"ask": wit_world.Verdict_Ask, "deny": wit_world.Verdict_Deny, "approve": wit_world.Verdict_Approve}
+DECISIONS: dict[str, Callable[[str], wit_world.Verdict]] = {
+    "ask": wit_world.Verdict_Ask,
+    "deny": wit_world.Verdict_Deny,
+    "approve": wit_world.Verdict_Approve,
+}
 
 
 class WitWorld:

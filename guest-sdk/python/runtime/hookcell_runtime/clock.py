@@ -3,7 +3,6 @@
 import re
 import sys
 import time
-from collections.abc import Sequence
 from typing import Any
 
 from wit_world.imports import context
@@ -20,7 +19,7 @@ def install() -> None:
     for name in ("_datetime", "_zoneinfo"):
         sys.modules[name] = None  # type: ignore[assignment]
     sys.modules.pop("datetime", None)
-    vars(time).update(localtime=localtime, mktime=mktime, strftime=strftime, ctime=ctime, tzset=lambda: None)
+    host.replace(time, localtime=localtime, mktime=mktime, strftime=strftime, ctime=ctime, tzset=lambda: None)
     for name in ("timezone", "altzone", "daylight", "tzname"):
         vars(time).pop(name, None)
     vars(time)["__getattr__"] = zone_attribute
@@ -55,7 +54,7 @@ def localtime(seconds: float | None = None, /) -> time.struct_time:
     return time.struct_time((*time.gmtime(seconds + offset)[:8], is_summer, name, offset))
 
 
-def mktime(moment: Sequence[int], /) -> float:
+def mktime(moment: Any, /) -> float:
     as_utc = _utc_mktime((*moment[:8], 0))
     return as_utc - zone(as_utc - zone(as_utc)[0])[0]
 

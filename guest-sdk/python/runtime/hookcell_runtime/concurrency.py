@@ -22,7 +22,8 @@ def install() -> None:
         loop = {"_selector": selector, "_process_events": host.ignore, "_write_to_self": host.ignore}
         loop["_make_subprocess_transport"] = host.refusing("asyncio's subprocesses")
         loop["getaddrinfo"] = host.refusing("sockets")
-        asyncio.new_event_loop = asyncio.events.new_event_loop = type("EventLoop", (asyncio.BaseEventLoop,), loop)
+        for module in (asyncio, asyncio.events):
+            host.replace(module, new_event_loop=type("EventLoop", (asyncio.BaseEventLoop,), loop))
 
 
 def submit(_pool: object, task: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:

@@ -28,8 +28,9 @@ _STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
 def install() -> None:
-    vars(builtins)["open"] = vars(io)["open"] = Open()
-    vars(os).update(stat=knowing_bundle(os.stat), lstat=knowing_bundle(os.lstat))
+    host.replace(builtins, open=open_and_track)
+    vars(io)["open"] = open
+    host.replace(os, stat=knowing_bundle(os.stat), lstat=knowing_bundle(os.lstat))
     vars(posixpath)["realpath"] = realpath
     vars(linecache)["updatecache"] = source_lines
     vars(gettext)["find"] = lambda *_, all=False, **__: [] if all else None
@@ -38,16 +39,13 @@ def install() -> None:
     sys.addaudithook(skip_unnamed_source)
 
 
-class Open:
-    """Like the built-in, it does not bind as a method when a class keeps it."""
-
-    def __call__(self, file: Any, mode: str = "r", *more: Any, **options: Any) -> IO[Any]:
-        if isinstance(file, str) and file in _STREAMS:
-            file, options["closefd"] = _STREAMS[file], False
-        stream = _open(file, mode, *more, **options)
-        if stream.writable():
-            opened.add(stream)
-        return stream
+def open_and_track(file: Any, mode: str = "r", *more: Any, **options: Any) -> IO[Any]:
+    if isinstance(file, str) and file in _STREAMS:
+        file, options["closefd"] = _STREAMS[file], False
+    stream = _open(file, mode, *more, **options)
+    if stream.writable():
+        opened.add(stream)
+    return stream
 
 
 def knowing_bundle(original: Callable[..., os.stat_result]) -> Callable[..., os.stat_result]:

@@ -63,17 +63,22 @@ def refusing(feature: str) -> Callable[..., NoReturn]:
     return lambda *_, **__: unsupported(feature)
 
 
+def replace(module: ModuleType, **functions: Callable[..., Any]) -> None:
+    """Like the built-ins that they stand for, these do not become methods of a class that keeps them."""
+    vars(module).update({name: staticmethod(function) for name, function in functions.items()})
+
+
 def ignore(*_: Any, **__: Any) -> int:
     return 0
 
 
 def install() -> None:
-    vars(os).update(_exit=lambda code: program.exit(code & 0xFF), __getattr__=missing_from_os)
+    replace(os, _exit=lambda code: program.exit(code & 0xFF), __getattr__=missing_from_os)
     # A file's mode is the host's to set.
-    vars(os).update(chmod=ignore, fchmod=ignore, umask=ignore)
+    replace(os, chmod=ignore, fchmod=ignore, umask=ignore)
     # The hook's own time limit does what an alarm would.
-    vars(signal).update(signal=ignore, alarm=ignore, setitimer=ignore, ITIMER_REAL=0)
-    for name, number in {"SIGHUP": 1, "SIGKILL": 9, "SIGPIPE": 13, "SIGALRM": 14}.items():
+    replace(signal, signal=ignore, alarm=ignore, setitimer=ignore)
+    for name, number in {"ITIMER_REAL": 0, "SIGHUP": 1, "SIGKILL": 9, "SIGPIPE": 13, "SIGALRM": 14}.items():
         vars(signal).setdefault(name, number)
     # Calls of one hook already take turns with what they may write.
     fcntl = sys.modules["fcntl"] = ModuleType("fcntl")

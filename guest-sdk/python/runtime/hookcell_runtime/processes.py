@@ -28,8 +28,7 @@ NOT_FOUND_STATUS = 127
 
 def install() -> None:
     vars(subprocess)["Popen"] = Popen
-    vars(os)["system"] = lambda command: subprocess.call(command, shell=True) << 8
-    vars(os)["popen"] = popen
+    host.replace(os, system=lambda command: subprocess.call(command, shell=True) << 8, popen=popen)
     vars(shutil)["which"] = which
 
 
@@ -52,7 +51,7 @@ class Input(io.BytesIO):
 
 
 class Popen:
-    __class_getitem__: Any = classmethod(GenericAlias)  # type: ignore[arg-type]
+    __class_getitem__: Any = classmethod(GenericAlias)
     pid = 0
 
     def __init__(self, args: Any, bufsize: int = -1, *, shell: bool = False, cwd: Any = None, **options: Any) -> None:

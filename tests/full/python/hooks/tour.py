@@ -90,6 +90,7 @@ def local_time():
         moment = datetime.fromtimestamp(seconds)
         say(moment, moment.astimezone().isoformat(), moment.timestamp(), time.ctime(seconds))
         say(time.strftime("%F %T %z %Z %%z", time.localtime(seconds)), repr(datetime.fromtimestamp(seconds, UTC)))
+    say(logging.Formatter("%(asctime)s", "%F %T").format(logging.makeLogRecord({"created": seconds})))
     say(time.timezone, time.tzname, datetime.now().astimezone().utcoffset())
 
 
