@@ -12,6 +12,10 @@ const TRAP_MARK: &str = "hookcell-trap";
 
 /// bashkit reads `$(</dev/stdin)` as empty.
 pub fn mend(script: &str) -> String {
+    // Its input is a live pipe, which the watched tools cannot read.
+    if script.lines().any(|line| line.trim_start().starts_with("coproc ")) {
+        program::unsupported("`coproc`");
+    }
     script.replace("$(</dev/stdin)", "$(cat)").replace("$(< /dev/stdin)", "$(cat)")
 }
 

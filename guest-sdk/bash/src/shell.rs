@@ -58,6 +58,8 @@ pub fn unlimited(files: Arc<dyn FileSystem>) -> BashBuilder {
         .rootfs(false)
         // The host follows links itself.
         .follow_symlinks(false)
+        // bashkit would hand a live pipe to whatever is called `grep` or `tr`, and ours could not read it.
+        .concurrent_jobs(false)
         .limits(limits)
         .session_limits(SessionLimits::unlimited())
         .memory_limits(MemoryLimits::unlimited())

@@ -44,7 +44,9 @@ const PROGRAM_ERRORS: [(&str, &str); 5] = [
 
 /// The second shell, with the folder and environment that it was made for.
 #[derive(Default)]
-pub struct Toolbox(Mutex<Option<(Bash, PathBuf, HashMap<String, String>)>>);
+pub struct Toolbox(Mutex<Option<(Bash, PathBuf, Environment)>>);
+
+type Environment = HashMap<String, String>;
 
 pub struct Tool {
     name: &'static str,
