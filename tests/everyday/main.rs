@@ -3,6 +3,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod adopting;
 mod agents;
 mod authoring;
 mod bad_input;

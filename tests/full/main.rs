@@ -3,6 +3,8 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod adopt;
+mod bash;
 mod bundled;
 mod claude_code;
 mod conformance;

@@ -52,7 +52,10 @@ pub fn propose_grants(
         bail!("it uses `{feature}`, which hookcell does not pass on");
     }
     let is_shell = launch.language == ScriptLanguage::Bash;
-    ensure!(is_shell || found(USES_NETWORK, &code).is_empty(), "it uses the network, which a script here cannot");
+    ensure!(
+        is_shell || found(USES_NETWORK, &code).is_empty(),
+        "it uses the network; build it, and add it with an `http` grant"
+    );
 
     let analysis = analyse(launch, sources, &code, around)?;
     let mut grants = Grants { transcript: code.contains("transcript_path"), ..Grants::default() };
@@ -84,6 +87,11 @@ fn analyse(launch: &Launch, sources: &[(PathBuf, String)], code: &str, around: S
         Ok(match launch.language {
             ScriptLanguage::Bash => {
                 let text = text.replace("$0", "$BASH_SOURCE").replace("${0", "${BASH_SOURCE");
+                // The analysis takes what it cannot know for unset, and so would see only the default.
+                let computed = found(r#"(\w+)="?\$\("#, &text);
+                let text = computed
+                    .iter()
+                    .fold(text, |text, name| text.replace(&format!("{{{name}:-"), &format!("{{{name}:?")));
                 format!("BASH_SOURCE={path}\n{text}\n")
             }
             ScriptLanguage::Python => format!("{} -c {}\n", programs::PYTHON, shlex::try_quote(text)?),

@@ -44,14 +44,18 @@ pub fn propose(
     let outside = analysis.runs.iter().filter(|run| !bash::has_command(&run.program));
     let outside_words: Vec<_> = outside.flat_map(|run| &run.args).filter(|word| !word.contains(is_unknown)).collect();
     let own = analysis.accesses.iter().filter(|it| it.action != Action::Pass && !outside_words.contains(&&it.word));
-    for access in own.filter(|access| !is_bundled(&access.path)) {
-        let known = known_part(&access.path);
-        if !access.action.changes() {
+    let touched = analysis.runs.iter().filter(|run| run.program == "touch");
+    let touched = touched.filter_map(|run| Some((path::resolve(&run.cwd, run.args.last()?), true)));
+    let files = own.map(|access| (access.path.clone(), access.action.changes())).chain(touched);
+    for (path, changes) in files.filter(|(path, _)| !is_bundled(path)) {
+        let (known, is_anywhere) = (known_part(&path), path.starts_with(is_unknown));
+        // In other code, what is unknown may be stdin.
+        if !changes && (other_code.is_none() || !path.contains(is_unknown)) {
             grants.read.extend(grant_for(&known, around).filter(|it| it != "~"));
-        } else if !access.path.starts_with(is_unknown) {
+        } else if changes && !is_anywhere {
             // A file can be granted alone once it exists.
             let real = known.strip_prefix(PROJECT).map_or(Some(known.clone()), |it| Some(around.project?.join(it)));
-            let is_missing_file = known == access.path && !real.is_some_and(|it| it.exists());
+            let is_missing_file = known == path && !real.is_some_and(|it| it.exists());
             let granted = known.parent().filter(|_| is_missing_file).unwrap_or(&known);
             ensure!(granted != around.home, "it makes a file in the home folder itself, which is too much to grant");
             grants.write.extend(grant_for(granted, around));
