@@ -7,7 +7,9 @@ use super::{DATA, assert_guarded, files_below, furnished};
 use crate::harness::World;
 use crate::harness::events::bash;
 
-const DAMAGES: [(&str, fn(&Path, Vec<u8>) -> std::io::Result<()>); 4] = [
+type Damage = fn(&Path, Vec<u8>) -> std::io::Result<()>;
+
+const DAMAGES: [(&str, Damage); 4] = [
     ("emptied", |path, _| fs::write(path, "")),
     ("cut off", |path, bytes| fs::write(path, &bytes[..bytes.len() / 2])),
     ("zeroed", |path, bytes| fs::write(path, vec![0; bytes.len()])),
