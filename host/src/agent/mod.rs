@@ -5,6 +5,7 @@ mod codex;
 mod copilot;
 mod cursor;
 mod draft;
+mod entries;
 mod fields;
 mod gemini;
 mod output;
@@ -20,9 +21,10 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 pub use crate::platform::last_resort::Reply;
+pub use entries::{Registered, is_ours, program};
 pub use request::Caller;
 use setup::Setup;
-pub use setup::{Places, Registered, Scope, Switch, is_ours, program};
+pub use setup::{Places, Scope, Switch};
 
 /// The timeout that `install` registers: the most that Claude Code allows on every event.
 pub const TIMEOUT_SECONDS: u64 = 60;

@@ -9,7 +9,7 @@ use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 use serde_json::{Value, json};
 
 use super::Agent;
-use super::setup::command_line;
+use super::entries::command_line;
 use crate::hook::text;
 use crate::store::files;
 

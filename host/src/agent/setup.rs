@@ -1,18 +1,16 @@
-//! Where each agent keeps its hooks, and what an entry there says.
+//! Where each agent keeps its hooks, and in what form.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fmt, fs};
 
-use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::Agent;
 use super::fields::Keys;
-use super::{Agent, TIMEOUT_SECONDS};
-use crate::hook::{EventKind, Role};
-use crate::platform::installed_path;
+use crate::hook::EventKind;
 
 /// Whom a settings file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -87,25 +85,6 @@ pub struct Switch {
     pub managed_only: bool,
 }
 
-/// A hook entry in a settings file.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Registered {
-    /// By Claude Code's name, where it has one.
-    pub event: String,
-    pub matcher: Option<String>,
-    /// A shell line, with any `args` quoted into it. It is empty for other kinds of hook, such as `http`.
-    pub command: String,
-    pub timeout: Duration,
-    /// Whether a crash blocks the action. `None` if the agent has no such setting.
-    pub fails_closed: Option<bool>,
-    /// Whether it runs hookcell's configured hooks, as the entries of `install` do.
-    pub is_ours: bool,
-    /// Whether it runs something other than hookcell, and so outside the sandbox.
-    pub is_native: bool,
-    /// Where it is in the file, as a JSON pointer.
-    pub pointer: String,
-}
-
 impl Agent {
     /// The agent's own folder for this user, which exists once it has been used.
     pub fn folder(self, home: &Path) -> PathBuf {
@@ -161,68 +140,6 @@ impl Agent {
             .map_or(own, |(_, name)| name)
     }
 
-    /// What `install` puts in each event's list. `program` is quoted for the shell.
-    pub fn entries(self, program: &str, scope: Scope) -> Vec<(&'static str, Value)> {
-        let Setup { timeout: (timeout, unit, _), fail_closed, grouped, command_key, .. } = *self.setup();
-        let agent = match self {
-            // These two run equal commands once, however many files have them.
-            Self::Claude => String::new(),
-            Self::Gemini => format!(" --agent {}", self.name()),
-            _ => format!(" --agent {} --scope {scope}", self.name()),
-        };
-        let entry = |(own, kind): (&'static str, EventKind)| {
-            // The arguments stay in `command`: most agents drop `args`, also from Claude Code's files.
-            let mut entry =
-                json!({ "type": "command", command_key: format!("{program} run{agent} --event {}", kind.name) });
-            // Codex allows no more here, and warns at each start of an entry that asks for it.
-            let seconds = if (self, own) == (Self::Codex, "SessionEnd") { 3 } else { TIMEOUT_SECONDS };
-            entry[timeout] = (seconds * 1000 / unit.as_millis() as u64).into();
-            if let Some((key, value)) = fail_closed.filter(|_| kind.role == Role::Guarded) {
-                entry[key] = value();
-            }
-            (own, if grouped { json!({ "hooks": [entry] }) } else { entry })
-        };
-        self.events().into_iter().map(entry).collect()
-    }
-
-    /// Every hook entry in the JSON of a file that this agent loads.
-    pub fn registered(self, settings: &Value) -> Vec<Registered> {
-        let mut found = Vec::new();
-        for (event, list) in settings["hooks"].as_object().into_iter().flatten() {
-            let escaped = event.replace('~', "~0").replace('/', "~1");
-            for (index, item) in list.as_array().into_iter().flatten().enumerate().filter(|(_, it)| it.is_object()) {
-                let pointer = format!("/hooks/{escaped}/{index}");
-                match item["hooks"].as_array() {
-                    Some(entries) => {
-                        found.extend(entries.iter().enumerate().map(|(index, entry)| {
-                            self.describe(event, item, entry, format!("{pointer}/hooks/{index}"))
-                        }))
-                    }
-                    None => found.push(self.describe(event, item, item, pointer)),
-                }
-            }
-        }
-        found
-    }
-
-    fn describe(self, event: &str, group: &Value, entry: &Value, pointer: String) -> Registered {
-        let Setup { timeout: (key, unit, default), fail_closed, .. } = *self.setup();
-        let timeout = entry[key].as_f64().or(entry["timeout"].as_f64());
-        let command = command_line(entry);
-        Registered {
-            event: self.event_name(event).into(),
-            matcher: group["matcher"].as_str().map(String::from),
-            timeout: timeout
-                .and_then(|it| Duration::try_from_secs_f64(it * unit.as_secs_f64()).ok())
-                .unwrap_or(default),
-            fails_closed: fail_closed.map(|(key, value)| entry[key] == value()),
-            is_ours: is_ours(&command),
-            is_native: arguments_of_run(&command).is_none(),
-            command,
-            pointer,
-        }
-    }
-
     /// The key with which an entry makes a crash block, if the agent has one.
     pub fn fail_closed_key(self) -> Option<&'static str> {
         self.setup().fail_closed.map(|(key, _)| key)
@@ -247,32 +164,4 @@ impl Agent {
         // Codex trusts what an administrator has set.
         self.setup().next_step.filter(|_| (self, scope) != (Self::Codex, Scope::Managed))
     }
-}
-
-pub(super) fn command_line(entry: &Value) -> String {
-    let program = ["bash", "command", "exec"].iter().find_map(|key| entry[key].as_str()).unwrap_or_default();
-    let Some(arguments) = entry["args"].as_array() else { return program.into() };
-    shlex::try_join([program].into_iter().chain(arguments.iter().filter_map(Value::as_str))).unwrap_or_default()
-}
-
-/// This binary's path, quoted for the shell.
-pub fn program() -> Result<String> {
-    let path = installed_path()?;
-    Ok(shlex::try_quote(path.to_str().context("hookcell's own path is not UTF-8; move it")?)?.into())
-}
-
-/// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
-/// is the user's.
-pub fn is_ours(command: &str) -> bool {
-    let is_our_flag =
-        |pair: &[String]| matches!(pair, [flag, _] if ["--event", "--agent", "--scope"].contains(&flag.as_str()));
-    arguments_of_run(command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))
-}
-
-/// What follows `hookcell run` in a command that starts so.
-fn arguments_of_run(command: &str) -> Option<Vec<String>> {
-    let words = shlex::split(command)?;
-    let [program, run, arguments @ ..] = &words[..] else { return None };
-    let is_hookcell = Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
-    (is_hookcell && run == "run").then(|| arguments.to_vec())
 }

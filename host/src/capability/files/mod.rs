@@ -4,6 +4,7 @@
 //! `layout` resolves, `policy` judges, and `view` then opens without following any link.
 
 mod layout;
+mod metadata;
 mod open_file;
 mod policy;
 mod quota;

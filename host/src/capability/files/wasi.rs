@@ -1,24 +1,23 @@
 //! `wasi:filesystem`, answered from the [`View`](super::View). A folder's handle holds only its path, so each use of it
 //! is checked afresh.
 
-use std::fs::{File, FileTimes};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
 
-use cap_std::fs::{FileType, Metadata, MetadataExt, ReadDir};
-use rustix::io::Errno;
+use cap_std::fs::{Metadata, MetadataExt, ReadDir};
 use wasmtime::component::Resource;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode as IoCode;
 use wasmtime_wasi::p2::bindings::sync::filesystem::preopens;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
-    self, Advice, Datetime, Descriptor, DescriptorFlags, DescriptorStat, DescriptorType, DirectoryEntry,
-    DirectoryEntryStream, ErrorCode, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
+    self, Advice, Descriptor, DescriptorFlags, DescriptorStat, DescriptorType, DirectoryEntry, DirectoryEntryStream,
+    ErrorCode, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 
 use super::layout::Zone;
+use super::metadata::{identity, set_times, stat, type_of};
 use super::open_file::{OpenFile, Stream};
 use super::view::{View, Writing, refusal};
 use super::{FileError, Location, Result};
@@ -343,49 +342,4 @@ impl types::HostDirectoryEntryStream for Access {
     fn drop(&mut self, stream: Resource<DirectoryEntryStream>) -> wasmtime::Result<()> {
         Ok(self.table.delete::<Listing>(cast(&stream)).map(drop)?)
     }
-}
-
-fn type_of(kind: FileType) -> DescriptorType {
-    match kind {
-        _ if kind.is_dir() => DescriptorType::Directory,
-        _ if kind.is_file() => DescriptorType::RegularFile,
-        _ if kind.is_symlink() => DescriptorType::SymbolicLink,
-        _ => DescriptorType::Unknown,
-    }
-}
-
-fn stat(metadata: Option<Metadata>) -> DescriptorStat {
-    let metadata = metadata.as_ref();
-    let time = |get: fn(&Metadata) -> (i64, i64)| {
-        let (seconds, nanoseconds) = get(metadata?);
-        Some(Datetime { seconds: seconds.try_into().ok()?, nanoseconds: nanoseconds.try_into().ok()? })
-    };
-    DescriptorStat {
-        type_: metadata.map_or(DescriptorType::Directory, |metadata| type_of(metadata.file_type())),
-        link_count: metadata.map_or(1, Metadata::nlink),
-        size: metadata.map_or(0, Metadata::len),
-        data_access_timestamp: time(|it| (it.atime(), it.atime_nsec())),
-        data_modification_timestamp: time(|it| (it.mtime(), it.mtime_nsec())),
-        status_change_timestamp: time(|it| (it.ctime(), it.ctime_nsec())),
-    }
-}
-
-/// C libraries take `lower` for the inode, and skip a listed entry whose inode is zero.
-fn identity(metadata: Option<Metadata>) -> MetadataHashValue {
-    let (lower, upper) = metadata.map_or((1, 0), |metadata| (metadata.ino(), metadata.dev()));
-    MetadataHashValue { lower, upper }
-}
-
-fn set_times(file: &OpenFile, read: NewTimestamp, written: NewTimestamp) -> io::Result<()> {
-    file.quota()?;
-    let time = |time| match time {
-        NewTimestamp::NoChange => Ok(None),
-        NewTimestamp::Now => Ok(Some(SystemTime::now())),
-        NewTimestamp::Timestamp(Datetime { seconds, nanoseconds }) => {
-            let since = Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanoseconds.into()));
-            SystemTime::UNIX_EPOCH.checked_add(since).map(Some).ok_or(Errno::OVERFLOW)
-        }
-    };
-    let times = time(read)?.map_or(FileTimes::new(), |read| FileTimes::new().set_accessed(read));
-    file.file.set_times(time(written)?.map_or(times, |written| times.set_modified(written)))
 }
