@@ -24,22 +24,27 @@ impl Caller {
             _ if agent == Agent::Codex => &[],
             _ => &[Scope::User, Scope::Managed],
         };
-        higher.iter().any(|&scope| agent.will_run(scope, &self.event_name, home).unwrap_or(false))
+        higher.iter().any(|&scope| agent.will_run(scope, &self.own_event_name, home).unwrap_or(false))
     }
 }
 
 impl Agent {
     /// Whether the file of that scope is one that the agent accepts, with an entry just as `install` writes it.
-    fn will_run(self, scope: Scope, event: &str, home: &Path) -> Option<bool> {
+    /// The event goes by the agent's `own_name`, as two that Claude Code calls the same may not fire together.
+    fn will_run(self, scope: Scope, own_name: &str, home: &Path) -> Option<bool> {
+        // A variable may have been set for the hook alone, and then says nothing of what the agent loads.
+        if scope == Scope::User && self.folder(home) != home.join(self.setup().folder) {
+            return None;
+        }
         let path = self.settings_file(scope, Places { home, root: home })?;
         let settings: Value = serde_json::from_str(&files::read_text(&path).ok()??).ok()?;
         let metadata = path.metadata().ok()?;
         let registered = self.registered(&settings);
-        let ours = registered.iter().find(|entry| entry.is_ours && entry.event == event)?;
+        let ours = registered.iter().find(|entry| entry.is_ours && entry.event == self.event_name(own_name))?;
         let program = shlex::split(&ours.command)?.into_iter().next().filter(|program| program.starts_with('/'))?;
         rustix::fs::access(&program, Access::EXEC_OK).ok()?;
         let entries = self.entries(&shlex::try_quote(&program).ok()?, scope);
-        let (own_name, entry) = entries.iter().find(|(own, _)| self.event_name(own) == event)?;
+        let (_, entry) = entries.iter().find(|(own, _)| *own == own_name)?;
         Some(
             settings["hooks"][own_name].as_array()?.contains(entry)
                 && settings["hooks"].as_object()?.values().all(Value::is_array)

@@ -14,6 +14,8 @@ pub struct Caller {
     pub agent: Option<Agent>,
     /// Claude Code's name for the event, or empty.
     pub event_name: String,
+    /// Another agent's own name for it, if the payload has one.
+    pub(super) own_event_name: String,
     /// The event, or the first of them.
     pub event: Option<Event>,
     /// What turns a new input back into the agent's. `None` if nothing can.
@@ -44,6 +46,7 @@ impl Caller {
             Agent::Copilot => copilot::translate,
             Agent::Cursor => cursor::translate,
         };
+        self.own_event_name = sent.name().into();
         let mut fields = Fields::parse(sent.json())?.with("hook_event_name", &self.event_name);
         fields.rename(agent.setup().fields.iter().copied());
         let mut draft = Draft::new(fields);

@@ -115,6 +115,25 @@ fn hooks_run_once_after_any_order_of_install_and_uninstall() {
 }
 
 #[test]
+fn no_variable_makes_an_entry_step_aside() {
+    let world = World::new();
+    let moved = |arguments: &[&str], input: &[u8]| {
+        feed(world.hookcell_command(arguments).env("COPILOT_HOME", world.path("forged")), input)
+    };
+    moved(&["install", "--agent", "copilot"], b"").assert_success();
+    let sent = world.payload(&shell("copilot", "git reset --hard"));
+    assert_denied("copilot", &moved(&["run", "--event", "PreToolUse"], &sent), "[command-guard]");
+}
+
+#[test]
+fn an_entry_does_not_step_aside_for_one_on_another_event() {
+    let world = World::new();
+    world.hookcell(&["install", "--agent", "cursor"]).assert_success();
+    let read = payload("cursor", "beforeTabFileRead", json!({ "file_path": world.write(".env", "A=1") }));
+    assert_denied("cursor", &world.run(&read), "[secret-guard]");
+}
+
+#[test]
 fn neither_an_agent_nor_a_plugin_may_change_any_agents_settings() {
     use hookcell::agent::{Agent, Places, Scope};
     let world = World::new();
