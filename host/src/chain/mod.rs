@@ -100,8 +100,8 @@ impl Chain<'_> {
             return outcome;
         }
         let event = &so_far.event;
-        let turn = match hook.once.then(|| self.scene.memory.turn(&event.session_id(), &format!("{}.once", hook.id())))
-        {
+        let take_turn = || self.scene.memory.turn(&event.session_id(), &format!("{}.once", hook.id()), deadline);
+        let turn = match hook.once.then(take_turn) {
             Some(Ok(None)) => return Outcome::Skipped("it has run once in this session"),
             turn => turn.and_then(|turn| turn.ok().flatten()),
         };

@@ -53,13 +53,10 @@ impl Memory {
         }
     }
 
-    /// The one turn that `name` has in a session, unless it is used or another call holds it.
-    pub fn turn(&self, session: &str, name: &str) -> io::Result<Option<Turn>> {
-        match Lock::acquire(&self.open_session(session)?.join(name), Instant::now()) {
-            Err(error) if error.kind() == io::ErrorKind::TimedOut => Ok(None),
-            Err(error) => Err(error),
-            Ok(lock) => Ok((lock.file().metadata()?.len() == 0).then_some(Turn(lock))),
-        }
+    /// The one turn that `name` has in a session, unless it is used. A call that holds it may yet give it back.
+    pub fn turn(&self, session: &str, name: &str, deadline: Instant) -> io::Result<Option<Turn>> {
+        let lock = Lock::acquire(&self.open_session(session)?.join(name), deadline)?;
+        Ok((lock.file().metadata()?.len() == 0).then_some(Turn(lock)))
     }
 
     pub fn unmark(&self, session: &str, name: &str) -> io::Result<()> {

@@ -26,6 +26,15 @@ fn once_runs_for_one_of_many_concurrent_calls_in_each_session() {
 }
 
 #[test]
+fn a_failing_guard_with_once_lets_no_concurrent_call_through() {
+    let world = World::new();
+    world.configure(&probe("probe", "once = true\nconfig.acts = [['spin']]\nlimits.time = '100ms'"));
+    for reply in concurrently(4, |_| world.run(&events::bash("ls"))) {
+        reply.assert_blocked("[probe] failed");
+    }
+}
+
+#[test]
 fn a_failure_a_skip_or_explain_does_not_use_up_once() {
     let world = World::new();
     for _ in 0..2 {
