@@ -6,7 +6,7 @@ use super::fields::Fields;
 use crate::hook::{Output, shape};
 
 /// Where an object holds what the model reads, in any agent's shape.
-const TEXT_KEYS: [&str; 7] = ["text", "stdout", "stderr", "output", "file", "content", "structuredContent"];
+const TEXT_KEYS: [&str; 6] = ["text", "stdout", "stderr", "output", "file", "content"];
 
 /// The text in an output's JSON. A part of unknown shape stays JSON, so that no hook misses what is in it.
 pub fn text_of(json: &str) -> String {
@@ -23,7 +23,9 @@ fn text_in(value: &Value) -> String {
         Value::Null => Vec::new(),
         other => return other.to_string(),
     };
-    parts.into_iter().map(text_in).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    // Its keys are an MCP server's own, so none of them says that the rest is not read.
+    let structured = value.get("structuredContent").filter(|json| !json.is_null()).map(Value::to_string);
+    parts.into_iter().map(text_in).chain(structured).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 pub fn in_shape_of(tool: &str, input: &Fields, text: &str) -> Value {

@@ -22,7 +22,9 @@ impl Condition {
     pub fn may_match(&self, event: &Event) -> bool {
         let Some(tool) = event.tool_name().filter(|tool| self.covers(tool)) else { return false };
         let Some(pattern) = &self.pattern else { return true };
-        match (event.command(), event.file_path()) {
+        // Copilot's editor has a `command` too, which only names the kind of edit.
+        let command = event.command().filter(|_| !matches!(&*tool, "Read" | "Write" | "Edit"));
+        match (command, event.file_path()) {
             // The escapes of `$'…'` can spell any word.
             (Some(command), _) if command.contains("$'") => true,
             (Some(command), _) => {
@@ -36,7 +38,7 @@ impl Condition {
                 let pattern = if before_sets.len() < pattern.len() { &format!("{before_sets}*") } else { pattern };
                 let names = pattern.split('/').filter(|name| !matches!(*name, "~" | "." | ".."));
                 let path = format!("{}/{path}", event.text(&["cwd"]).unwrap_or_default());
-                has_words(&path, &names.collect::<Vec<_>>().join(" "))
+                has_words(&path, &names.collect::<Vec<_>>().join(" ").replace('\\', ""))
             }
             _ => has_words(&event.field(&["tool_input"]).unwrap_or_default(), pattern.trim_start_matches("domain:")),
         }
@@ -148,6 +150,7 @@ mod tests {
     fn matches_paths_and_domains() {
         assert!(may_match("Edit(./src/**/*.ts)", "Write", "file_path", "/p/src/a.ts"));
         assert!(may_match("Edit(*.{js,ts})", "Edit", "file_path", "/p/a.ts"));
+        assert!(may_match(r"Edit(app/\(auth\)/\[id\]/*)", "Edit", "file_path", "/p/app/(auth)/[id]/page.tsx"));
         assert!(!may_match("Edit(*.ts)", "Edit", "file_path", "/p/a.tsx"));
         assert!(may_match("WebFetch(domain:example.com)", "WebFetch", "url", "https://Example.com/a"));
         assert!(may_match("mcp__notes", "mcp__notes__add", "text", ""));

@@ -120,3 +120,19 @@ fn a_hook_holds_each_agent_three_times_a_prompt() {
         );
     }
 }
+
+#[test]
+fn all_of_an_mcp_tools_structured_result_is_masked() {
+    let world = World::new();
+    let result = json!({ "content": [], "structuredContent": { "text": "Logged in.", "password": "sunshine" } });
+    let sent = with(after_shell("codex", ""), json!({ "tool_name": "mcp__db__login", "tool_response": result }));
+    let reply = world.add_builtin("redact", "").run(&sent);
+    assert_eq!(reply.json()["reason"], r#"{"text":"Logged in.","password":"[redacted]"}"#);
+}
+
+#[test]
+fn an_if_on_a_file_matches_an_editor_that_has_commands() {
+    let edit = json!({ "command": "str_replace", "path": "src/a.ts", "old_str": "a", "new_str": "b" });
+    let reply = World::new().probe("if = 'Edit(src/*.ts)'\nconfig.deny = 'No.'", &call("copilot", "Edit", edit));
+    assert_denied("copilot", &reply, "[probe] No.");
+}
