@@ -1,5 +1,6 @@
 //! Another agent's event on its way to Claude Code's shape.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -108,10 +109,15 @@ impl Draft {
         }
         ensure!(self.event.json().len() * self.calls.len() <= MAX_EVENT_BYTES, "the event is too large to be judged");
         let mut text = self.output.as_deref().map(output::text_of);
+        let mut tools = HashSet::new();
         let event = |(tool, input): (String, Fields)| {
             let mut fields = self.event.clone().with("tool_name", &tool).with("tool_input", &input);
             if let Some(text) = text.as_mut().map(std::mem::take) {
                 fields.set("tool_response", output::in_shape_of(&tool, &input, &text));
+            }
+            // For a hook that counts calls, and not files.
+            if !tools.insert(tool) {
+                fields.set("same_call", true);
             }
             finished(&fields)
         };

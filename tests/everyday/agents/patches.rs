@@ -79,3 +79,12 @@ fn verdicts_merge_and_an_approval_must_cover_every_file() {
     let rewrites = "config.input.file_path = '/b'\ngrant.powers = ['rewrite']";
     assert_denied("copilot", &world.probe(rewrites, &sent), "cannot take the new input");
 }
+
+#[test]
+fn a_patch_is_one_call_to_the_rate_limit() {
+    let world = World::new();
+    world.add_builtin("rate-limit", "config = { calls = 1, window = '1h' }");
+    let sent = apply("*** Add File: a\n+1\n*** Add File: b\n+2");
+    assert_passed("codex", &world.run(&sent));
+    assert_denied("codex", &world.run(&sent), "Write is limited");
+}
