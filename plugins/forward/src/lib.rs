@@ -1,6 +1,7 @@
 //! Sends events to a webhook or a Unix socket, whose reply may deny.
 
 use hookcell_sdk::http::Request;
+use hookcell_sdk::serde_json::Value;
 use hookcell_sdk::strings::{map_strings, mask_string};
 use hookcell_sdk::{Event, Result, Verdict, serde_json, socket};
 use serde::Deserialize;
@@ -19,16 +20,12 @@ struct Config {
     send_credentials: bool,
 }
 
-/// A decision as a native hook prints it, at the top or in `hookSpecificOutput`.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Reply {
-    #[serde(alias = "permissionDecision")]
-    decision: Option<String>,
-    #[serde(alias = "permissionDecisionReason")]
-    reason: Option<String>,
-    hook_specific_output: Option<Box<Reply>>,
-}
+/// Where a native hook prints a decision and its reason, at the top or in `hookSpecificOutput`.
+const PLACES: [(&str, &str); 3] = [
+    ("/permissionDecision", "/permissionDecisionReason"),
+    ("/decision/behavior", "/decision/message"),
+    ("/decision", "/reason"),
+];
 
 fn forward(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
@@ -46,19 +43,25 @@ fn forward(event: &Event) -> Result<Verdict> {
     // Many webhooks answer with nothing, or a plain `ok`.
     match String::from_utf8_lossy(&reply).trim_start_matches('\u{feff}').trim_start() {
         json if json.starts_with('{') => {
-            judge(serde_json::from_str(json).map_err(|error| format!("the reply is not as expected: {error}"))?)
+            judge(&serde_json::from_str(json).map_err(|error| format!("the reply is not as expected: {error}"))?)
         }
         _ => Ok(Verdict::pass()),
     }
 }
 
-/// The stricter of the two decisions. The server can object, but never approve.
-fn judge(Reply { decision, reason, hook_specific_output }: Reply) -> Result<Verdict> {
-    let inner = hook_specific_output.map_or_else(|| Ok(Verdict::pass()), |inner| judge(*inner))?;
-    match decision.as_deref() {
-        Some("deny" | "block") => Ok(Verdict::deny(reason.unwrap_or_default())),
-        Some("ask") if inner.is_pass() => Ok(Verdict::ask(reason.unwrap_or_default())),
-        None | Some("ask" | "pass" | "allow" | "approve") => Ok(inner),
-        Some(other) => Err(format!("the reply's decision is `{other}`, and not `deny`, `ask` or `pass`").into()),
+/// The strictest of the decisions. The server can object, but never approve.
+fn judge(reply: &Value) -> Result<Verdict> {
+    let mut verdict = reply.get("hookSpecificOutput").map_or_else(|| Ok(Verdict::pass()), judge)?;
+    for (decision, reason) in PLACES {
+        let is_given = |decision: &&Value| !decision.is_null() && decision.get("behavior").is_none();
+        let Some(decision) = reply.pointer(decision).filter(is_given) else { continue };
+        let reason = reply.pointer(reason).and_then(Value::as_str).unwrap_or_default();
+        match decision.as_str() {
+            Some("deny" | "block") => return Ok(Verdict::deny(reason)),
+            Some("ask") if verdict.is_pass() => verdict = Verdict::ask(reason),
+            Some("ask" | "pass" | "allow" | "approve") => {}
+            _ => return Err(format!("the reply's decision is {decision}, and not `deny`, `ask` or `pass`").into()),
+        }
     }
+    Ok(verdict)
 }
