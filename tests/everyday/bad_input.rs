@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::harness::events::{self, bash, named};
 use crate::harness::guests::probe;
-use crate::harness::{Reply, World, feed};
+use crate::harness::{Reply, World, assert_contains, feed};
 
 fn run(arguments: &[&str], payload: impl AsRef<[u8]>) -> Reply {
     feed(&mut World::new().hookcell_command(&[&["run"], arguments].concat()), payload.as_ref())
@@ -109,4 +109,39 @@ fn an_endless_event_is_refused_at_the_limit() {
     let endless = std::fs::File::open("/dev/zero").unwrap();
     Reply::from(World::new().hookcell_command(&["run"]).stdin(endless).output().unwrap())
         .assert_blocked("limit of 64 MiB");
+}
+
+#[test]
+fn output_is_withheld_where_a_failure_hides_which_hooks_would_mask_it() {
+    let (world, after_tool) = (World::new(), named("PostToolUse.Bash"));
+    for reply in [
+        world.run_with(&["builtin:redact", "--grant", "powers=rewrit"], &after_tool),
+        world.run_with(&["builtin:redact", "--grnat", "powers=rewrite"], &after_tool),
+        world.configure("[hooks.redact").run(&after_tool),
+        world.configure("").manage("[hooks.redact").run(&after_tool),
+    ] {
+        assert_contains(reply.specific("updatedToolOutput")["stdout"].as_str().unwrap(), "withheld");
+        assert_contains(&reply.assert_success().message(), "does not get the tool's output");
+    }
+}
+
+#[test]
+fn an_unreadable_output_is_kept_from_the_model_only_if_a_hook_masks_output() {
+    let world = World::new();
+    let unreadable =
+        |agent| feed(&mut world.hookcell_command(&["run", "--agent", agent, "--event", "PostToolUse"]), b"{");
+    unreadable("claude").assert_notice("not one JSON object");
+    unreadable("gemini").assert_notice("not one JSON object");
+    world.add_builtin("redact", "if = 'Bash(cat *)'");
+    assert_eq!(unreadable("claude").json()["continue"], false);
+    assert_contains(unreadable("gemini").json()["reason"].as_str().unwrap(), "withheld");
+}
+
+#[test]
+fn a_plugin_on_the_command_line_is_told_the_flag_that_it_lacks() {
+    let (world, after_tool) = (World::new(), named("PostToolUse.Bash"));
+    let event = events::with(after_tool, json!({ "tool_response": { "stdout": "PASSWORD=sunshine" } }));
+    world.run_with(&["builtin:redact"], &event).assert_notice(r#"`--grant 'powers=["rewrite"]'`"#);
+    let granted = world.run_with(&["builtin:redact", "--grant", r#"powers=["rewrite"]"#], &event);
+    assert_eq!(granted.specific("updatedToolOutput")["stdout"], "PASSWORD=[redacted]");
 }

@@ -91,12 +91,12 @@ fn a_managed_file_that_others_can_change_blocks() {
 #[test]
 fn a_broken_lower_layer_leaves_managed_observers_and_maskers_running() {
     let world = World::new();
-    let masker = probe("masker", &format!("events = ['PostToolUse']\nconfig.output.stdout = '*'\n{REWRITE}"));
+    let masker = probe("masker", &format!("events = ['PostToolUse']\nconfig.tell = 'masked'\n{REWRITE}"));
     world.manage(&(masker + &probe("observer", "on-error = 'warn'\nconfig.tell = 'saw it'"))).configure("broken");
     assert_eq!(world.run(&bash("ls")).assert_blocked("hookcell.toml, line 1").message(), "[observer] saw it");
-    assert_eq!(world.run(&named("PostToolUse.Bash")).specific("updatedToolOutput")["stdout"], "*");
+    assert_contains(&world.run(&named("PostToolUse.Bash")).message(), "[masker] masked");
     let misused = world.run_with(&[PROBE, "--grant", "raed=."], &named("PostToolUse.Bash"));
-    assert_eq!(misused.specific("updatedToolOutput")["stdout"], "*");
+    assert_contains(&misused.message(), "[masker] masked");
 }
 
 #[test]

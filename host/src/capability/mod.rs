@@ -135,7 +135,7 @@ impl Access {
 
     /// Refuses what is not granted, naming the line that would grant it.
     fn lacks_grant(&mut self, access: Refused, target: &str, line: &str) -> Error {
-        let remedy = self.call.remedy(line);
+        let remedy = self.call.hook.remedy(line);
         self.refuse(access, target, remedy)
     }
 
@@ -151,12 +151,6 @@ impl Access {
         let act = describe();
         self.trace.rehearse(&act);
         Err(Error::Failed(format!("did not {act}; that needs `hookcell explain --live`")))
-    }
-}
-
-impl Call {
-    fn remedy(&self, line: &str) -> String {
-        format!("to allow it, add `{line}` under [hooks.{}.grant]", self.hook.name)
     }
 }
 

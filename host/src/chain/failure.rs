@@ -67,12 +67,18 @@ fn way_out(hook: &Hook, failure: &Failure) -> String {
 }
 
 /// The answer when hookcell itself cannot go on. `kind` is `None` if not even the event's name is known.
-pub fn of_host(kind: Option<EventKind>, cause: &str) -> Answer {
+/// `may_mask` is whether a hook that masks output may be among those that it kept from running.
+pub fn of_host(kind: Option<EventKind>, cause: &str, may_mask: bool) -> Answer {
     let message = text::labelled("hookcell", cause);
-    match kind.map(|kind| kind.role) {
-        Some(Role::Guarded) | None => Answer::deny(format!(
+    match kind {
+        Some(EventKind { role: Role::Guarded, .. }) | None => Answer::deny(format!(
             "{message}\nSo this action is blocked until the user mends that. `hookcell doctor` checks the set-up."
         )),
+        Some(EventKind { name: "PostToolUse", .. }) if may_mask => {
+            let notice =
+                format!("{message}\nSo the model does not get the tool's output, which a hook may have to mask.");
+            Answer { output: Some(Output::Withheld), ..Answer::notice(notice) }
+        }
         Some(_) => Answer::notice(message),
     }
 }

@@ -121,7 +121,7 @@ impl Review<'_> {
     }
 
     fn remedy(&self, power: Power) -> String {
-        format!("to allow it, add `powers = [\"{power}\"]` under [hooks.{}.grant]", self.hook.name)
+        self.hook.remedy(&format!("powers = [\"{power}\"]"))
     }
 }
 

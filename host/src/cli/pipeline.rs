@@ -112,7 +112,7 @@ impl Installation {
         }
         if let (Phase::Reply, [event, ..]) = (phase, events) {
             for fault in faults {
-                let answer = chain::of_host(Some(event.kind()), &fault);
+                let answer = chain::of_host(Some(event.kind()), &fault, true);
                 log(event, vec![journal::of_host(&fault, &answer)]);
                 judgements.answer.merge(answer);
             }
@@ -145,6 +145,14 @@ impl Installation {
         std::mem::forget(chain);
         judgements
     }
+}
+
+/// Whether a hook masks the output of any tool, for a call that failed before it knew. An error leaves that open.
+pub fn masks_any_output(named: &[String], flags: &Flags) -> Result<bool> {
+    let event = Event::parse(r#"{"hook_event_name":"PostToolUse"}"#.into())?;
+    let plan = Installation::open()?.plan(&event, named, flags)?;
+    let masks = |hook: &Arc<Hook>| chain::withholds_on_failure(hook, &event) && hook.hears(&event);
+    Ok(!plan.faults.is_empty() || plan.hooks.iter().any(masks))
 }
 
 /// Logs a call that failed before any hook could run, and so came to `answer`.

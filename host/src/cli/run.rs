@@ -14,7 +14,7 @@ use super::{background, report};
 use crate::agent::{Agent, Caller, Reply, Scope};
 use crate::author::cases::capture;
 use crate::chain::{self, Phase};
-use crate::hook::{Answer, MAX_EVENT_BYTES, Output};
+use crate::hook::{Answer, MAX_EVENT_BYTES};
 use crate::platform::last_resort;
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
@@ -123,7 +123,14 @@ impl Call {
         last_resort::arm(reply, deadline.saturating_duration_since(Instant::now()) + GRACE);
     }
 
-    fn logged_failure(&self, cause: &str) -> Reply {
+    fn logged_failure(&mut self, cause: &str) -> Reply {
+        if self.caller.event_name == "PostToolUse" && !self.withholds_output {
+            let masks = || {
+                let arguments = Run::try_parse_from(env::args_os().skip(1))?;
+                pipeline::masks_any_output(&arguments.plugins, &arguments.flags)
+            };
+            self.withholds_output = !matches!(catch_unwind(masks), Ok(Ok(false)));
+        }
         pipeline::log_failure(&self.caller.event_name, self.caller.event.as_ref(), cause, &self.failed(cause));
         self.failure(cause)
     }
@@ -133,10 +140,7 @@ impl Call {
     }
 
     fn failed(&self, cause: &str) -> Answer {
-        Answer {
-            output: self.withholds_output.then_some(Output::Withheld),
-            ..chain::of_host(self.caller.kind(), cause)
-        }
+        chain::of_host(self.caller.kind(), cause, self.withholds_output)
     }
 }
 

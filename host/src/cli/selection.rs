@@ -16,7 +16,7 @@ pub struct Flags {
     /// Grant something, as in `read=.`, `state`, `powers=context` or `exec.status='git status'`
     #[arg(long, value_name = "KEY[=VALUE]")]
     grant: Vec<String>,
-    /// Set one of the plugin's own settings; the value is TOML, or else text
+    /// Set one of the plugin's own settings; the value is TOML, as in `'tools=["Bash"]'`, or else text
     #[arg(long, value_name = "KEY=VALUE")]
     config: Vec<String>,
     /// Limit the fuel, about one unit an instruction
@@ -60,11 +60,12 @@ pub fn parse_grants(flags: &[String]) -> Result<Grants> {
     let mut table = Table::new();
     for flag in flags {
         let (key, value) = flag.split_once('=').map_or((flag.as_str(), None), |(key, value)| (key, Some(value)));
-        let items: Vec<&str> = match (key, value) {
-            ("env" | "powers", Some(names)) => names.split(',').collect(),
-            ("read" | "write" | "http", Some(item)) => vec![item],
+        let items = match (key, value.zip(value.map(parse_value))) {
+            ("read" | "write" | "http" | "env" | "powers", Some((_, Value::Array(items)))) => items,
+            ("env" | "powers", Some((names, _))) => names.split(',').map(Value::from).collect(),
+            ("read" | "write" | "http", Some((item, _))) => vec![item.into()],
             ("read" | "write" | "http" | "env" | "powers", None) => bail!("--grant {key} needs a value: {key}=…"),
-            (_, Some(line)) if key.starts_with("exec.") && !line.starts_with('[') => {
+            (_, Some((line, _))) if key.starts_with("exec.") && !line.starts_with('[') => {
                 set(
                     &mut table,
                     key,
@@ -78,7 +79,7 @@ pub fn parse_grants(flags: &[String]) -> Result<Grants> {
             }
         };
         if let Value::Array(list) = table.entry(key).or_insert(Value::Array(Vec::new())) {
-            list.extend(items.into_iter().map(Value::from));
+            list.extend(items);
         }
     }
     table.try_into().map_err(|error: toml::de::Error| anyhow!("--grant: {}", text::with_suggestion(error.message())))

@@ -72,7 +72,7 @@ impl Hook {
     pub fn reason_to_skip(&self, event: &Event) -> Option<&'static str> {
         if self.mode == Mode::Off {
             Some("its mode is off")
-        } else if self.events.as_ref().is_some_and(|names| !names.iter().any(|name| **name == *event.name())) {
+        } else if !self.hears(event) {
             Some("not one of its events")
         } else if self.matcher.as_ref().is_some_and(|matcher| !matcher.matches(event)) {
             Some("its matcher does not match")
@@ -81,6 +81,11 @@ impl Hook {
         } else {
             None
         }
+    }
+
+    /// Whether this is one of its events, whatever the tool.
+    pub fn hears(&self, event: &Event) -> bool {
+        self.events.as_ref().is_none_or(|names| names.iter().any(|name| **name == *event.name()))
     }
 
     /// What its plugin was built from, if that was a script.
@@ -98,6 +103,15 @@ impl Hook {
 
     pub fn may(&self, power: Power) -> bool {
         self.grants.powers.contains(&power)
+    }
+
+    /// How the user gives it the grant that a config file writes as `line`.
+    pub fn remedy(&self, line: &str) -> String {
+        if self.layer != Layer::CommandLine {
+            return format!("to allow it, add `{line}` under [hooks.{}.grant]", self.name);
+        }
+        let grant = line.replacen(" = ", "=", 1).replace('\'', r"'\''");
+        format!("to allow it, add `--grant '{grant}'` to its command line")
     }
 
     /// A file name that only this hook has.

@@ -7,6 +7,10 @@ use serde_json::{Value, json};
 use crate::agent::Reply;
 use crate::hook::{Answer, Event, Output, Verdict, shape};
 
+/// An output can be replaced only in its own shape, which an unreadable event does not show.
+const CANNOT_REPLACE: &str =
+    "[hookcell] The turn ends, as this output cannot be replaced. The next prompt sends it, unless you rewind first.";
+
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Printed<'a> {
@@ -55,11 +59,8 @@ impl Specific<'_> {
 /// The reply to the event called `name`, which is empty if unknown. `event` is `None` if it could not be read.
 pub fn reply(name: &str, event: Option<&Event>, answer: &Answer) -> Reply {
     let mut messages = answer.messages.clone();
-    let mut printed = Printed {
-        r#continue: answer.halt.as_ref().map(|_| false),
-        stop_reason: answer.halt.as_deref(),
-        ..Printed::default()
-    };
+    let halt = answer.halt.as_deref().or((answer.output.is_some() && event.is_none()).then_some(CANNOT_REPLACE));
+    let mut printed = Printed { r#continue: halt.and(Some(false)), stop_reason: halt, ..Printed::default() };
     let specific = &mut printed.hook_specific_output;
     specific.hook_event_name = name;
     specific.additional_context = answer.context.join("\n");

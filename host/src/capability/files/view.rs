@@ -114,7 +114,7 @@ impl View {
         if location.zone == Zone::Granted {
             let policy = self.policy.get_or_insert_with(|| Policy::new(&self.call, &self.layout));
             if policy.withholds(location, &self.layout) {
-                let remedy = self.call.remedy(&self.grant_line("read", &location.path));
+                let remedy = self.call.hook.remedy(&self.grant_line("read", &location.path));
                 return Err(refusal(Refused::Read, location, format!("it is withheld as a secret; {remedy}")));
             }
         }
@@ -260,7 +260,7 @@ impl View {
         } else {
             self.grant_line("read", path)
         };
-        refusal(access, location, self.call.remedy(&line))
+        refusal(access, location, self.call.hook.remedy(&line))
     }
 
     fn grant_line(&self, key: &str, path: &Path) -> String {
