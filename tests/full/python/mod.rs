@@ -93,6 +93,7 @@ fn never_passes_quietly(world: &World, tour: &Script) {
     world.write("~/.env", "STRICT=1");
     for (statement, lack) in [
         ("find_dotenv()", "~/.env"),
+        ("sys.path.append('/opt/rules'); import rules", "`rules` from /opt/rules"),
         ("open('notes.txt')", "notes.txt"),
         ("subprocess.run(['git', 'status'])", "git status"),
         ("os.system('echo a | cat')", "sh -c"),

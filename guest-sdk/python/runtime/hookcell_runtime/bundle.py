@@ -90,7 +90,7 @@ def is_authors(depth: int) -> bool:
     frame = sys._getframe(depth + 1)
     while frame.f_back and "importlib" in frame.f_code.co_filename:
         frame = frame.f_back
-    return frame.f_code.co_filename in sources and not frame.f_code.co_filename.startswith(f"{PACKAGES}/")
+    return not frame.f_code.co_filename.startswith((f"{LIBRARY}/", f"{PACKAGES}/", "<frozen "))
 
 
 @dataclass(eq=False)
@@ -117,8 +117,12 @@ class Importer:
         # Scripts swallow an ImportError, and must not pass because of one that they would not get natively.
         if name in _installed and is_authors(1):
             self.report_missing(f"the module `{name}`, which is not among the script's PEP 723 dependencies")
-        elif name in sys.stdlib_module_names and name not in OPTIONAL and is_authors(1):
-            self.report_missing(f"the module `{name}`")
+        elif name in sys.stdlib_module_names:
+            if name not in OPTIONAL and is_authors(1):
+                self.report_missing(f"the module `{name}`")
+        elif path is None and is_authors(1):
+            for folder in {posixpath.abspath(it) for it in sys.path} - folders - {LIBRARY, PACKAGES}:
+                self.report_missing(f"the module `{name}` from {folder}, which the build did not bundle")
         return None
 
 
