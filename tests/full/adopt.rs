@@ -70,9 +70,10 @@ fn a_projects_wrapped_script_stays_in_its_project_is_rebuilt_and_is_undone() {
     assert_contains(&world.read(".claude/settings.local.json"), "run --event PreToolUse");
     world.run(&bash("npm publish")).assert_blocked("Ada refuses");
     world.run(&bash("cargo publish")).assert_pass();
-    let other = world.write("~/other/.git/HEAD", "").join("../..").canonicalize().unwrap();
+    world.write("~/other/.git/HEAD", "");
     let mut elsewhere = world.hookcell_command(&["run"]);
-    feed(elsewhere.env("CLAUDE_PROJECT_DIR", other), &world.payload(&bash("npm publish"))).assert_pass();
+    feed(elsewhere.env("CLAUDE_PROJECT_DIR", world.path("~/other")), &world.payload(&bash("npm publish")))
+        .assert_pass();
     assert_contains(&world.author(&["adopt"]).assert_success().stdout, "Nothing to adopt");
 
     // As if it had been killed before its last step.

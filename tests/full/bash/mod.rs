@@ -89,6 +89,7 @@ fn the_shell_behaves_as_bash_or_says_what_it_lacks() {
         ("elsewhere", "after `cd"),
     ];
     for (case, lack) in lacks {
-        assert_contains(script.sandboxed("", &[case], &event)["failure"].as_str().unwrap(), lack);
+        let grants = if case == "search" { "" } else { GIT_STATUS };
+        assert_contains(script.sandboxed(grants, &[case], &event)["failure"].as_str().unwrap(), lack);
     }
 }
