@@ -85,6 +85,7 @@ fn the_shell_behaves_as_bash_or_says_what_it_lacks() {
         ("search", "`git`"),
         ("unknown-filter", "`jq`"),
         ("deep-json", "`jq`"),
+        ("long-line", "`grep -P`"),
         ("long-count", "`seq`"),
         ("elsewhere", "after `cd"),
     ];
