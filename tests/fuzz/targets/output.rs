@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookcell::agent::{Agent, Caller};
-use hookcell::hook::{Verdict, plain, sensitive, text};
+use hookcell::hook::{Answer, Verdict, plain, sensitive, text};
 use serde_json::Value;
 
 const DECISIONS: [&str; 3] =
@@ -43,7 +43,8 @@ fn check_verdict(event_name: &str, input: &[u8]) {
         assert!(!matches!(answer.verdict, Verdict::Approve(_)) || says(["allow", "approve"]), "an approval is made up");
         assert!(answer.halt.is_some() || printed["continue"] != false, "a halt is lost");
     }
-    // Our own reply is a native hook's, so it reads back.
+    // Our own reply is a native hook's, so it reads back. On these events the chain drops a new output.
+    let answer = Answer { output: None, ..answer };
     let reply = Caller::expected(Some(Agent::Claude), Some(event_name)).reply(&answer);
     let echo = plain::read(event_name, reply.exit_code, reply.stdout.as_bytes(), &reply.stderr).unwrap();
     let denial = |verdict: &Verdict| verdict.denial().map(|reason| reason.trim().to_string());
