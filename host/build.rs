@@ -1,4 +1,4 @@
-//! Lists the bundled plugins with their digests and manifests, so that a call never has to read their bytes.
+//! Does ahead what would otherwise slow every call.
 
 #[path = "src/plugin/section.rs"]
 mod section;
@@ -11,6 +11,22 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 fn main() -> Result<()> {
+    tune_static_link()?;
+    list_bundled_plugins()
+}
+
+fn tune_static_link() -> Result<()> {
+    println!("cargo::rustc-check-cfg=cfg(prefaulting_entry)");
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    if is_static && env::var("TARGET")? == "x86_64-unknown-linux-gnu" {
+        println!("cargo::rustc-cfg=prefaulting_entry");
+        println!("cargo::rustc-link-arg-bins=-Wl,--entry=hookcell_entry");
+    }
+    Ok(())
+}
+
+/// With their digests and manifests, so that a call never has to read their bytes.
+fn list_bundled_plugins() -> Result<()> {
     println!("cargo::rerun-if-changed=bundled");
     let mut paths = fs::read_dir("bundled")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();

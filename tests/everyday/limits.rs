@@ -111,7 +111,7 @@ fn a_failure_blocks_guarded_actions_and_nothing_else() {
 
 #[test]
 fn a_host_that_aborts_hangs_or_is_told_to_end_still_blocks() {
-    for signal in [Signal::ABORT, Signal::ALARM, Signal::TERM] {
+    for signal in [Signal::ABORT, Signal::ALARM, Signal::TERM, Signal::SEGV, Signal::BUS] {
         let world = World::new();
         let acts = "config.acts = [['write', 'out/started', ''], ['sleep', '3600000']]";
         world.configure(&probe("sleeper", &format!("{acts}\ngrant.write = ['out']\nlimits.time = '50s'")));

@@ -19,19 +19,36 @@ pub struct Reply {
 static REPLY: AtomicPtr<Reply> = AtomicPtr::new(ptr::null_mut());
 static RUNNING_GROUP: AtomicI32 = AtomicI32::new(0);
 
-/// Gives `reply` if this process aborts, is told to end, or is still running after `time`.
+/// Gives `reply` if this process crashes, is told to end, or is still running after `time`.
 pub fn arm(reply: Reply, time: Duration) {
     // Leaked, so that a handler never sees one freed.
     if REPLY.swap(Box::into_raw(Box::new(reply)), Ordering::SeqCst).is_null() {
-        for signal in [libc::SIGALRM, libc::SIGABRT, libc::SIGTERM] {
-            // SAFETY: the handler makes only async-signal-safe calls.
-            unsafe { libc::signal(signal, give_up as *const () as libc::sighandler_t) };
-        }
-        // A write past a file size limit must be an error, and not the end of the process.
-        // SAFETY: ignoring a signal runs no code.
-        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+        handle_signals();
     }
     set_alarm(time);
+}
+
+/// Wasmtime takes the faults of guests first, and hands on the rest.
+fn handle_signals() {
+    // For when the overflow of our own stack is the fault. Wasmtime shares one of this size, and maps none of its own.
+    const STACK_BYTES: usize = 256 << 10;
+    static mut STACK: [u8; STACK_BYTES] = [0; STACK_BYTES];
+
+    // SAFETY: only the kernel uses `STACK`, all zeroes is a valid `sigaction`, and the handler makes only
+    // async-signal-safe calls.
+    unsafe {
+        let stack = libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
+        libc::sigaltstack(&stack, ptr::null_mut());
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = give_up as *const () as libc::sighandler_t;
+        action.sa_flags = libc::SA_ONSTACK;
+        libc::sigfillset(&mut action.sa_mask);
+        for signal in [libc::SIGALRM, libc::SIGTERM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL] {
+            libc::sigaction(signal, &action, ptr::null_mut());
+        }
+        // A write past a file size limit must be an error, and not the end of the process.
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
 }
 
 /// Gives the real reply, which nothing interrupts with the other.
