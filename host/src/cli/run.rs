@@ -15,15 +15,17 @@ use crate::agent::{Agent, Caller, Reply, Scope};
 use crate::author::cases::capture;
 use crate::chain::{self, Phase};
 use crate::hook::{Answer, MAX_EVENT_BYTES};
-use crate::platform::last_resort;
+use crate::platform::{self, last_resort};
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
 const EVENT_WAIT: Duration = Duration::from_secs(20);
 /// How long after its deadline a call that is stuck in the kernel is given up.
 const GRACE: Duration = Duration::from_secs(3);
+/// From this size on, faulting in small pages costs more than clearing a huge one.
+const LARGE_EVENT_BYTES: usize = 256 << 10;
 
 /// Judge the event on stdin and answer the agent: this is the hook command
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "run", bin_name = "hookcell run", after_help = EXAMPLES)]
 pub struct Run {
     /// Run these files or `builtin:NAME`s, and any managed hooks, in place of the configured ones
@@ -51,7 +53,7 @@ Examples:
 
 pub fn main() -> ! {
     let deadline = Instant::now() + CALL_TIME;
-    let arguments = match Run::try_parse_from(env::args_os().skip(1)) {
+    let arguments = match parse_arguments() {
         Err(help) if !help.use_stderr() => process::exit(i32::from(help.print().is_err())),
         Ok(arguments) if arguments.background => background::main(&arguments),
         arguments => arguments,
@@ -71,6 +73,18 @@ pub fn main() -> ! {
         Err(panic) => call.logged_failure(&chain::panic_message(&panic)),
     };
     last_resort::finish(&reply)
+}
+
+/// The line that `install` registers is taken as it is: building the parser would add a twentieth to the call.
+fn parse_arguments() -> Result<Run, clap::Error> {
+    let words: Vec<_> = env::args_os().skip(1).collect();
+    match words.iter().map(|word| word.to_str()).collect::<Vec<_>>()[1..] {
+        [] => Ok(Run::default()),
+        [Some("--event"), Some(name)] if !name.starts_with('-') => {
+            Ok(Run { event: Some(name.into()), ..Run::default() })
+        }
+        _ => Run::try_parse_from(words),
+    }
 }
 
 /// What is known so far, which decides the reply if the call can go no further.
@@ -148,11 +162,13 @@ impl Call {
 pub fn read_stdin() -> Result<Vec<u8>> {
     // Only the pages that are written cost anything, and a buffer that never grows is never copied.
     let mut payload = Vec::with_capacity(MAX_EVENT_BYTES + 1);
-    io::stdin()
-        .lock()
-        .take(MAX_EVENT_BYTES as u64 + 1)
-        .read_to_end(&mut payload)
-        .context("cannot read the event on stdin")?;
+    let read_to = |payload: &mut Vec<u8>, length: usize| {
+        io::stdin().take((length - payload.len()) as u64).read_to_end(payload).context("cannot read the event on stdin")
+    };
+    if read_to(&mut payload, LARGE_EVENT_BYTES)? == LARGE_EVENT_BYTES {
+        platform::prefer_huge_pages(payload.spare_capacity_mut());
+        read_to(&mut payload, MAX_EVENT_BYTES + 1)?;
+    }
     Ok(payload)
 }
 

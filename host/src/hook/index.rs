@@ -104,6 +104,10 @@ pub fn mend_surrogates(json: &mut [u8]) {
         let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
+    // Setting up the fast search asks the processor for its features, which a virtual machine answers slowly.
+    if !json.contains(&b'\\') {
+        return;
+    }
     let finder = memchr::memmem::Finder::new(br"\u");
     let mut from = 0;
     while let Some(at) = finder.find(&json[from..]).map(|offset| from + offset) {

@@ -8,8 +8,15 @@ use super::condition::BUILT_IN_TOOLS;
 #[serde(try_from = "String", into = "String")]
 pub struct Matcher {
     text: String,
-    /// `None` where the text is a list of names.
-    regex: Option<regress::Regex>,
+    pattern: Pattern,
+}
+
+#[derive(Clone, Debug)]
+enum Pattern {
+    Names,
+    Regex(regex_lite::Regex),
+    /// For look-around, as in `^(?!Bash)`. This engine is too slow to start for the rest.
+    FancyRegex(Box<fancy_regex::Regex>),
 }
 
 impl Matcher {
@@ -26,9 +33,13 @@ impl Matcher {
     }
 
     fn matches_name(&self, name: &str) -> bool {
-        match &self.regex {
-            Some(regex) => regex.find(name).is_some(),
-            None => matches!(self.text.trim(), "" | "*") || self.text.split(['|', ',']).any(|one| one.trim() == name),
+        match &self.pattern {
+            Pattern::Regex(regex) => regex.is_match(name),
+            // If it gives up backtracking, the hook runs.
+            Pattern::FancyRegex(regex) => regex.is_match(name).unwrap_or(true),
+            Pattern::Names => {
+                matches!(self.text.trim(), "" | "*") || self.text.split(['|', ',']).any(|one| one.trim() == name)
+            }
         }
     }
 }
@@ -44,7 +55,7 @@ impl TryFrom<String> for Matcher {
             }
         }
         if text == "*" || text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) {
-            return Ok(Self { text, regex: None });
+            return Ok(Self { text, pattern: Pattern::Names });
         }
         // As a regular expression this is valid, but would never match what its author meant.
         if let Some((tool, rest)) = text.split_once('(')
@@ -53,8 +64,9 @@ impl TryFrom<String> for Matcher {
         {
             return Err(format!("a matcher sees only the tool's name; write `if = {text:?}` instead"));
         }
-        match regress::Regex::new(&text) {
-            Ok(regex) => Ok(Self { text, regex: Some(regex) }),
+        let fancy = |_| fancy_regex::Regex::new(&text).map(|regex| Pattern::FancyRegex(regex.into()));
+        match regex_lite::Regex::new(&text).map(Pattern::Regex).or_else(fancy) {
+            Ok(pattern) => Ok(Self { text, pattern }),
             Err(error) => {
                 Err(format!("`{text}` is neither names, as in `Write|Edit`, nor a regular expression: {error}"))
             }

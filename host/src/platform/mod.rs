@@ -14,7 +14,7 @@ use std::{env, io};
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-pub use self::memory::peak_memory;
+pub use self::memory::{peak_memory, prefer_huge_pages};
 
 /// Where the managed `hookcell.toml` lies. No variable moves it.
 pub const MANAGED_FOLDER: &str = "/etc/hookcell";

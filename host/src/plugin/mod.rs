@@ -79,7 +79,7 @@ impl Plugins<'_> {
 
     fn read_facts(&self, path: &Path) -> Result<Plugin> {
         let metadata = fs::metadata(path)?;
-        let entry = format!("{}.facts", Digest::of(path.as_os_str().as_encoded_bytes()).short());
+        let entry = format!("{}-{}.facts", metadata.dev(), metadata.ino());
         let stamp = files::stamp(&metadata);
         let recorded = self.cache.and_then(|cache| fs::read_to_string(cache.get(&entry)?).ok());
         if let Some((digest, manifest)) = recorded.as_deref().and_then(|it| it.strip_prefix(&stamp)?.split_once('\n')) {
