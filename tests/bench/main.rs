@@ -2,16 +2,29 @@
 
 #[path = "../harness/mod.rs"]
 mod harness;
+mod host;
 mod measure;
+mod plugins;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::{World, events};
-use crate::measure::{Row, compiled, table};
+use crate::measure::{Row, compiled};
 
 const GUARDS_OFF: &str = "[hooks.command-guard]\nmode = 'off'\n[hooks.secret-guard]\nmode = 'off'\n";
 
-const GROUPS: [(&str, fn(&mut Bench)); 1] = [("host", host)];
+type Group = fn(&mut Bench);
+
+const GROUPS: [(&str, Group); 8] = [
+    ("host", host::small_event),
+    ("large", host::large_inputs),
+    ("layers", host::layers),
+    ("load", host::load),
+    ("commands", host::commands),
+    ("guards", plugins::guards),
+    ("bundled", plugins::bundled),
+    ("scripts", plugins::scripts),
+];
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -22,7 +35,7 @@ fn main() {
     }
 }
 
-/// Keeps each row's world until its table is done.
+/// Keeps each row's world until its group is done.
 #[derive(Default)]
 struct Bench(Vec<World>);
 
@@ -37,26 +50,32 @@ impl Bench {
     }
 
     fn configured(&mut self, label: &str, config: &str, event: &Value) -> Row {
-        let world = self.world().configure(config);
-        Row::new(label, world.hookcell_command(&["run", "--event", "PreToolUse"]), &world.payload(event))
+        self.world().configure(config).row(label, event)
     }
 }
 
-/// `count` different copies of the smallest Rust plugin, in place of the default guards.
-fn rust_plugins(count: usize) -> String {
-    let hook = |index| format!("[hooks.guard{index}]\nplugin = '$GUESTS/guard.wasm'\nmatcher = 'Bash'\n");
-    (0..count).map(hook).collect::<String>() + GUARDS_OFF
+impl World {
+    /// A call as `install` registers it.
+    fn row(&self, label: &str, event: &Value) -> Row {
+        let name = event["hook_event_name"].as_str().unwrap();
+        Row::new(label, self.hookcell_command(&["run", "--event", name]), &self.payload(event))
+    }
 }
 
-fn host(bench: &mut Bench) {
-    let event = events::named("PreToolUse.Bash");
-    let rows = vec![
-        bench.floor(&event),
-        bench.configured("No hook matches", "", &events::named("PostToolUse.Bash")),
-        bench.configured("One Rust plugin", &rust_plugins(1), &event),
-        bench.configured("Five Rust plugins", &rust_plugins(5), &event),
-        bench.configured("Twenty Rust plugins", &rust_plugins(20), &event),
-        bench.configured("Both default guards", "", &event),
-    ];
-    table("A small event", rows);
+/// About `bytes` of text that looks like source code, with the usual share of characters that JSON escapes.
+fn source_text(bytes: usize) -> String {
+    let line = |number| format!("    let value_{number} = format!(\"row {{}} of {number}\", table[index]); // é\n");
+    let mut text: String = (0..=bytes / 60).map(line).collect();
+    text.truncate(text.floor_char_boundary(bytes));
+    text
+}
+
+fn write_of(bytes: usize) -> Value {
+    events::pre_tool_use("Write", json!({ "file_path": "/home/dev/project/src/table.rs", "content": source_text(bytes) }))
+}
+
+/// The interpreter itself, and not a version manager's shim.
+fn python() -> String {
+    let mut python = std::process::Command::new("python3");
+    harness::tools::succeed(python.args(["-c", "import sys; print(sys.executable)"])).stdout.trim().into()
 }

@@ -10,23 +10,48 @@ use std::time::{Duration, Instant};
 use crate::harness::{feed, repository, scratch, tools};
 
 /// A table runs until it has this many rounds, or has the fewest and its time is up.
-const ROUNDS: std::ops::RangeInclusive<usize> = 15..=1000;
-const TABLE_TIME: Duration = Duration::from_secs(15);
+const ROUNDS: std::ops::RangeInclusive<usize> = 9..=1000;
+const TABLE_TIME: Duration = Duration::from_secs(5);
 
 pub struct Row {
     label: String,
     command: Command,
     payload: Vec<u8>,
+    /// Runs before each call, outside its time.
+    setup: Box<dyn Fn()>,
     times: Vec<Duration>,
 }
 
 impl Row {
     pub fn new(label: &str, command: Command, payload: &[u8]) -> Self {
-        Self { label: label.into(), command, payload: payload.into(), times: Vec::new() }
+        Self { label: label.into(), command, payload: payload.into(), setup: Box::new(|| {}), times: Vec::new() }
+    }
+
+    pub fn after(self, setup: impl Fn() + 'static) -> Self {
+        Self { setup: Box::new(setup), ..self }
+    }
+
+    /// The same call from a shell, which starts `count` of them at once and waits for all.
+    pub fn at_once(mut self, count: usize) -> Self {
+        let event = self.command.get_current_dir().unwrap().join("event.json");
+        std::fs::write(&event, &self.payload).unwrap();
+        let script = format!(r#"for _ in {}; do "$@" <"$0" & done; wait"#, "x ".repeat(count));
+        self.command = self.wrapped(Command::new("sh").args(["-c", &script]).arg(event));
+        self
+    }
+
+    /// This row's command as the last arguments of `wrapper`.
+    fn wrapped(&self, wrapper: &Command) -> Command {
+        let mut wrapped = Command::new(wrapper.get_program());
+        wrapped.args(wrapper.get_args()).arg(self.command.get_program()).args(self.command.get_args()).env_clear();
+        wrapped.envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        wrapped.current_dir(self.command.get_current_dir().unwrap());
+        wrapped
     }
 
     /// The event arrives on a socket, as from the real client.
     fn time_once(&mut self) {
+        (self.setup)();
         let (mut ours, theirs) = UnixStream::pair().unwrap();
         self.command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
@@ -37,17 +62,18 @@ impl Row {
         drop(ours);
         let status = child.wait().unwrap();
         self.times.push(started.elapsed());
-        assert!(status.success(), "{}: {status}", self.label);
+        assert!(matches!(status.code(), Some(0 | 2)), "{}: {status}", self.label);
     }
 
     /// Also the first call, which compiles. A hook that fails is quick, so that is checked for.
     fn peak_megabytes(&self) -> f64 {
-        let mut measured = Command::new(compiled("tests/bench/peak.c"));
-        measured.arg(self.command.get_program()).args(self.command.get_args()).env_clear();
-        measured.envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        measured.current_dir(self.command.get_current_dir().unwrap());
-        let [_, warm] = [(); 2].map(|()| feed(&mut measured, &self.payload));
-        assert!(warm.code == 0 && !warm.stdout.contains("failed"), "{}: {warm:?}", self.label);
+        let mut measured = self.wrapped(&Command::new(compiled("tests/bench/peak.c")));
+        let [_, warm] = [(); 2].map(|()| {
+            (self.setup)();
+            feed(&mut measured, &self.payload)
+        });
+        let has_failed = ["] failed", "[hookcell]"].iter().any(|sign| warm.stdout.contains(sign));
+        assert!(matches!(warm.code, 0 | 2) && !has_failed, "{}: {warm:?}", self.label);
         warm.stderr.lines().last().unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
     }
 

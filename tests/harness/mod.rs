@@ -1,6 +1,6 @@
 //! Drives the built binary as its users do, in a throwaway home folder.
 
-#![allow(dead_code, reason = "each test program uses a part of the harness")]
+#![allow(dead_code, unused_imports, reason = "each test program uses a part of the harness")]
 
 pub mod capabilities;
 pub mod events;

@@ -1,0 +1,84 @@
+//! What the bundled plugins and unchanged scripts cost, beside other ways to do the same.
+
+use serde_json::{Value, json};
+
+use crate::harness::servers::HttpServer;
+use crate::harness::{events, tools};
+use crate::measure::{Row, table};
+use crate::{Bench, GUARDS_OFF, python, source_text};
+
+const EVERYDAY_COMMAND: &str =
+    r#"cd "$(git rev-parse --show-toplevel)" && for f in src/*.rs; do grep -n TODO "$f" | head -5; done; cargo test 2>&1 | tail"#;
+
+pub fn guards(bench: &mut Bench) {
+    let peer = tools::npm("cc-safety-net@2.4.5").join(".bin/cc-safety-net");
+    let long = events::bash(EVERYDAY_COMMAND);
+    let world = bench.world();
+    let mut command = world.command(peer);
+    command.args(["hook", "--coding-cli"]);
+    let heredoc = events::bash(&format!("cat > table.rs <<'END'\n{}\nEND", source_text(1_000_000)));
+    let script = |lines| events::bash(&(0..lines).map(|n| format!("cp \"src/$n{n}.c\" build/ && echo {n} >> log\n")).collect::<String>());
+    let rows = vec![
+        world.row("Both guards, an everyday command", &long),
+        Row::new("cc-safety-net 2.4.5, the same", command, &world.payload(&long)),
+        world.row("Both guards, a 1 MB heredoc", &heredoc),
+        world.row("Both guards, a 200-line script", &script(200)),
+        world.row("Both guards, a 2,000-line script", &script(2000)),
+    ];
+    table("The default guards", rows);
+}
+
+pub fn bundled(bench: &mut Bench) {
+    let (before, after) = (events::named("PreToolUse.Bash"), events::named("PostToolUse.Bash"));
+    let server = HttpServer::saying("");
+    let script = json!({ "tool_input": { "file_path": "/home/dev/project/notes.sh", "content": "" } });
+    let forward = format!("[hooks.forward]\nplugin = 'builtin:forward'\nconfig.url = {0:?}\ngrant.http = [{0:?}]\n", server.url("/"));
+    let mut rows = vec![bench.floor(&before)];
+    let mut add = |name: &str, lines: &str, aside: &str, event: Value| {
+        let world = bench.world().configure(GUARDS_OFF).add_builtin(name, lines);
+        world.write("notes.sh", "#!/bin/sh\necho hello\n");
+        // Stand-ins that do nothing, so that only hookcell's share is timed.
+        let programs = ["git", "shellcheck", "notify-send"].map(|name| world.program(&format!("~/bin/{name}"), ""));
+        let mut command = world.hookcell_command(&["run"]);
+        command.env("PATH", programs[0].parent().unwrap()).env("USER_ROLE", "admin");
+        rows.push(Row::new(&format!("`{name}`{aside}"), command, &world.payload(&event)));
+    };
+    add("audit-log", "", "", before.clone());
+    add("backup", "", ", nothing to copy", events::bash("git commit"));
+    add("prompt-guard", "", "", events::named("UserPromptSubmit"));
+    add("rate-limit", "config = { calls = 100, window = '1s' }", "", before.clone());
+    add("redact", "", "", after.clone());
+    add("role-gate", "", "", before.clone());
+    add("tool-timing", "", "", after.clone());
+    add("lint", "", ", which runs a program", events::with(events::named("PostToolUse.Write"), script));
+    add("notify", "", ", which runs a program", events::named("Stop"));
+    add("session-context", "", ", which runs a program", events::named("SessionStart"));
+    rows.push(bench.configured("`forward`, to loopback", &(forward + GUARDS_OFF), &before));
+    table("A bundled plugin", rows);
+
+    let output = |bytes| events::with(after.clone(), json!({ "tool_response": { "stdout": source_text(bytes), "stderr": "" } }));
+    let mut rows = vec![bench.floor(&before)];
+    for name in ["redact", "audit-log"] {
+        let world = bench.world().configure(GUARDS_OFF).add_builtin(name, "");
+        for (size, bytes) in [("100 KB", 100_000), ("10 MB", 10_000_000)] {
+            rows.push(world.row(&format!("`{name}`, {size}"), &output(bytes)));
+        }
+    }
+    table("The plugins that read all of a tool's output", rows);
+}
+
+pub fn scripts(bench: &mut Bench) {
+    let small = events::named("PreToolUse.Bash");
+    let large = events::bash(&format!("cat > table.rs <<'END'\n{}\nEND", source_text(100_000)));
+    for (name, interpreter) in [("guard.py", python()), ("guard.sh", "bash".into()), ("guard.js", "node".into())] {
+        let world = bench.world();
+        let wasm = world.native_hook(&interpreter, name).wasm;
+        world.configure(&format!("[hooks.script]\nplugin = {wasm:?}\n{GUARDS_OFF}"));
+        for (size, event) in [("a small event", &small), ("100 KB", &large)] {
+            let mut native = world.command(&interpreter);
+            native.arg(world.path("hooks").join(name));
+            let rows = vec![world.row("In hookcell", event), Row::new("Native", native, &world.payload(event))];
+            table(&format!("`{name}`, {size}"), rows);
+        }
+    }
+}
