@@ -56,12 +56,16 @@ pub fn layers(bench: &mut Bench) {
     if !std::env::args().any(|argument| argument == INSIDE) {
         let guests = crate::harness::guests::folder();
         let mut inside = bench.world().manage("").command(std::env::current_exe().unwrap());
-        return assert!(inside.args(["layers", INSIDE]).arg(format!("--guests={}", guests.display())).status().unwrap().success());
+        return assert!(
+            inside.args(["layers", INSIDE]).arg(format!("--guests={}", guests.display())).status().unwrap().success()
+        );
     }
     let guests = std::env::args().find_map(|argument| Some(argument.strip_prefix("--guests=")?.to_string())).unwrap();
     let hooks = |count| rust_plugins(count).replace("$GUESTS", &guests);
     let managed = hooks(1) + "[policy]\nrevoked = []\n[policy.limits]\ntime = '30s'\n";
-    for (title, event) in [("A pass", events::bash("ls")), ("A deny, which is logged", events::bash("git reset --hard"))] {
+    for (title, event) in
+        [("A pass", events::bash("ls")), ("A deny, which is logged", events::bash("git reset --hard"))]
+    {
         let flat = bench.world().configure(&hooks(3)).row("The user's file alone", &event);
         let layered = bench.world().configure(&hooks(1)).trust(&hooks(1)).row("Three layers and a policy", &event);
         let managed = managed.clone();
@@ -93,7 +97,16 @@ pub fn commands(bench: &mut Bench) {
     world.trust(&rust_plugins(1)).run(&events::bash("git reset --hard"));
     fill_log(&world.path("~/.local/share/hookcell/log"));
     rows.push(world.row("`run`, logging a deny", &events::bash("git reset --hard")));
-    for command in ["explain --bash ls", "list", "inspect builtin:lint", "install", "trust --yes", "doctor", "log", "log --summary"] {
+    for command in [
+        "explain --bash ls",
+        "list",
+        "inspect builtin:lint",
+        "install",
+        "trust --yes",
+        "doctor",
+        "log",
+        "log --summary",
+    ] {
         let words: Vec<_> = command.split(' ').collect();
         rows.push(Row::new(&format!("`{command}`"), world.hookcell_command(&words), b""));
     }

@@ -71,7 +71,10 @@ fn source_text(bytes: usize) -> String {
 }
 
 fn write_of(bytes: usize) -> Value {
-    events::pre_tool_use("Write", json!({ "file_path": "/home/dev/project/src/table.rs", "content": source_text(bytes) }))
+    events::pre_tool_use(
+        "Write",
+        json!({ "file_path": "/home/dev/project/src/table.rs", "content": source_text(bytes) }),
+    )
 }
 
 /// The interpreter itself, and not a version manager's shim.

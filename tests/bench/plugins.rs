@@ -7,8 +7,7 @@ use crate::harness::{events, tools};
 use crate::measure::{Row, table};
 use crate::{Bench, GUARDS_OFF, python, source_text};
 
-const EVERYDAY_COMMAND: &str =
-    r#"cd "$(git rev-parse --show-toplevel)" && for f in src/*.rs; do grep -n TODO "$f" | head -5; done; cargo test 2>&1 | tail"#;
+const EVERYDAY_COMMAND: &str = r#"cd "$(git rev-parse --show-toplevel)" && for f in src/*.rs; do grep -n TODO "$f" | head -5; done; cargo test 2>&1 | tail"#;
 
 pub fn guards(bench: &mut Bench) {
     let peer = tools::npm("cc-safety-net@2.4.5").join(".bin/cc-safety-net");
@@ -17,7 +16,9 @@ pub fn guards(bench: &mut Bench) {
     let mut command = world.command(peer);
     command.args(["hook", "--coding-cli"]);
     let heredoc = events::bash(&format!("cat > table.rs <<'END'\n{}\nEND", source_text(1_000_000)));
-    let script = |lines| events::bash(&(0..lines).map(|n| format!("cp \"src/$n{n}.c\" build/ && echo {n} >> log\n")).collect::<String>());
+    let script = |lines| {
+        events::bash(&(0..lines).map(|n| format!("cp \"src/$n{n}.c\" build/ && echo {n} >> log\n")).collect::<String>())
+    };
     let rows = vec![
         world.row("Both guards, an everyday command", &long),
         Row::new("cc-safety-net 2.4.5, the same", command, &world.payload(&long)),
@@ -32,7 +33,10 @@ pub fn bundled(bench: &mut Bench) {
     let (before, after) = (events::named("PreToolUse.Bash"), events::named("PostToolUse.Bash"));
     let server = HttpServer::saying("");
     let script = json!({ "tool_input": { "file_path": "/home/dev/project/notes.sh", "content": "" } });
-    let forward = format!("[hooks.forward]\nplugin = 'builtin:forward'\nconfig.url = {0:?}\ngrant.http = [{0:?}]\n", server.url("/"));
+    let forward = format!(
+        "[hooks.forward]\nplugin = 'builtin:forward'\nconfig.url = {0:?}\ngrant.http = [{0:?}]\n",
+        server.url("/")
+    );
     let mut rows = vec![bench.floor(&before)];
     let mut add = |name: &str, lines: &str, aside: &str, event: Value| {
         let world = bench.world().configure(GUARDS_OFF).add_builtin(name, lines);
@@ -56,7 +60,8 @@ pub fn bundled(bench: &mut Bench) {
     rows.push(bench.configured("`forward`, to loopback", &(forward + GUARDS_OFF), &before));
     table("A bundled plugin", rows);
 
-    let output = |bytes| events::with(after.clone(), json!({ "tool_response": { "stdout": source_text(bytes), "stderr": "" } }));
+    let output =
+        |bytes| events::with(after.clone(), json!({ "tool_response": { "stdout": source_text(bytes), "stderr": "" } }));
     let mut rows = vec![bench.floor(&before)];
     for name in ["redact", "audit-log"] {
         let world = bench.world().configure(GUARDS_OFF).add_builtin(name, "");

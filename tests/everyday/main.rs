@@ -12,6 +12,7 @@ mod cache;
 mod capabilities;
 mod cases;
 mod config;
+mod docs;
 mod doctor;
 mod explain;
 #[cfg(target_os = "linux")]

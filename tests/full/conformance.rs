@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::json;
 
@@ -92,17 +91,6 @@ fn go() {
 
 #[test]
 fn c() {
-    let can_build = || {
-        let flags = ["--target=wasm32-wasi", "-xc", "-", "-o"];
-        let mut clang = Command::new("sh");
-        clang.args(["-c", "clang \"$@\"", "sh"]).args(flags).arg(scratch().join("empty.wasm"));
-        feed(&mut clang, b"int main(void) {}").code == 0
-    };
-    if !can_build() {
-        let install =
-            "apt-get update && apt-get install -y --no-install-recommends clang lld wasi-libc libclang-rt-dev-wasm32";
-        tools::succeed(Command::new("sh").args(["-c", install]));
-    }
     Project::new("c", None).conforms().names_its_crash(
         "main.c",
         ("        puts(", "__builtin_trap(); puts("),

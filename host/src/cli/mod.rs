@@ -3,6 +3,7 @@
 mod adopt;
 mod background;
 mod build;
+mod completions;
 mod describe;
 mod doctor;
 mod explain;
@@ -64,6 +65,7 @@ enum Command {
     Test(test::Test),
     Log(log::ShowLog),
     Doctor(doctor::Doctor),
+    Completions(completions::Completions),
     #[command(name = compile::COMMAND, hide = true)]
     Compile {
         seconds: u64,
@@ -109,6 +111,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Test(test) => return test.execute(),
         Command::Log(log) => log.execute()?,
         Command::Doctor(doctor) => return doctor.execute(),
+        Command::Completions(completions) => completions.execute(),
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

@@ -18,6 +18,9 @@ enum Member {
     Object(Index),
 }
 
+/// Each further key of a path scans its object again, so a longer path finds nothing.
+const MAX_DEPTH: usize = 16;
+
 /// The member that is indexed in turn.
 const NESTED: &str = "tool_input";
 
@@ -38,6 +41,7 @@ impl Index {
         match &self.0.iter().rfind(|(name, _)| name == key.as_ref())?.1 {
             Member::Object(index) => index.get(json, rest),
             Member::Text(range) if rest.is_empty() => Some(json[range.clone()].into()),
+            Member::Text(_) if rest.len() > MAX_DEPTH => None,
             Member::Text(range) => {
                 let inner = &json[range.clone()];
                 Self::new(inner).ok()?.get(inner, rest)

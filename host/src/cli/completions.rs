@@ -1,0 +1,24 @@
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use super::{Cli, terminal};
+
+/// Print a shell's completion script
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Completions {
+    shell: Shell,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  hookcell completions bash > ~/.local/share/bash-completion/completions/hookcell
+  hookcell completions fish > ~/.config/fish/completions/hookcell.fish";
+
+impl Completions {
+    pub fn execute(self) {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "hookcell", &mut script);
+        terminal::say(String::from_utf8_lossy(&script).trim_end());
+    }
+}

@@ -1,0 +1,111 @@
+//! The commands, config and links in the manual are real.
+
+use std::fs;
+use std::path::PathBuf;
+
+use hookcell::config::ConfigFile;
+use hookcell::hook::Layer;
+
+use crate::harness::events::bash;
+use crate::harness::{World, assert_contains, feed, guests, repository};
+
+/// These need a registry, a toolchain or an answer, or never end. `tests/full` runs them; here they are only parsed.
+const NOT_RUN_HERE: [&str; 9] = [
+    "oci://",
+    "hookcell build",
+    "hookcell test",
+    "hookcell adopt",
+    "--follow",
+    "stage",
+    "doctor",
+    "./no-force-push",
+    "./lint.wasm",
+];
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths =
+        ["README.md", "SECURITY.md", "CHANGELOG.md"].map(|name| repository().join(name)).into_iter().chain(docs);
+    let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// The arguments of each `hookcell` command in a page's shell blocks.
+fn commands(page: &str) -> Vec<Vec<String>> {
+    let lines = blocks(page, "sh").map(|block| block.replace("\\\n", "")).collect::<String>();
+    let words = lines.lines().map(|line| shlex::split(line).unwrap());
+    let commands = words
+        .flat_map(|words| words.split(|word| ["&&", "|", ">"].contains(&&**word)).map(Vec::from).collect::<Vec<_>>());
+    commands
+        .filter_map(|words| Some(words[words.iter().take(2).position(|word| word == "hookcell")? + 1..].to_vec()))
+        .collect()
+}
+
+#[test]
+fn every_command_runs() {
+    let mut count = 0;
+    for (path, page) in pages() {
+        let world = World::new();
+        for plugin in ["guard.wasm", "check.wasm"] {
+            fs::copy(guests::folder().join("guard.wasm"), world.path(plugin)).unwrap();
+        }
+        world.trust("").run(&bash("git reset --hard"));
+        for mut words in commands(&page) {
+            let line = format!("hookcell {}", words.join(" "));
+            if NOT_RUN_HERE.iter().any(|sign| line.contains(sign)) {
+                words.push("--help".into());
+            } else if words[0] == "add" {
+                words.push("--yes".into());
+            }
+            let reply = feed(world.hookcell_command(&[]).args(words), b"");
+            assert_eq!(reply.code, 0, "{}: {line}\n{}", path.display(), reply.stderr);
+            count += 1;
+        }
+    }
+    assert!(count > 30, "only {count} commands were found");
+}
+
+#[test]
+fn the_readmes_first_command_shows_a_deny() {
+    let first = &commands(&fs::read_to_string(repository().join("README.md")).unwrap())[0];
+    assert_contains(&feed(World::with_empty_cache().hookcell_command(&[]).args(first), b"").stdout, "Verdict: deny");
+}
+
+#[test]
+fn every_whole_config_parses() {
+    for (path, page) in pages() {
+        let is_whole =
+            |block: &&str| block.contains("plugin = ") && block.contains("[hooks.") || block.contains("[policy]");
+        for block in blocks(&page, "toml").filter(is_whole) {
+            let config = block.replace("9f2c…", &"9f2c".repeat(16));
+            ConfigFile::parse(Layer::Managed, path.clone(), &config).unwrap();
+        }
+    }
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    for (path, page) in pages() {
+        let targets = page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.contains("://")) {
+            assert!(path.with_file_name(target).exists() || target.is_empty(), "{}: {target}", path.display());
+        }
+    }
+}
+
+#[test]
+fn every_command_has_help_with_examples_and_completes() {
+    let world = World::new();
+    let help = world.hookcell(&["--help"]).stdout;
+    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let completions = world.hookcell(&["completions", "bash"]).stdout;
+    for command in listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
+        assert_contains(&world.hookcell(&[command, "--help"]).stdout, "Examples:");
+        assert_contains(&completions, command);
+    }
+    feed(world.command("bash").arg("-n"), completions.as_bytes()).assert_success();
+}
