@@ -55,7 +55,8 @@ def localtime(seconds: float | None = None, /) -> time.struct_time:
 
 
 def mktime(moment: Any, /) -> float:
-    as_utc = _utc_mktime((*moment[:8], 0))
+    standard: Any = (*moment[:8], 0)
+    as_utc = _utc_mktime(standard)
     return as_utc - zone(as_utc - zone(as_utc)[0])[0]
 
 

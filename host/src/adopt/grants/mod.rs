@@ -6,7 +6,7 @@ mod programs;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use regress::Regex;
+use fancy_regex::Regex;
 
 use super::{Launch, Surroundings};
 use crate::hook::{EventKind, Grants, Name, Power, ScriptLanguage, StateGrant, plain};
@@ -114,7 +114,10 @@ fn analyse(launch: &Launch, sources: &[(PathBuf, String)], code: &str, around: S
 /// Each distinct match of `pattern`, or of its group if it has one.
 fn found(pattern: &str, text: &str) -> Vec<String> {
     let regex = Regex::new(pattern).expect("the patterns are fixed, but for names");
-    let matches = regex.find_iter(text).map(|found| text[found.group(1).unwrap_or(found.range())].to_string());
+    let matches = regex
+        .captures_iter(text)
+        .flatten()
+        .filter_map(|found| Some(found.get(1).or(found.get(0))?.as_str().to_string()));
     matches.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 

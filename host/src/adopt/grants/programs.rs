@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use regress::Regex;
+use fancy_regex::Regex;
 
 use super::{FILE_TEST, PROJECT, found, is_unknown};
 use crate::adopt::Surroundings;
@@ -92,5 +92,5 @@ fn template(run: &Run, code: &str) -> Result<Template> {
 
 /// Text in which nothing is taken for a placeholder.
 fn fixed(text: &str) -> String {
-    Regex::new(r"\{[a-z_-]+\}").map_or(text.into(), |placeholder| placeholder.replace_all(text, "{$0}"))
+    Regex::new(r"\{[a-z_-]+\}").map_or(text.into(), |placeholder| placeholder.replace_all(text, "{${0}}").into())
 }
