@@ -5,7 +5,8 @@
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
     hookcell::platform::start::prepare_process();
-    std::process::exit(i32::from(hookcell::cli::main() != std::process::ExitCode::SUCCESS))
+    let ended = std::panic::catch_unwind(hookcell::cli::main);
+    std::process::exit(ended.map_or(101, |code| i32::from(code != std::process::ExitCode::SUCCESS)))
 }
 
 #[cfg(not(target_env = "gnu"))]

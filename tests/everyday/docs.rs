@@ -9,13 +9,14 @@ use hookcell::hook::Layer;
 use crate::harness::events::bash;
 use crate::harness::{World, assert_contains, feed, guests, repository};
 
-/// These need a registry, a toolchain or an answer, or never end. `tests/full` runs them; here they are only parsed.
-const NOT_RUN_HERE: [&str; 9] = [
+/// These need a registry, a toolchain, root or an answer, or never end. `tests/full` runs them; here they are only parsed.
+const NOT_RUN_HERE: [&str; 10] = [
     "oci://",
     "hookcell build",
     "hookcell test",
     "hookcell adopt",
     "--follow",
+    "--scope managed",
     "stage",
     "doctor",
     "./no-force-push",
@@ -53,7 +54,7 @@ fn every_command_runs() {
         for plugin in ["guard.wasm", "check.wasm"] {
             fs::copy(guests::folder().join("guard.wasm"), world.path(plugin)).unwrap();
         }
-        world.trust("").run(&bash("git reset --hard"));
+        world.manage("").trust("").run(&bash("git reset --hard"));
         for mut words in commands(&page) {
             let line = format!("hookcell {}", words.join(" "));
             if NOT_RUN_HERE.iter().any(|sign| line.contains(sign)) {
@@ -61,7 +62,7 @@ fn every_command_runs() {
             } else if words[0] == "add" {
                 words.push("--yes".into());
             }
-            let reply = feed(world.hookcell_command(&[]).args(words), b"");
+            let reply = world.hookcell(&words.iter().map(String::as_str).collect::<Vec<_>>());
             assert_eq!(reply.code, 0, "{}: {line}\n{}", path.display(), reply.stderr);
             count += 1;
         }

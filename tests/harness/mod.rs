@@ -131,6 +131,8 @@ impl World {
     }
 
     pub fn hookcell_command(&self, arguments: &[&str]) -> Command {
+        let may_change_etc = arguments.iter().any(|argument| argument.ends_with("managed") || *argument == "stage");
+        assert!(!may_change_etc || self.etc().exists(), "{arguments:?} needs a private /etc: call `manage` first");
         let mut command = self.command(HOOKCELL);
         command.args(arguments.iter().map(|argument| self.expand(argument)));
         command

@@ -32,7 +32,7 @@ const POWERS: [(Power, &str); 4] = [
     (Power::Context, "additionalContext"),
     (
         Power::Approve,
-        r#"(?:[dD]ecision|behavior)\b[^]*["'](?:allow|approve)\\?["']|["'](?:allow|approve)["'][^]*[dD]ecision"#,
+        r#"(?:[dD]ecision|behavior)\b(?s:.*)["'](?:allow|approve)\\?["']|["'](?:allow|approve)["'](?s:.*)[dD]ecision"#,
     ),
     (Power::Rewrite, "updatedInput|updated(?:MCP)?ToolOutput"),
     (Power::Halt, r#"\bcontinue\\?["']?\]?\s*[:=]\s*[fF]alse"#),
