@@ -101,7 +101,7 @@ fn every_link_leads_somewhere() {
 #[test]
 fn every_command_has_help_with_examples_and_completes() {
     let world = World::new();
-    let help = world.hookcell(&["--help"]).stdout;
+    let help = world.manage("").hookcell(&["--help"]).stdout;
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
     let completions = world.hookcell(&["completions", "bash"]).stdout;
     for command in listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
