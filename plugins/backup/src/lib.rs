@@ -16,6 +16,9 @@ hookcell_sdk::hook!(back_up);
 /// Marks a copy until it is whole, and a dated folder until all of its copies are.
 const UNFINISHED: &str = ".unfinished";
 
+/// A file or folder, relative to the project's root, and why it has no copy.
+type Failure = (PathBuf, io::Error);
+
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Config {
@@ -50,14 +53,14 @@ fn back_up(event: &Event) -> Result<Verdict> {
         let dated = start(&folder, event).map_err(|error| format!("cannot write {}: {error}", folder.display()))?;
         for file in &files {
             let copied = copy(&root.join(file), &dated.join(file));
-            failures.extend(copied.err().map(|error| format!("{}: {error}", file.display())));
+            failures.extend(copied.err().map(|error| (file.clone(), error)));
         }
-        // An older backup may hold the only copy of what is missing from this one.
         if failures.is_empty() {
             fs::remove_file(dated.join(UNFINISHED))?;
-            prune(&folder, &dated, config.keep.get())?;
         }
+        prune(&folder, &dated, config.keep.get(), &failures)?;
     }
+    let failures: Vec<_> = failures.iter().map(|(path, error)| format!("{}: {error}", path.display())).collect();
     match failures[..] {
         [] => Ok(Verdict::pass()),
         _ => Err(format!("these have no backup:\n{}", first_lines(&failures.join("\n"), 10)).into()),
@@ -65,7 +68,7 @@ fn back_up(event: &Event) -> Result<Verdict> {
 }
 
 /// The matching files, relative to `root`, and the folders that could not be searched. Links are not followed.
-fn find(root: &Path, backups: &Path, config: &Config) -> (Vec<PathBuf>, Vec<String>) {
+fn find(root: &Path, backups: &Path, config: &Config) -> (Vec<PathBuf>, Vec<Failure>) {
     let (wanted, skipped) = (path_list(&config.patterns), path_list(&config.skip));
     let (mut files, mut failures, mut pending) = (Vec::new(), Vec::new(), vec![PathBuf::new()]);
     while let Some(folder) = pending.pop() {
@@ -81,7 +84,7 @@ fn find(root: &Path, backups: &Path, config: &Config) -> (Vec<PathBuf>, Vec<Stri
                 Ok(())
             })
         });
-        failures.extend(searched.err().map(|error| format!("{}: {error}", root.join(folder).display())));
+        failures.extend(searched.err().map(|error| (Path::new(".").join(folder), error)));
     }
     (files, failures)
 }
@@ -117,10 +120,13 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Removes the oldest of our own folders, and never the newest, whatever the clock has done.
-fn prune(backups: &Path, newest: &Path, keep: usize) -> io::Result<()> {
+fn prune(backups: &Path, newest: &Path, keep: usize, failures: &[Failure]) -> io::Result<()> {
     let is_dated = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "0") == "0000-00-00T00-00-00.000";
     let mut older = fs::read_dir(backups)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     older.retain(|path| path != newest && is_dated(&path.file_name().unwrap_or_default().to_string_lossy()));
     older.sort();
-    older.iter().rev().skip(keep - 1).try_for_each(fs::remove_dir_all)
+    // The last copy of what the newest lacks may be the only one.
+    let last_copy = |(path, _): &Failure| older.iter().rfind(|backup| backup.join(path).exists());
+    let spared: Vec<_> = failures.iter().filter_map(last_copy).collect();
+    older.iter().rev().skip(keep - 1).filter(|backup| !spared.contains(backup)).try_for_each(fs::remove_dir_all)
 }

@@ -35,7 +35,7 @@ fn matching_files_are_copied_exactly_and_no_others() {
 }
 
 #[test]
-fn the_oldest_go_but_only_after_a_whole_backup_and_only_if_they_are_ours() {
+fn the_oldest_go_but_only_if_they_are_ours() {
     let world = World::new();
     world.add_builtin("backup", "config = { keep = 2, patterns = ['./data/**'] }");
     let mine = world.write(".backups/1999-mine/notes", "");
@@ -54,5 +54,22 @@ fn the_oldest_go_but_only_after_a_whole_backup_and_only_if_they_are_ours() {
 
     world.write("data/.env", "");
     commit(&world).assert_notice("data/.env");
-    assert_eq!(versions(), ["4", "5", "5"]);
+    assert_eq!(versions(), ["5", "5"]);
+}
+
+#[test]
+fn the_last_copy_of_a_file_that_keeps_failing_stays_while_others_go() {
+    let world = World::new();
+    world.add_builtin("backup", "config = { keep = 1 }");
+    world.write("other.db", "");
+    world.write("rows.db", "last");
+    commit(&world).assert_pass();
+    // A file with a second name may be a secret's, and so cannot be read.
+    fs::remove_file(world.path("rows.db")).unwrap();
+    fs::hard_link(world.write("~/.ssh/id_rsa", "key"), world.path("rows.db")).unwrap();
+    for _ in 0..3 {
+        commit(&world).assert_notice("rows.db");
+    }
+    let [oldest, _] = backups(&world).try_into().unwrap();
+    assert_eq!(fs::read_to_string(oldest.join("rows.db")).unwrap(), "last");
 }
