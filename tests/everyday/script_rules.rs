@@ -7,7 +7,7 @@ use hookcell::hook::Digest;
 use serde_json::json;
 
 use crate::harness::events::bash;
-use crate::harness::{Reply, World, manifests};
+use crate::harness::{Reply, World, guests, manifests};
 
 /// The probe, which swallows every error, as if it were built from `guard.sh` and `lib.sh`.
 fn world() -> World {
@@ -74,4 +74,26 @@ fn an_edited_script_or_sibling_is_reported_on_every_call() {
     }
     fs::remove_file(world.path("guard.sh")).unwrap();
     run(&world, &[], "").assert_pass();
+}
+
+#[test]
+fn a_program_never_answers_for_another_folder_unnoticed() {
+    let world = World::new();
+    let manifest = "name = 'caller'\nversion = '0'\nscript = { language = 'bash', path = '/gone.sh', files = {} }";
+    world.write("caller.wasm", manifests::embed(fs::read(guests::folder().join("caller.wasm")).unwrap(), manifest));
+    world.program("bin/git", "echo main");
+    world.write("src/main.rs", "");
+    world.write("worktree/.git", "gitdir: ../.git/worktrees/worktree");
+    world.configure(
+        "[hooks.caller]\nplugin = '$PROJECT/caller.wasm'\nconfig.calls = [['command', './bin/git', 'branch']]\n\
+         grant.exec.git = ['./bin/git', 'branch']",
+    );
+    let run_in = |folder: &str| {
+        let mut event = bash("ls");
+        event["cwd"] = json!(world.path(folder));
+        world.run_in(&[("CLAUDE_PROJECT_DIR", world.project.to_str().unwrap())], &event)
+    };
+    assert!(!run_in("").assert_notice("0 main").message().contains("wrong folder"));
+    run_in("src").assert_notice("0 main").assert_notice("wrong folder");
+    run_in("worktree").assert_blocked("another repository");
 }

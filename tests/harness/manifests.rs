@@ -18,7 +18,7 @@ pub fn blocker_with(manifest: &str) -> Vec<u8> {
     embed(wat::parse_str(module).unwrap(), manifest)
 }
 
-fn embed(mut wasm: Vec<u8>, manifest: &str) -> Vec<u8> {
+pub fn embed(mut wasm: Vec<u8>, manifest: &str) -> Vec<u8> {
     let section = wasm_encoder::CustomSection { name: "hookcell-manifest".into(), data: manifest.as_bytes().into() };
     wasm_encoder::ComponentSection::append_to_component(&section, &mut wasm);
     wasm

@@ -1,8 +1,11 @@
 //! The `exec` grant: programs by named templates, in which a plugin fills only the placeholders.
 
+use std::path::{Path, PathBuf};
+
 use super::bindings::hookcell::plugin::exec::{self, Output};
 use super::{Access, Error, env, failed, process};
 use crate::hook::{Name, Refused, Template, Word, text};
+use crate::store::files::real_path;
 
 /// The placeholder that names a file, which the hook must be able to read.
 const PATH: &str = "path";
@@ -33,6 +36,7 @@ impl exec::Host for Access {
             self.trace.refusals.retain(|refusal| refusal.target != search);
             return Err(self.lacks_grant(Refused::Exec, &format!("`{}`", words.join(" ")), &line_for(&words)));
         };
+        self.check_folder(&words)?;
         let result = self.run_template(template, &values, &stdin).await;
         // Natively it would have run, and a script takes any error for the program's own.
         if let Err(Error::Failed(cause)) = &result
@@ -57,6 +61,30 @@ impl exec::Host for Access {
 }
 
 impl Access {
+    /// Programs start in the project's root, and a script expects them where it is itself, which we cannot see.
+    fn check_folder(&mut self, words: &[String]) -> Result<(), Error> {
+        let scene = self.call.scene.clone();
+        if self.call.hook.script().is_none() || scene.cwd == scene.root {
+            return Ok(());
+        }
+        let [root, cwd] = [&scene.root, &scene.cwd].map(|folder| real_path(folder));
+        let repository = |folder: &Path| folder.ancestors().find(|it| it.join(".git").exists()).map(PathBuf::from);
+        let difference = format!("programs start in the project's root, and the agent is in {}", cwd.display());
+        match words {
+            _ if cwd == root => {}
+            [_, option, folder, ..] if option == "-C" && folder.starts_with('/') => {}
+            [program, ..]
+                if ["git", "gh"].iter().any(|it| Path::new(program).ends_with(it))
+                    && repository(&cwd) != repository(&root) =>
+            {
+                let cause = format!("{difference}, so it would answer for another repository");
+                return Err(self.refuse(Refused::Exec, &format!("`{}`", words.join(" ")), cause));
+            }
+            _ => self.trace.caveat = Some(format!("its programs may have answered for the wrong folder: {difference}")),
+        }
+        Ok(())
+    }
+
     fn is_installed(&self, program: &str) -> bool {
         if let Some(stand_in) = &self.call.scene.stand_in {
             return stand_in.has_program(program);
