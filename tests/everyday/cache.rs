@@ -126,10 +126,12 @@ fn native_code_is_no_plugin() {
 }
 
 #[test]
-fn without_a_cache_the_verdict_is_the_same() {
+fn without_a_cache_the_verdict_is_the_same_and_the_user_is_told() {
     let world = World::with_empty_cache();
     world.write("~/.cache", "a file, where a folder should be");
-    guard(&world).assert_blocked("[guard] refused");
+    assert_contains(&guard(&world).assert_blocked("[guard] refused").message(), "the cache cannot be written");
+    world.configure("hooks.command-guard.mode = 'off'\nhooks.secret-guard.mode = 'off'");
+    assert_contains(&world.hookcell(&["doctor"]).stdout, "each call compiles");
 }
 
 #[test]

@@ -227,3 +227,12 @@ fn a_script_that_changed_after_its_plugin_was_built_is_found() {
     world.write("check.py", "newer");
     assert_finds(&world, "problem stale-script", "check.py has changed");
 }
+
+#[test]
+fn a_credential_in_a_native_hook_is_masked() {
+    let world = installed();
+    let command = format!("curl {} -H 'Authorization: Bearer {}'", "-s ".repeat(28), "q7Zr2LmX9vKd4TnB".repeat(2));
+    world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
+    assert_finds(&world, "warning native-hook", "curl");
+    assert!(!findings(&world).concat().contains("q7Zr"));
+}

@@ -22,6 +22,8 @@ pub struct Registered {
     pub timeout: Duration,
     /// Whether a crash blocks the action. `None` if the agent has no such setting.
     pub fails_closed: Option<bool>,
+    /// Whether the agent runs it on every such event, and waits for it.
+    pub sees_all: bool,
     /// Whether it runs hookcell's configured hooks, as the entries of `install` do.
     pub is_ours: bool,
     /// Whether it runs something other than hookcell, and so outside the sandbox.
@@ -86,6 +88,9 @@ impl Agent {
                 .and_then(|it| Duration::try_from_secs_f64(it * unit.as_secs_f64()).ok())
                 .unwrap_or(default),
             fails_closed: fail_closed.map(|(key, value)| entry[key] == value()),
+            sees_all: group["matcher"].as_str().is_none_or(|matcher| matches!(matcher, "" | "*" | ".*"))
+                && entry["if"].is_null()
+                && entry["async"] != true,
             is_ours: is_ours(&command),
             is_native: arguments_of_run(&command).is_none(),
             command,

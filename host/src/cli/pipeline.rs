@@ -138,8 +138,8 @@ impl Installation {
         let plugins = self.plugins();
         let mut chain = Chain { sandbox: Sandbox::new(&plugins), scene: plan.scene.into(), phase, deadline };
         let mut judgements = chain.judge_each(&plan.hooks, events);
-        if let Err(error) = &self.cache {
-            judgements.answer.messages.push(text::labelled("hookcell", &error.to_string()));
+        if let Some(error) = self.cache.as_ref().err().or(chain.sandbox.unsaved.as_ref()) {
+            judgements.answer.messages.push(text::labelled("hookcell", &format!("{error:#}")));
         }
         // Unmapping each plugin's code would only add to the call's time.
         std::mem::forget(chain);

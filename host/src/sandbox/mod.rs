@@ -28,13 +28,15 @@ const HOST_STACK_BYTES: usize = 2 << 20;
 
 pub struct Sandbox<'a> {
     pub plugins: &'a Plugins<'a>,
+    /// Why compiled code could not be cached, if so.
+    pub unsaved: Option<anyhow::Error>,
     /// Started by the first plugin that runs.
     started: Option<(Engine, Linker<State>)>,
 }
 
 impl<'a> Sandbox<'a> {
     pub fn new(plugins: &'a Plugins<'a>) -> Self {
-        Self { plugins, started: None }
+        Self { plugins, unsaved: None, started: None }
     }
 
     /// Compiles a plugin unless that is done, and checks that it can run here.
@@ -50,7 +52,7 @@ impl<'a> Sandbox<'a> {
                 unstarted.insert((engine.clone(), Linker::new(&engine)))
             }
         };
-        let component = native_code::load(engine, self.plugins, source, digest, deadline)?;
+        let component = native_code::load(engine, self.plugins, source, digest, deadline, &mut self.unsaved)?;
         let linked = linker
             .link(&component)
             .map_err(|error| error.context("it needs something that hookcell does not offer"))?;

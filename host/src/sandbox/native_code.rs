@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
@@ -10,12 +10,14 @@ use super::compile;
 use crate::hook::{Digest, Source};
 use crate::plugin::Plugins;
 
+/// `unsaved` is set to why the code could not be kept for the next call.
 pub fn load(
     engine: &Engine,
     plugins: &Plugins,
     source: &Source,
     digest: &Digest,
     deadline: Instant,
+    unsaved: &mut Option<Error>,
 ) -> Result<Component> {
     // Wasmtime checks the settings and processor features on load, but only its own major version.
     let entry = format!("{digest}-{}-{}.cwasm", env!("CARGO_PKG_VERSION"), wasmtime_environ::VERSION);
@@ -34,8 +36,8 @@ pub fn load(
         return Ok(component);
     }
     let code = compile::in_child(&plugins.bytes(source, digest)?, deadline)?;
-    if let Some(cache) = plugins.cache {
-        let _ = cache.put(&entry, &code);
+    if let Some(Err(error)) = plugins.cache.map(|cache| cache.put(&entry, &code)) {
+        *unsaved = Some(error.context("the cache cannot be written, so each call compiles its plugins and is slow"));
     }
     // SAFETY: this is the output of our own compiler, straight from its pipe.
     Ok(unsafe { Component::deserialize(engine, &code) }?)

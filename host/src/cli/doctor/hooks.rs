@@ -58,6 +58,10 @@ fn check_folders(installation: &Installation, findings: &mut Findings) {
         let finding = format_args!("others can change {}, so each call compiles its plugins", cache.display());
         findings.add(Problem, "permissions", finding, format_args!("rm -r {}", cache.display()));
     }
+    if let Ok(Err(error)) = installation.cache.as_ref().map(|cache| cache.put("doctor", b"written")) {
+        let finding = format_args!("each call compiles what is not cached yet: {error:#}");
+        findings.add(Problem, "cache", finding, "Make it a folder that you can write, on a disk with room");
+    }
     let config = folders.config().join(CONFIG_FILE);
     for path in [folders.config(), config, folders.data(), folders.trust()] {
         if files::anyone_can_write(&path) {

@@ -17,6 +17,7 @@ use super::pipeline::Installation;
 use super::terminal::{self, BAD, DIM, GOOD, WARN, outside};
 use crate::agent::{Agent, Places};
 use crate::config::{Policy, Project};
+use crate::hook::sensitive;
 
 /// Check that the hooks really guard the agents here; exits 1 if there is a problem
 #[derive(Args)]
@@ -61,11 +62,11 @@ struct Findings(Vec<Finding>);
 
 impl Findings {
     fn ok(&mut self, check: &'static str, finding: impl Display) {
-        self.0.push(Finding { level: Level::Ok, check, finding: finding.to_string(), fix: None });
+        self.0.push(Finding { level: Level::Ok, check, finding: masked(finding), fix: None });
     }
 
     fn add(&mut self, level: Level, check: &'static str, finding: impl Display, fix: impl Display) {
-        let finding = Finding { level, check, finding: finding.to_string(), fix: Some(fix.to_string()) };
+        let finding = Finding { level, check, finding: masked(finding), fix: Some(masked(fix)) };
         if !self.0.contains(&finding) {
             self.0.push(finding);
         }
@@ -74,6 +75,11 @@ impl Findings {
     fn count(&self, level: Level) -> usize {
         self.0.iter().filter(|finding| finding.level == level).count()
     }
+}
+
+/// A report is pasted into tickets and gathered from a whole fleet.
+fn masked(text: impl Display) -> String {
+    sensitive::mask(&text.to_string()).into()
 }
 
 impl Doctor {

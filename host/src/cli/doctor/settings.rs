@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::Level::{Problem, Warning};
-use super::{Findings, command};
+use super::{Findings, command, masked};
 use crate::agent::{Agent, Places, Registered, Scope, TIMEOUT_SECONDS, claude};
 use crate::hook::{EventKind, Role, text};
 
@@ -123,7 +123,7 @@ impl Settings {
     }
 
     fn check_entries(&self, findings: &mut Findings) {
-        let is_covered = |event: &str| self.ours().any(|(file, entry)| entry.event == event && sees_all(file, entry));
+        let is_covered = |event: &str| self.ours().any(|(_, entry)| entry.event == event && entry.sees_all);
         let missing: Vec<_> = self.agent.events().into_iter().filter(|(_, kind)| !is_covered(kind.name)).collect();
         if !missing.is_empty() {
             let level = if missing.iter().any(|(_, kind)| kind.role == Role::Guarded) { Problem } else { Warning };
@@ -179,7 +179,7 @@ impl Settings {
         let only_managed = switches.into_iter().any(|switch| switch.spares_managed);
         for (file, entry) in self.entries().filter(|(_, entry)| runs_natively(entry)) {
             if file.scope == Scope::Managed || !only_managed {
-                let command = text::clean(&entry.command, MAX_COMMAND_BYTES);
+                let command = text::clean(&masked(&entry.command), MAX_COMMAND_BYTES);
                 let finding = format_args!("{} runs `{command}` with all of your rights", file.path.display());
                 findings.add(Warning, "native-hook", finding, "`hookcell adopt` moves a script into the sandbox");
             }
@@ -209,12 +209,4 @@ fn accepted(agent: Agent, path: &Path) -> Result<Value> {
         Some(fault) => bail!("in {}, {fault}", path.display()),
         None => Ok(json),
     }
-}
-
-/// Whether the agent runs this entry on every such event, and waits for it.
-fn sees_all(file: &Loaded, entry: &Registered) -> bool {
-    let written = file.json.pointer(&entry.pointer).unwrap_or_default();
-    entry.matcher.as_deref().is_none_or(|matcher| matches!(matcher, "" | "*" | ".*"))
-        && written["if"].is_null()
-        && written["async"] != true
 }
