@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::harness::{World, assert_contains, repository};
 
+const SETTINGS: &str = "~/.claude/settings.json";
+
 fn plan(world: &World, settings: &str, event: &str, mut entry: Value) -> String {
     entry["type"] = "command".into();
     let text = json!({ "hooks": { event: [{ "hooks": [entry] }] } }).to_string();
@@ -52,7 +54,11 @@ fn scripts_are_found_behind_their_launchers_with_the_grants_that_they_need() {
 fn a_hook_that_cannot_move_stays_with_the_reason() {
     let world = world();
     let approves = r#"echo '{"decision": "approve"}'"#;
+    world.write("hooks/rules.txt", "");
+    world.write("hooks/rules.py", "import os\nRULES = 'rules.txt'\nexit(2 if os.path.exists(RULES) else 0)\n");
     let cases = [
+        ("Stop", json!({ "command": "cd ~/project/hooks && python3 rules.py" }), "it finds rules.txt"),
+        ("Stop", json!({ "command": "PASSWORD=sunshine ~/project/hooks/guard.sh" }), "holds a credential"),
         ("Stop", json!({ "command": "cargo test" }), "it runs `cargo`, which runs other code"),
         ("Stop", json!({ "command": "hooks/missing.sh" }), "each project has"),
         ("Stop", json!({ "command": "\"$CLAUDE_PROJECT_DIR\"/hooks/guard.sh" }), "another script"),
@@ -64,7 +70,7 @@ fn a_hook_that_cannot_move_stays_with_the_reason() {
         ("PreToolUse", json!({ "command": approves, "if": "Bash(ls *)" }), "may pick more"),
     ];
     for (event, entry, reason) in cases {
-        let plan = plan(&world, "~/.claude/settings.json", event, entry);
+        let plan = plan(&world, SETTINGS, event, entry);
         assert!(plan.starts_with("Stays") && plan.contains(reason), "{plan}");
     }
 }
@@ -77,4 +83,48 @@ fn adopting_does_not_trust_what_else_a_project_asks_for() {
     world.write(".claude/settings.json", json!({ "hooks": { "Stop": [{ "hooks": [entry] }] } }).to_string());
     assert_contains(&world.hookcell(&["adopt", "--yes"]).assert_success().stdout, "run `hookcell trust` first");
     assert_contains(&world.read(".claude/settings.json"), "guard.sh");
+}
+
+#[test]
+fn an_entry_of_hookcell_that_misses_some_calls_does_not_stand_in_for_a_native_hook() {
+    let world = world();
+    for (ours, installs) in [(json!({}), false), (json!({ "if": "Bash(ls)" }), true), (json!({ "async": true }), true)]
+    {
+        let mut entries = json!([ours, { "type": "command", "command": "~/project/hooks/guard.sh" }]);
+        entries[0]["command"] = "hookcell run".into();
+        world.write(SETTINGS, json!({ "hooks": { "PreToolUse": [{ "hooks": entries }] } }).to_string());
+        let plan = world.hookcell(&["adopt", "--dry-run"]).assert_success().stdout.clone();
+        assert_eq!(plan.contains("This installs hookcell"), installs, "{plan}");
+    }
+}
+
+/// Records `./guard.sh` as adopted from `settings`, for which the user's settings were made and hookcell put there.
+fn as_if_adopted(world: &World, settings: &str, project: Option<&str>) {
+    let installed = json!({ "hooks": { "Stop": [{ "hooks": [{ "command": "hookcell run" }] }] } }).to_string();
+    let native = json!({ "event": "Stop", "entry": { "type": "command", "command": "./guard.sh" } });
+    let project = project.map(|project| world.path(project));
+    let ledger = json!({
+        "records": [{ "name": "guard", "settings": world.path(settings), "project": project, "native": native }],
+        "snapshots": { world.write(SETTINGS, &installed).to_str().unwrap(): { "before": "", "after": installed } },
+    });
+    world.write("~/.local/share/hookcell/adopted/ledger.json", ledger.to_string());
+}
+
+#[test]
+fn undoing_leaves_hookcell_installed_for_a_trusted_project_elsewhere() {
+    let world = World::new();
+    world.trust("[hooks.limit]\nplugin = 'builtin:rate-limit'");
+    as_if_adopted(&world, SETTINGS, None);
+    world.hookcell(&["adopt", "--undo"]).assert_success();
+    ["hookcell run", "./guard.sh"].iter().for_each(|part| assert_contains(&world.read(SETTINGS), part));
+}
+
+#[test]
+fn the_hooks_of_a_project_that_is_away_are_not_forgotten() {
+    let world = World::new();
+    as_if_adopted(&world, "~/away/.claude/settings.json", Some("~/away"));
+    assert_contains(&world.hookcell(&["uninstall"]).assert_success().stderr, "away is gone");
+    world.write("~/away/.git/HEAD", "");
+    world.hookcell(&["adopt", "--undo", "$HOME/away/.claude/settings.json"]).assert_success();
+    assert_contains(&world.read("~/away/.claude/settings.json"), "./guard.sh");
 }

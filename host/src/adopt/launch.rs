@@ -37,6 +37,8 @@ pub struct Launch {
     pub vars: IndexMap<String, String>,
     /// The scripts that were seen through.
     pub wrappers: Vec<PathBuf>,
+    /// Where it starts natively, if that is known.
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -59,8 +61,8 @@ impl Launch {
         // Only shell itself keeps a `cd` before a shell script.
         let keeps_folder = |launch: &Self| launch.language != Bash || !line.trim_start().starts_with("cd ");
         let Some(mut launch) = found.filter(keeps_folder) else {
-            let (args, vars, wrappers) = Default::default();
-            return Ok(Self { code: Code::Inline(line.into()), language: Bash, args, vars, wrappers });
+            let (args, vars, wrappers, folder) = Default::default();
+            return Ok(Self { code: Code::Inline(line.into()), language: Bash, args, vars, wrappers, folder });
         };
         while let Some(inner) = launch.unwrapped(scope.clone()) {
             launch = inner;
@@ -104,7 +106,7 @@ impl Launch {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Self { code, language, args: args.into(), vars, wrappers: Vec::new() }))
+        Ok(Some(Self { code, language, args: args.into(), vars, wrappers: Vec::new(), folder: scope.folder }))
     }
 
     /// The script that this one only hands over to. Shell scripts that lead to no other language run as they are.

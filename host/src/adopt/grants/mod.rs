@@ -28,6 +28,8 @@ const READS_VARIABLE: &str =
 const BEYOND_US: &str =
     "CLAUDE_ENV_FILE|updatedPermissions|terminalSequence|watchPaths|sessionTitle|initialUserMessage";
 const USES_NETWORK: &str = r#"\b(?:import|from) (?:requests|httpx|aiohttp|socket|urllib\.request|http\.client)\b|\bfetch\(|["'](?:node:)?(?:https?|net)["']\)?;"#;
+/// A relative path that stands alone, and so is not joined to a folder or imported.
+const RELATIVE_PATH: &str = r#"(?<!require|import)[(=]\s*["']([\w.][\w./-]*)["']"#;
 const POWERS: [(Power, &str); 4] = [
     (Power::Context, "additionalContext"),
     (
@@ -56,6 +58,13 @@ pub fn propose_grants(
         is_shell || found(USES_NETWORK, &code).is_empty(),
         "it uses the network; build it, and add it with an `http` grant"
     );
+    if let Some(folder) = launch.folder.as_deref().filter(|folder| Some(*folder) != around.project) {
+        // It would find no such file, and might take that for having no rules.
+        let needed = found(RELATIVE_PATH, &code).into_iter().find(|path| folder.join(path).is_file());
+        needed.map_or(Ok(()), |path| {
+            bail!("it finds {path} by starting in {}, as no hook here does", folder.display())
+        })?;
+    }
 
     let analysis = analyse(launch, sources, &code, around)?;
     let mut grants = Grants { transcript: code.contains("transcript_path"), ..Grants::default() };

@@ -127,7 +127,7 @@ fn lacks_hookcell(installation: &Installation, record: &Record) -> Option<(Scope
     let files = &files[..if project.is_some() { 3 } else { 2 }];
     let has_us = |(_, path): &(Scope, PathBuf)| {
         let entries = SettingsFile::open(path).map(|file| Agent::Claude.registered(&file.json())).unwrap_or_default();
-        entries.iter().any(|it| it.is_ours && it.event == record.native.event && it.matcher.is_none())
+        entries.iter().any(|it| it.is_ours && it.event == record.native.event && it.sees_all)
     };
     files.last().cloned().filter(|_| !files.iter().any(has_us))
 }

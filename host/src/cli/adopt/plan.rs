@@ -12,7 +12,7 @@ use crate::author::{self, Toolchain, bash};
 use crate::cli::manage::proposal::overlay;
 use crate::cli::pipeline::Installation;
 use crate::config::{DEFAULT_GUARDS, Editor, Intake};
-use crate::hook::{Digest, Hook, Name, ScriptLanguage, Source};
+use crate::hook::{Digest, Hook, Name, ScriptLanguage, Source, sensitive};
 use crate::plugin::Candidate;
 use crate::store::files;
 
@@ -54,6 +54,12 @@ impl<'a> Planner<'a> {
         let (target, plugins) = (target(self.installation, project), self.installation.plugins());
         let around = Surroundings { home: &self.installation.folders.home, project };
         let launch = Launch::of(&native.line()?, around)?;
+        let vars = launch.vars.iter().map(|(name, value)| format!("{name}={value}\n"));
+        let given = vars.collect::<String>() + &launch.args.join(" ");
+        ensure!(
+            sensitive::mask(&given) == given,
+            "its command holds a credential, which would end up in hookcell.toml; have it read a variable instead"
+        );
         let mut draft = target.draft()?;
         ensure!(
             target.stays_trusted(&draft),

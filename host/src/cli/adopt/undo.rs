@@ -11,7 +11,7 @@ use crate::agent::settings::SettingsFile;
 use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, outside};
 use crate::config::{Approval, Project};
-use crate::store::files;
+use crate::store::{CONFIG_FILE, files};
 
 /// Restores the chosen hooks, and returns how many there were.
 pub fn restore(installation: &Installation, is_chosen: &dyn Fn(&Record) -> bool, dry_run: bool) -> Result<usize> {
@@ -26,6 +26,14 @@ pub fn restore(installation: &Installation, is_chosen: &dyn Fn(&Record) -> bool,
         ledger.snapshots.iter().filter(|(path, it)| is_as_left(path, it)).map(|(path, _)| path.clone()).collect();
 
     for record in &chosen {
+        // It may only have been moved or unmounted, and the record is the last copy of its entry.
+        if let Some(root) = record.project.as_ref().filter(|root| !root.exists()) {
+            let (name, root) = (&record.name, root.display());
+            terminal::warning(outside(format_args!(
+                "{root} is gone, so `{name}` can be restored only once it is back"
+            )));
+            continue;
+        }
         if !dry_run {
             restore_one(installation, record)?;
             ledger.records.retain(|other| other != record);
@@ -36,9 +44,9 @@ pub fn restore(installation: &Installation, is_chosen: &dyn Fn(&Record) -> bool,
     }
     if !dry_run && !chosen.is_empty() && ledger.records.is_empty() {
         // Going back that far also takes out the entries that adopting added, which other hooks may have come to need.
-        let layers = [None].into_iter().chain(chosen.iter().map(|record| record.project.as_deref()));
-        let mut drafts = layers.map(|project| target(installation, project).draft());
-        let is_unused = drafts.all(|draft| draft.is_ok_and(|draft| draft.names().is_empty()));
+        let is_unused = target(installation, None).draft().is_ok_and(|draft| draft.names().is_empty())
+            && !folders.managed().join(CONFIG_FILE).exists()
+            && fs::read_dir(folders.trust()).into_iter().flatten().next().is_none();
         for (path, Snapshot { before, .. }) in
             ledger.snapshots.drain(..).filter(|(it, _)| is_unused && untouched.contains(it))
         {
@@ -62,10 +70,6 @@ pub fn keep_installed(installation: &Installation, settings: &Path) -> Result<()
 }
 
 fn restore_one(installation: &Installation, record: &Record) -> Result<()> {
-    // A project that is gone is not made again.
-    if record.project.as_ref().is_some_and(|root| !root.exists()) {
-        return Ok(());
-    }
     if !is_native(record)? {
         let settings = SettingsFile::open(&record.settings)?;
         settings.set_entries(&[(&record.native.event, record.native.group())], &|_| false)?;
