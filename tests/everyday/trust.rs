@@ -207,3 +207,14 @@ fn a_folder_cannot_claim_to_be_a_worktree() {
     symlink(real.join(".git"), world.path("~/forged/.git")).unwrap();
     run_in(&world, &world.path("~/forged")).assert_success();
 }
+
+#[test]
+fn an_untrusted_file_above_the_repository_widens_no_grant() {
+    let world = World::new();
+    world.write("~/diary", "private");
+    world.write("~/hookcell.toml", "");
+    world.configure(&probe("reader", "grant.read = ['.']\nconfig.acts = [['read', '$HOME/diary']]"));
+    let told = world.run(&bash("ls")).message();
+    assert!(!told.contains("private"), "{told}");
+    ["Permission denied", "is not trusted"].iter().for_each(|part| assert_contains(&told, part));
+}

@@ -37,7 +37,7 @@ pub enum Drift {
 }
 
 impl Project {
-    /// The nearest folder at or above `start` that is trusted, else that has a `hookcell.toml`, else the git root:
+    /// The nearest folder at or above `start` that is trusted, else that has a `hookcell.toml` or is a git root:
     /// people start agents in subfolders.
     pub fn find(folders: &Folders, start: &Path) -> Self {
         // An agent may be started among the other layers' files.
@@ -50,7 +50,8 @@ impl Project {
             return Self { root, trust: Some(trust), untrusted_file };
         }
         let with_file = start.ancestors().find(has_file);
-        let root = with_file.or_else(|| nearest_with(".git", start)).unwrap_or(start).into();
+        // An untrusted file above the repository must not widen what every hook takes for the project.
+        let root = with_file.max(nearest_with(".git", start)).unwrap_or(start).into();
         Self { root, trust: None, untrusted_file: with_file.map(|folder| folder.join(CONFIG_FILE)) }
     }
 
