@@ -104,7 +104,9 @@ fn a_project_stays_trusted_through_its_users_own_changes() {
     assert_contains(&world.read("hookcell.toml"), "plugin = \"./gate.wasm\"");
     world.run(&bash("ls")).assert_blocked("[gate]");
     world.write("gate.wasm", blocker_with(&GATE.replace("1.0", "2")));
-    world.hookcell(&["update"]).assert_success();
+    world.hookcell(&["update"]).assert_error("agree with --yes");
+    assert_eq!(gate(&world)["manifest"]["version"], "1.0");
+    world.hookcell(&["update", "--yes"]).assert_success();
     assert_eq!(gate(&world)["manifest"]["version"], "2");
     assert_contains(&world.hookcell(&["trust"]).assert_success().stdout, "Already trusted");
     world.hookcell(&["remove", "gate"]).assert_success();

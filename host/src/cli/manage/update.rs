@@ -111,8 +111,9 @@ impl Update {
             let difference = describe::difference(&old_hook, &admitted.hook);
             let text = [heading(&old_hook, &admitted.hook), describe::signers(&admitted.signers), difference.text];
             terminal::say(text.concat().trim_end());
-            // Bytes that were never pinned were never approved either.
-            if !self.dry_run && (difference.needs_consent || entry.sha256.is_none()) {
+            // Bytes that were never pinned were never approved either, and a pull may have brought a project's.
+            let is_projects_file = target.layer == Layer::Project && matches!(source, Source::File(_));
+            if !self.dry_run && (difference.needs_consent || entry.sha256.is_none() || is_projects_file) {
                 self.consent.ask(&format!("Update `{name}`?"))?;
             }
         }
