@@ -59,7 +59,11 @@ fn judge_sql(text: &str) -> Option<&'static Rule> {
 fn judge_statement(words: &[&str]) -> Option<&'static Rule> {
     let is_unfiltered = || match words {
         [.., "where", "true" | "1" | "1=1"] | [.., "where", "1", "=", "1"] => true,
-        _ => !words.contains(&"where") && !words.contains(&"limit"),
+        // A keyword needs no space beside a string or bracket, and a script's strings are joined with `/`.
+        _ => !words
+            .iter()
+            .flat_map(|word| word.split(['?', '(', ')', '/']))
+            .any(|word| matches!(word, "where" | "limit")),
     };
     match words {
         ["drop", "database" | "schema" | "table" | "keyspace" | "owned" | "measurement", _, ..] => Some(&DROP),

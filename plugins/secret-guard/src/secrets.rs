@@ -7,6 +7,8 @@ use shell_analysis::{Access, Action, path};
 
 /// Folders in the home folder that are mostly credentials, so that searching or copying one takes them along.
 const CREDENTIAL_FOLDERS: [&str; 6] = [".ssh", ".aws", ".azure", ".kube", ".docker", ".config/gh"];
+/// In a project, `.git*` or `.docker*` is not after these.
+const KEPT_AT_HOME: &str = "*/*|.git-credentials|.pypirc|.terraformrc";
 /// A Python environment is often called `.env`, and `!pattern` leaves files out of a search.
 const LOOK_ALIKES: &str = "*/!*|*/.env/bin/*|*/.env/lib/*|*/.env/Scripts/*|*/.env/pyvenv.cfg";
 
@@ -41,7 +43,13 @@ impl<'a> Secrets<'a> {
             return is_listed(path);
         }
         let name = path::file_name(path);
-        let spells = |listed: &&str| name.starts_with('.') && name.len() > 2 && glob_matches(name, listed);
+        let in_project = places.zone(path) == Zone::Project;
+        let spells = |listed: &&str| {
+            name.starts_with('.')
+                && name.len() > 2
+                && glob_matches(name, listed)
+                && !(in_project && any_matches(KEPT_AT_HOME, listed))
+        };
         is_listed(path)
             || is_listed(&path.replace('*', "").replace(UNKNOWN, ""))
             || self.list.patterns().iter().any(spells)

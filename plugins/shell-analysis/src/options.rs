@@ -2,6 +2,9 @@
 
 use super::text::{any_matches, pieces};
 
+/// jq's options that take a name before their value.
+const NAMED_VALUES: &str = "--arg|--argjson|--slurpfile|--rawfile";
+
 #[derive(Debug, Default)]
 pub struct Arguments<'a> {
     /// The options that have a value.
@@ -39,6 +42,10 @@ impl<'a> Arguments<'a> {
             }
             match (with_value(arg, valued), args) {
                 (Some((name, Some(value))), _) => self.values.push((name, value)),
+                (Some((name, None)), [_, value, rest @ ..]) if any_matches(NAMED_VALUES, name) => {
+                    self.values.push((name, value));
+                    args = rest;
+                }
                 (Some((name, None)), [value, rest @ ..]) => {
                     self.values.push((name, value));
                     args = rest;

@@ -71,7 +71,7 @@ fn match_operands<'a>(
                 break;
             }
         }
-        after_option = is_option(arg) && !arg.contains('=');
+        after_option = is_option(arg) && !arg.contains('=') && !arg.starts_with("--no-");
     }
     None
 }

@@ -1,28 +1,27 @@
 use guard_kit::{Places, Rule, Zone};
 use shell_analysis::{Run, path};
 
-pub const DISCARD: Rule = Rule::deny(
-    "git-discard",
-    "discard uncommitted changes for good",
-    "`git stash` clears them too and keeps a copy.",
-)
-.commands(&[
-    "git reset --hard",
-    "git checkout|switch -f|--force|--discard-changes",
-    "git checkout .. * -- !-b|-B|--ours|--theirs|-p|--patch",
-    "git checkout * * !-b|-B|-t|--track|--orphan|--conflict|--ours|--theirs|-p|--patch",
-    // Alone, a path is told from a branch by its look.
-    "git checkout .. .|..|./*|../*|:/|*/|*.?s|*.?sx|*.json|*.py|*.rb|*.go|*.java|*.c|*.h|*.cpp|*.php|*.css|*.html|\
-     *.md|*.yml|*.yaml|*.toml|*.lock|*.txt|*.sh|*.sql|*.vue !-b|-B|-t|--track|--orphan|--ours|--theirs|-p|--patch",
-    "git restore !-S|--staged|--ours|--theirs|-p|--patch",
-    "git restore -W|--worktree",
-    "git checkout-index -f|--force !--prefix",
-    "git read-tree --reset -u",
-    "git rm .. .|./ -f|--force !--cached|-n",
-    "git worktree remove -f|--force",
-    "git submodule deinit -f|--force",
-])
-.unless(|run, places| in_temporary_folder(run, places) || only_switches(run));
+pub const DISCARD: Rule =
+    Rule::deny("git-discard", "discard uncommitted changes for good", "`git stash` clears them too and keeps a copy.")
+        .commands(&[
+            "git reset --hard",
+            "git checkout|switch -f|--force|--discard-changes",
+            "git checkout .. * -- !-b|-B|--ours|--theirs|-p|--patch",
+            "git checkout * * !-b|-B|-t|--track|--orphan|--conflict|--ours|--theirs|-p|--patch",
+            // Alone, a path is told from a branch by its look.
+            "git checkout .. .*|*/.*|:/|*/|*.?s|*.?sx|*.json|*.py|*.rb|*.go|*.java|*.c|*.h|*.cpp|*.php|*.css|*.html|\
+     *.md|*.yml|*.yaml|*.toml|*.lock|*.txt|*.sh|*.sql|*.vue|*.svelte|*.scss|*.kt|*.swift|*.ex|*.exs|*.dart|\
+     *.xml|*.gradle|*.tf|*.mjs|*.ipynb|go.mod|go.sum|*Makefile|*Dockerfile|Gemfile \
+     !-b|-B|-t|--track|--orphan|--ours|--theirs|-p|--patch",
+            "git restore !-S|--staged|--ours|--theirs|-p|--patch",
+            "git restore -W|--worktree",
+            "git checkout-index -f|--force !--prefix",
+            "git read-tree --reset -u",
+            "git rm .. .|./ -f|--force !--cached|-n",
+            "git worktree remove -f|--force",
+            "git submodule deinit -f|--force",
+        ])
+        .unless(|run, places| in_temporary_folder(run, places) || only_switches(run));
 
 pub const CLEAN: Rule = Rule::deny(
     "git-clean",
@@ -83,12 +82,23 @@ fn only_switches(run: &Run) -> bool {
 
 /// A clone made for an experiment holds no work.
 fn in_temporary_folder(run: &Run, places: &Places) -> bool {
-    let folder = match run.args.as_slice() {
-        [option, folder, ..] if option == "-C" => folder,
-        [worktree, _remove, ..] if worktree == "worktree" => {
-            run.args[2..].iter().find(|arg| !arg.starts_with('-')).map_or("", |arg| arg)
-        }
-        _ => ".",
-    };
-    places.zone(&path::resolve(&run.cwd, folder)) == Zone::Temporary
+    let mut folder = run.cwd.to_string();
+    let mut args = run.args.as_slice();
+    loop {
+        args = match args {
+            [option, value, rest @ ..] if option == "-C" && folder.len() <= path::MAX_LENGTH => {
+                folder = path::resolve(&folder, value);
+                rest
+            }
+            [option, _setting, rest @ ..] if option == "-c" => rest,
+            [option, rest @ ..] if option.starts_with("--no-") => rest,
+            // Any other option, such as `--work-tree`, may lead elsewhere.
+            [option, ..] if option.starts_with('-') => return false,
+            [worktree, _remove, rest @ ..] if worktree == "worktree" => {
+                let tree = rest.iter().find(|arg| !arg.starts_with('-')).map_or("", |arg| arg);
+                return places.zone(&path::resolve(&folder, tree)) == Zone::Temporary;
+            }
+            _ => return places.zone(&folder) == Zone::Temporary,
+        };
+    }
 }

@@ -27,7 +27,7 @@ pub const DELETE_CLUSTER_DATA: Rule = Rule::deny(
     "Preview it with `--dry-run`, and delete single objects by name.",
 )
 .commands(&[
-    "kubectl|oc delete ns|namespace*|ns/*|project*|node*|crd*|customresourcedefinition*|all",
+    "kubectl|oc delete ns|namespace*|ns/*|project|projects|project/*|node|nodes|node/*|crd*|customresourcedefinition*|all",
     "kubectl|oc delete pv|pv/*|*pvc*|persistentvolume*",
     "kubectl|oc delete --all|-A|--all-namespaces",
     "helm uninstall|delete|del|un",
@@ -41,7 +41,8 @@ pub const DELETE_WORKLOAD: Rule = Rule::ask(
     "To restart one, use `kubectl rollout restart`.",
 )
 .commands(&[
-    "kubectl|oc delete deploy*|sts*|statefulset*|ds|daemonset*|svc*|service|services|service/*|ing|ingress*|secret*",
+    "kubectl|oc delete deploy|deploy/*|deploy,*|deployment*|sts*|statefulset*|ds|daemonset*",
+    "kubectl|oc delete svc*|service|services|service/*|ing|ingress*|secret*",
     "kubectl|oc delete -f|-k|--filename|--kustomize",
     "docker stack|service rm",
     "minikube|kind|k3d .. delete",

@@ -75,6 +75,12 @@ pub fn arguments<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a [Token<'a>]> {
     for (index, token) in tokens.iter().enumerate() {
         match (token, depth) {
             (Mark(b'\n'), 0) if index == start => start += 1,
+            // A long string goes on in the next line.
+            (Mark(b'\n'), 0)
+                if matches!(
+                    tokens[index - 1..],
+                    [Token::String(_) | Mark(b'+'), _, Token::String(_) | Name("f"), ..]
+                ) => {}
             (Mark(b'(' | b'[' | b'{'), _) => depth += 1,
             (Mark(b')' | b']' | b'}'), 1..) => depth -= 1,
             (Mark(mark @ (b',' | b')' | b']' | b'}' | b';' | b'\n')), 0) => {

@@ -17,6 +17,8 @@ use tokens::Token::{self, Mark, Name};
 
 /// How many tokens of a call's arguments are read.
 const WINDOW: usize = 48;
+/// What a loop that only forks would be in a shell.
+const FORK_BOMB: &str = "f() { f | f & }; f";
 
 pub enum Effect {
     File(Action, String),
@@ -39,6 +41,11 @@ pub fn effects(code: &str, language: Language, home: &str, limit: usize) -> Vec<
         let (name, rest) = match &after[..after.len().min(WINDOW)] {
             [Token::Command(line), ..] => {
                 effects.push(Effect::Shell((*line).into()));
+                continue;
+            }
+            [Name("fork"), Name("while"), ..]
+            | [Name("while"), _, Mark(b':'), Name("os"), Mark(b'.'), Name("fork"), ..] => {
+                effects.push(Effect::Shell(FORK_BOMB.into()));
                 continue;
             }
             [Name(name), Mark(b'='), value @ ..] if !matches!(value, [Mark(b'=' | b'>'), ..]) => {

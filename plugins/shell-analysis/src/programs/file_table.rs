@@ -4,7 +4,9 @@ use super::super::Action::{
     self, Copy, Delete, DeleteTree, Edit, Move, Overwrite, Pass, Read, SetPermissions, SetTreePermissions,
 };
 use super::super::Pattern;
-use super::files::Operands::{self, Addition, AfterScript, Before, Each, Keyed, Mirror, Names, Transfer};
+use super::files::Operands::{
+    self, Addition, AfterExpression, AfterScript, Before, Each, Keyed, Mirror, Names, Transfer,
+};
 use super::files::Usage;
 
 const fn uses(command: &'static str, operands: Operands) -> Usage {
@@ -33,11 +35,16 @@ pub const UNKNOWN_PROGRAM: Usage = uses("", Each(Pass))
         Pass,
     )])
     .valued(
-        "-i|-e|-k|-m|-t|-g|--*env*|--*key*|--*cert*|--*config*|--*exclude*|--*ignore*|--*ssl*|--*tls*|\
+        "-i|-e|-k|-m|-t|-g|-run|--*env*|--*key*|--*cert*|--*config*|--*exclude*|--*ignore*|--*ssl*|--*tls*|\
         --*secret*|--*cred*|--*identity*|--name|--title|--message|--grep|--search|--query|--watch|--filter|--ca|--pem",
     );
 
-const GREP_OPTIONS: &str = "-A|-B|-C|-m|-t|-T|--type|--exclude|--exclude-dir|--ignore|--ignore-file|--max-count";
+const GREP_OPTIONS: &str =
+    "-A|-B|-C|-m|--exclude|--exclude-dir|--ignore|--ignore-dir|--max-count|--max-depth|--*-context|--context";
+const RIPGREP_OPTIONS: &str = "-A|-B|-C|-d|-E|-j|-m|-M|-r|-t|-T|--type|--type-not|--type-add|--ignore-file|\
+    --max-count|--max-depth|--max-columns|--max-filesize|--*-context|--context|\
+    --color|--colors|--sort|--sortr|--replace|--threads|--encoding";
+const YQ_OPTIONS: &str = "-o|-p|-I|--output-format|--input-format|--indent|--arg|--argjson";
 const RSYNC_OPTIONS: &str = "-e|-f|--rsh|--exclude|--exclude-from|--include|--filter";
 const CLOUD_OPTIONS: &str = "-x|--exclude|--include|--profile|--region|--acl|--endpoint-url";
 
@@ -56,29 +63,36 @@ pub const USAGES: &[Usage] = &[
     uses("git rm", Each(Delete)),
     uses("git mv", Transfer(Move)),
     uses("git add !-n|--dry-run", Each(Copy)),
-    uses("git diff|show|blame|cat-file !--stat|--name-only|--name-status|--quiet", Each(Read)).valued("-S|-G"),
+    uses("git diff|show|blame|cat-file !--stat|--shortstat|--numstat|--name-only|--name-status|--quiet", Each(Read))
+        .valued("-S|-G"),
     uses("git log -p|--patch", Each(Read)).valued("-S|-G|--grep"),
     uses("git grep !-l|-q|-c", AfterScript(Read, "-e")).valued(GREP_OPTIONS),
     uses("git", Names),
     // Searching and filtering
     uses("grep|egrep|fgrep|rg -q|-l|-c|--quiet|--count|--files|--files-with*", Names),
-    uses("grep|egrep|fgrep|zgrep|rg|ag|ack", AfterScript(Read, "-e|-f|--regexp|--file"))
-        .files(&[("--include|-g|--glob", Read)])
+    uses("rg", AfterScript(Read, "-e|-f|--regexp|--file"))
+        .files(&[("-g|--glob|--iglob", Read)])
+        .valued(RIPGREP_OPTIONS),
+    uses("grep|egrep|fgrep|zgrep|ag|ack", AfterScript(Read, "-e|-f|--regexp|--file"))
+        .files(&[("--include", Read)])
         .valued(GREP_OPTIONS),
     uses("sed|gsed -i|--in-place", AfterScript(Edit, "-e|-f|--expression")),
     uses("sed|gsed", AfterScript(Read, "-e|-f|--expression")),
     uses("perl|ruby -i", AfterScript(Edit, "-e|-E")),
     uses("perl|ruby", AfterScript(Read, "-e|-E")),
     uses("awk|gawk|mawk", AfterScript(Read, "-f")).valued("-F|-v"),
-    uses("yq -i|--inplace", AfterScript(Edit, "")),
-    uses("yq e|eval", AfterScript(Read, "")),
-    uses("jq|yq", AfterScript(Read, "-f|--from-file")).valued("--arg|--argjson|--indent"),
+    uses("yq -i|--inplace", AfterScript(Edit, "")).valued(YQ_OPTIONS),
+    uses("yq e|eval|ea|eval-all", AfterExpression).valued(YQ_OPTIONS),
+    uses("yq", AfterExpression).valued(YQ_OPTIONS),
+    uses("jq", AfterScript(Read, "-f|--from-file"))
+        .files(&[("--slurpfile|--rawfile", Read)])
+        .valued("--arg|--argjson|--indent"),
     uses("sort|iconv|base64", Each(Read)).files(&[("-o|--output", Overwrite)]),
     uses(
         "cat|tac|head|tail|less|more|bat|batcat|nl|od|xxd|hexdump|strings|cut|paste|uniq|rev|fold|column|zcat",
         Each(Read),
     ),
-    uses("diff|sdiff|comm|colordiff|delta", Each(Read)).valued("-x|--exclude"),
+    uses("diff|sdiff|comm|colordiff|delta", Each(Read)).valued("-x|-I|--exclude|--label"),
     uses("tr|redis-cli", Names),
     // Writing
     uses("tee -a|--append", Each(Edit)),
@@ -103,12 +117,13 @@ pub const USAGES: &[Usage] = &[
     uses("aws|gcloud s3|storage cp|mv|sync|rsync", Transfer(Copy)).valued(CLOUD_OPTIONS),
     uses("rclone copy|copyto|sync|move", Transfer(Copy)).valued(CLOUD_OPTIONS),
     uses("tar|bsdtar|gtar --remove-files", Each(DeleteTree)).valued("-f|-C|--file|--exclude"),
-    uses("tar|bsdtar|gtar -x|--extract !-O|--to-stdout", Names),
-    uses("tar|bsdtar|gtar x* !-O|--to-stdout", Names),
+    uses("tar|bsdtar|gtar -x|--extract !-O|--to-stdout", Names).files(&[("-C|--directory", Edit)]),
+    uses("tar|bsdtar|gtar x* !-O|--to-stdout", Names).files(&[("-C|--directory", Edit)]),
     uses("tar|bsdtar|gtar", Each(Copy)).valued("-f|-X|--file|--exclude|--exclude-from").folder("-C|--directory"),
     uses("zip", Before(Copy, "-x|--exclude")),
     uses("7z|7za|gzip|bzip2|xz|zstd|gpg|age", Each(Copy)).valued("-x|-i|--exclude|--recipient|--import"),
     uses("curl", Names).files(&[("-T|--upload-file", Copy), ("-o|--output", Overwrite)]),
+    uses("gh api", Names).files(&[("--input", Copy)]),
     uses("wget", Names).files(&[("--post-file|--body-file", Copy), ("-O|--output-document", Overwrite)]),
     uses("openssl rsa|pkey|ec|pkcs8|pkcs12|enc|base64|aes* !-pubout|-pubin|-check|-modulus|-nokeys|-export", Names)
         .files(&[("-in", Read)]),

@@ -27,6 +27,8 @@ pub enum Operands {
     Each(Action),
     /// The first is a pattern or a script, unless one of these options gave that.
     AfterScript(Action, &'static str),
+    /// The first is an expression, unless it is named like a YAML file.
+    AfterExpression,
     /// Those after this option are patterns to leave out.
     Before(Action, &'static str),
     /// The last is where the others go.
@@ -69,7 +71,12 @@ pub fn files(run: &Run) -> Vec<File> {
     for &(options, action) in usage.files {
         files.extend(split.values(options).map(|value| File::new(action, without_key(value))));
     }
-    if !matches!(usage.operands, Operands::Names | Operands::AfterScript(..)) || !usage.files.is_empty() {
+    let may_attach = match usage.operands {
+        Operands::AfterScript(..) | Operands::AfterExpression => false,
+        Operands::Names => !usage.files.is_empty(),
+        _ => true,
+    };
+    if may_attach {
         files.extend(args.iter().filter_map(|arg| attachment(arg)).map(|word| File::new(Action::Copy, word)));
     }
     files
@@ -83,8 +90,14 @@ fn operand_files(kind: Operands, split: &Arguments) -> Vec<File> {
         Operands::Addition => each(Action::Copy, split.operands.split_last().map_or(&[], |(_, sources)| sources)),
         Operands::AfterScript(action, options) => {
             let scripts = usize::from(split.values(options).next().is_none());
-            each(action, split.operands.get(scripts..).unwrap_or_default())
+            // BSD's `sed -i ''` takes an empty suffix before its script.
+            let suffixes = usize::from(action == Action::Edit && split.operands.first() == Some(&""));
+            each(action, split.operands.get(suffixes + scripts..).unwrap_or_default())
         }
+        Operands::AfterExpression => match split.operands.as_slice() {
+            [first, files @ ..] if !any_matches("*.yaml|*.yml", first) => each(Action::Read, files),
+            files => each(Action::Read, files),
+        },
         Operands::Transfer(action) => transfer(action, split, false),
         Operands::Mirror => transfer(Action::Copy, split, true),
         Operands::Keyed => {
@@ -108,6 +121,9 @@ fn transfer(action: Action, split: &Arguments, mirrors: bool) -> Vec<File> {
     let action = if action == Action::Move && destination == "/dev/null" { Action::DeleteTree } else { action };
     let mut files = Vec::new();
     for source in sources {
+        // Like `*`, these stand for all that a folder holds, and single nothing out.
+        let folder = [".[!.]*", ".[^.]*", ".??*"].into_iter().find_map(|hidden| source.strip_suffix(hidden));
+        let source = &folder.map_or_else(|| source.to_string(), |folder| [folder, "*"].concat());
         files.push(File::new(action, source));
         // Only the disk knows whether the destination is a folder, so both readings count.
         let inside = if mirrors && source.ends_with('/') { "*" } else { path::file_name(source) };
@@ -122,9 +138,11 @@ fn transfer(action: Action, split: &Arguments, mirrors: bool) -> Vec<File> {
 
 impl File {
     fn new(action: Action, word: &str) -> Self {
-        // As `scp`, `docker cp` and `git show` write it. Behind `://` lies a URL, which names no file.
+        // As `scp`, `docker cp` and `git show` write it. Neither a URL nor a path that git is to leave out is a file.
         match word.split_once(':').filter(|(host, _)| !host.contains('/')) {
-            Some((_, rest)) if rest.starts_with("//") => Self { action, word: String::new(), is_remote: false },
+            Some((_, rest)) if any_matches("//*|!*|^*|(exclude*", rest) => {
+                Self { action, word: String::new(), is_remote: false }
+            }
             Some((_, path)) => Self { action, word: path.into(), is_remote: true },
             None => Self { action, word: word.into(), is_remote: false },
         }

@@ -44,7 +44,7 @@ pub fn launches(run: &Run) -> Option<Vec<Launch>> {
     let mut options = Arguments::default();
     let (operands, _) = options.take_options(args, &[interpreter.code, interpreter.valued]);
     let flags = &args[..args.len() - operands.len()];
-    if flags.iter().any(|flag| any_matches(interpreter.unless, flag)) {
+    if args == ["--version"] || flags.iter().any(|flag| any_matches(interpreter.unless, flag)) {
         return None;
     }
     let is = |pattern| Pattern::new(pattern).matches(&run.program, flags);

@@ -9,7 +9,7 @@ mod wrappers;
 
 use super::{Run, path};
 pub use files::files;
-pub use output::output;
+pub use output::{output, printf};
 
 /// A command or code that a program hands on.
 #[derive(Debug)]

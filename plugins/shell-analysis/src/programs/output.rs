@@ -14,6 +14,15 @@ const PRINT_NAMES: &[&str] = &[
     "git rev-parse|describe|branch|diff|ls-files|grep",
     "grep|rg -l|-L|--files*",
 ];
+/// Commands that print where a tool keeps its cache. As wrappers, `yarn` and `pnpm` are taken off first.
+const PRINT_CACHE: &[&str] = &[
+    "go env GOCACHE|GOMODCACHE",
+    "npm config get cache",
+    "pip|pip3|uv cache dir",
+    "cache dir",
+    "store path",
+    "brew --cache",
+];
 /// Longer input to a filter is not a list of names that anyone typed.
 const MAX_FILTERED: usize = 4096;
 const MAX_SOUGHT: usize = 64;
@@ -44,6 +53,7 @@ pub fn output(run: &Run, setting: Setting) -> Rc<str> {
         "git" if is("git rev-parse --show-toplevel") => setting.project.into(),
         "git" if is("git rev-parse --git-dir|--git-common-dir") => [setting.project, "/.git"].concat(),
         "git" if is("git ls-files !-o|--others|-d|--deleted|-i|--ignored") && operands.len() == 1 => "*".into(),
+        _ if PRINT_CACHE.iter().copied().any(is) => [setting.home, "/.cache/", SOME_NAME].concat(),
         _ if PRINT_NAMES.iter().copied().any(is) => SOME_NAME.into(),
         "grep" | "head" | "tail" if operands.len() <= 1 && run.input.len() <= MAX_FILTERED => {
             let kept = match run.program.as_str() {
@@ -72,7 +82,7 @@ fn echo(args: &[String]) -> String {
 }
 
 /// The format is used once, and arguments that are left over follow on lines of their own.
-fn printf(args: &[String]) -> String {
+pub fn printf(args: &[String]) -> String {
     let [format, values @ ..] = args else { return String::new() };
     let (format, mut values) = (unescape(format), values.iter());
     let mut pieces = format.split('%');

@@ -1,8 +1,8 @@
 //! Functions, and the commands that change the shell itself.
 
-use super::super::Action;
 use super::super::options::Arguments;
 use super::super::text::UNKNOWN;
+use super::super::{Action, programs};
 use super::expand::BREAK;
 use super::{Shell, Text};
 
@@ -11,12 +11,31 @@ impl Shell<'_> {
     pub(super) fn builtin(&mut self, name: &str, args: &[String], input: &Text) -> Option<Text> {
         let operands = |valued| Arguments::split(args, &[valued]).operands;
         match name {
-            "cd" | "pushd" => match operands("").first() {
+            "pushd" => {
+                let stack = [&self.variables.cwd(), BREAK, &self.variables.get("DIRSTACK")].concat();
+                if self.spend(0, stack.len()) {
+                    self.variables.set("DIRSTACK", &stack);
+                }
+                return self.builtin("cd", args, input);
+            }
+            "cd" => match operands("").first() {
                 None => self.change_folder(&self.variables.get("HOME")),
                 Some(&"-") => self.change_folder(&self.variables.get("OLDPWD")),
                 Some(folder) => self.change_folder(folder),
             },
-            "popd" => self.change_folder(&self.variables.get("OLDPWD")),
+            "popd" => {
+                let stack = self.variables.get("DIRSTACK");
+                if let Some((folder, rest)) = stack.split_once(BREAK).filter(|_| self.spend(0, stack.len())) {
+                    self.variables.set("DIRSTACK", rest);
+                    self.change_folder(folder);
+                }
+            }
+            "printf"
+                if let [option, name, rest @ ..] = args
+                    && option == "-v" =>
+            {
+                self.variables.set(name, &programs::printf(rest));
+            }
             "unset" => operands("").iter().for_each(|name| self.variables.set(name, "")),
             "set" if args.first().is_some_and(|first| first == "--") => self.set_parameters(&args[1..]),
             "shift" => {

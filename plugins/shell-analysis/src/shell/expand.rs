@@ -89,13 +89,25 @@ impl Shell<'_> {
         let is_set = !matches!(&*value, "" | UNKNOWN);
         let operator = modifier.strip_prefix(':').unwrap_or(&modifier);
         match operator.split_at_checked(1) {
-            Some(("-" | "=", default)) if !is_set => self.expand_tilde(default),
+            Some(("-", default)) if !is_set => self.expand_tilde(default),
+            Some(("=", default)) if !is_set => {
+                let default = self.expand_tilde(default);
+                self.variables.set(name, &default);
+                default
+            }
             Some(("-" | "=" | "?" | "[", _)) => value.to_string(),
             Some(("+", alternative)) => alternative.into(),
             Some(("%" | "#", _))
                 if self.spend(0, value.len().saturating_mul(value.len()).saturating_mul(operator.len()) / 16) =>
             {
                 trim(&value, operator).into()
+            }
+            Some(("/", edit))
+                if value.len() <= path::MAX_LENGTH
+                    && self.spend(0, value.len().saturating_mul(edit.len()))
+                    && let Some(edited) = replace(&value, edit) =>
+            {
+                edited
             }
             // Cutting or replacing part of a plain name leaves a name.
             _ if is_set && !value.contains('/') => SOME_NAME.into(),
@@ -137,6 +149,14 @@ fn trim<'a>(value: &'a str, modifier: &str) -> &'a str {
         _ => cuts.rfind(|(start, _)| glob_matches(pattern, start)).map(|(_, end)| end),
     };
     kept.unwrap_or(value)
+}
+
+/// `${value/old/new}` and `${value//old/new}`, if `old` is plain text.
+fn replace(value: &str, edit: &str) -> Option<String> {
+    let (count, edit) = edit.strip_prefix('/').map_or((1, edit), |edit| (usize::MAX, edit));
+    let (old, new) = edit.split_once('/').unwrap_or((edit, ""));
+    let is_plain = !old.is_empty() && old.is_ascii() && !old.contains(['*', '?', '[', '#', '%']) && !new.contains('/');
+    is_plain.then(|| value.replacen(old, new, count))
 }
 
 const BRACES: [(char, char); 3] = [('{', OPEN), (',', COMMA), ('}', CLOSE)];
