@@ -21,7 +21,26 @@ fn tune_static_link() -> Result<()> {
     if is_static && env::var("TARGET")? == "x86_64-unknown-linux-gnu" {
         println!("cargo::rustc-cfg=prefaulting_entry");
         println!("cargo::rustc-link-arg-bins=-Wl,--entry=hookcell_entry");
+        // Not every linker reads scripts, but Rust's own does.
+        let has_own_linker =
+            env::var("CARGO_ENCODED_RUSTFLAGS")?.contains("fuse-ld") || env::var("RUSTC_LINKER").is_ok();
+        if env::var("PROFILE")? == "release" && !has_own_linker {
+            group_hot_functions()?;
+        }
     }
+    Ok(())
+}
+
+/// Puts the functions that a call runs side by side, so that few page faults bring them all in.
+fn group_hot_functions() -> Result<()> {
+    println!("cargo::rerun-if-changed=hot-functions.txt");
+    let mut sections = String::from("*libc.a:*(.text .text.*)\n");
+    for prefix in fs::read_to_string("hot-functions.txt")?.lines().filter(|line| !line.starts_with('#')) {
+        writeln!(sections, "*(.text.{prefix}* .text.unlikely.{prefix}*)")?;
+    }
+    let script = PathBuf::from(env::var("OUT_DIR")?).join("hot-functions.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n"))?;
+    println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }
 
