@@ -90,7 +90,7 @@ impl Builtin for Tool {
             }
         }
         if self.name == "grep" && may_stop_searching(&call) {
-            program::unsupported("`grep -P` on a line of over 32 KiB");
+            program::unsupported("`grep -P` or a back-reference on a line of over 32 KiB");
         }
         let result = self.toolbox.run(self.name, &call).await?;
         if let Some(complaint) = result.stderr.lines().find(|line| gave_up(self.name, &line.to_lowercase())) {
@@ -105,10 +105,12 @@ impl Builtin for Tool {
     }
 }
 
-/// After a million steps on one line, bashkit's Perl patterns say "no match" and nothing else.
+/// After a million steps on one line, bashkit's backtracking patterns say "no match" and nothing else.
 fn may_stop_searching(call: &BuiltinContext) -> bool {
     let is_perl = |word: &String| word == "--perl-regexp" || word.starts_with('-') && word.contains('P');
-    call.args.iter().any(is_perl) && call.stdin.is_some_and(|input| input.lines().any(|line| line.len() > 32 << 10))
+    let refers_back = |word: &String| word.as_bytes().windows(2).any(|pair| matches!(pair, [b'\\', b'1'..=b'9']));
+    call.args.iter().any(|word| is_perl(word) || refers_back(word))
+        && call.stdin.is_some_and(|input| input.lines().any(|line| line.len() > 32 << 10))
 }
 
 fn gave_up(tool: &str, complaint: &str) -> bool {

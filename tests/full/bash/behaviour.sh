@@ -56,6 +56,7 @@ search) command -v git >/dev/null || exit 0 ;;
 unknown-filter) jq -n no_such_filter 2>/dev/null || true ;;
 deep-json) jq . <<<"$(printf '[%.0s' {1..150})$(printf ']%.0s' {1..150})" >/dev/null 2>&1 || true ;;
 long-line) printf '%09000d' 1 2 3 4 5 | grep -qP 'x(?=y)' || true ;;
+back-reference) printf '%09000d' 1 2 3 4 5 | grep -q '\(x\)\1' || true ;;
 long-count) seq 200000 2>/dev/null >/dev/null || true ;;
 elsewhere) cd hooks && git status --short 2>/dev/null || true ;;
 esac

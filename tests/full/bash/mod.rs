@@ -86,6 +86,7 @@ fn the_shell_behaves_as_bash_or_says_what_it_lacks() {
         ("unknown-filter", "`jq`"),
         ("deep-json", "`jq`"),
         ("long-line", "`grep -P`"),
+        ("back-reference", "back-reference"),
         ("long-count", "`seq`"),
         ("elsewhere", "after `cd"),
     ];
