@@ -11,22 +11,25 @@ const EVERYDAY_COMMAND: &str = r#"cd "$(git rev-parse --show-toplevel)" && for f
 
 pub fn guards(bench: &mut Bench) {
     let peer = tools::npm("cc-safety-net@2.4.5").join(".bin/cc-safety-net");
-    let long = events::bash(EVERYDAY_COMMAND);
     let world = bench.world();
-    let mut command = world.command(peer);
-    command.args(["hook", "--coding-cli"]);
+    let long = events::bash(EVERYDAY_COMMAND);
+    for (title, event) in [("`echo hi`", &events::named("PreToolUse.Bash")), ("A line of six commands", &long)] {
+        let mut command = world.command(&peer);
+        command.args(["hook", "--coding-cli"]);
+        let theirs = Row::new("cc-safety-net 2.4.5", command, &world.payload(event));
+        table(title, vec![world.row("Both default guards", event), theirs]);
+    }
+
     let heredoc = events::bash(&format!("cat > table.rs <<'END'\n{}\nEND", source_text(1_000_000)));
     let script = |lines| {
         events::bash(&(0..lines).map(|n| format!("cp \"src/$n{n}.c\" build/ && echo {n} >> log\n")).collect::<String>())
     };
     let rows = vec![
-        world.row("Both guards, an everyday command", &long),
-        Row::new("cc-safety-net 2.4.5, the same", command, &world.payload(&long)),
-        world.row("Both guards, a 1 MB heredoc", &heredoc),
-        world.row("Both guards, a 200-line script", &script(200)),
-        world.row("Both guards, a 2,000-line script", &script(2000)),
+        world.row("A 200-line script", &script(200)),
+        world.row("A 2,000-line script", &script(2000)),
+        world.row("A 1 MB heredoc", &heredoc),
     ];
-    table("The default guards", rows);
+    table("Both default guards on", rows);
 }
 
 pub fn bundled(bench: &mut Bench) {
