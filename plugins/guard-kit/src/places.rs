@@ -29,7 +29,8 @@ impl Places {
     /// The project and the home folder keep their standing even when they lie in a temporary folder.
     pub fn zone(&self, path: &str) -> Zone {
         let is_in = |folder: &str| path::below(folder, path).is_some();
-        let is_inside = |folder: &&str| path::below(folder, path).is_some_and(|rest| !rest.is_empty());
+        let is_temporary =
+            |path: &str| TEMPORARY.iter().any(|folder| path::below(folder, path).is_some_and(|rest| !rest.is_empty()));
         if path.starts_with(UNKNOWN) {
             Zone::Unknown
         } else if path.starts_with(SOME_NAME) {
@@ -41,7 +42,9 @@ impl Places {
             Zone::Project
         } else if is_in(&self.home) && self.home != "/" {
             Zone::Home
-        } else if TEMPORARY.iter().any(is_inside) {
+        } else if is_in(&self.project) && is_temporary(&self.project) {
+            Zone::Project
+        } else if is_temporary(path) {
             Zone::Temporary
         } else {
             Zone::System
@@ -66,5 +69,20 @@ impl Places {
             Some(rest) if self.home != "/" => ["~/", rest].concat(),
             _ => path.into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_temporary_project_that_holds_the_home_folder_is_still_a_project() {
+        let zones = |project: &str| {
+            let places = Places { home: "/tmp/job/home".into(), project: project.into(), scratch: Vec::new() };
+            ["/tmp/job/src", "/tmp/job/home/notes", "/tmp/other"].map(|path| places.zone(path))
+        };
+        assert_eq!(zones("/tmp/job"), [Zone::Project, Zone::Home, Zone::Temporary]);
+        assert_eq!(zones("/"), [Zone::Temporary, Zone::Home, Zone::Temporary]);
     }
 }
