@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::harness::{events, repository};
 use crate::measure::{Row, table};
-use crate::{Bench, GUARDS_OFF, python, source_text, write_of};
+use crate::{Bench, GUARDS_OFF, PYTHON, source_text, write_of};
 
 /// `count` hooks that each run the smallest Rust plugin.
 fn rust_plugins(count: usize) -> String {
@@ -30,7 +30,7 @@ pub fn small_event(bench: &mut Bench) {
 pub fn large_inputs(bench: &mut Bench) {
     for (size, bytes) in [("100 KB", 100_000), ("10 MB", 10_000_000)] {
         let (event, world) = (write_of(bytes), bench.world());
-        let mut script = world.command(python());
+        let mut script = world.command(PYTHON);
         script.arg(repository().join("tests/native-hooks/guard.py"));
         let rows = vec![
             Row::new("`guard.py`", script, &world.payload(&event)),

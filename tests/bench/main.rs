@@ -13,6 +13,9 @@ use crate::measure::{Row, compiled};
 
 const GUARDS_OFF: &str = "[hooks.command-guard]\nmode = 'off'\n[hooks.secret-guard]\nmode = 'off'\n";
 
+/// The system's own interpreter. A version manager's can take twice as long to start, which would flatter us.
+const PYTHON: &str = "/usr/bin/python3";
+
 type Group = fn(&mut Bench);
 
 const GROUPS: [(&str, Group); 8] = [
@@ -75,10 +78,4 @@ fn write_of(bytes: usize) -> Value {
         "Write",
         json!({ "file_path": "/home/dev/project/src/table.rs", "content": source_text(bytes) }),
     )
-}
-
-/// The interpreter itself, and not a version manager's shim.
-fn python() -> String {
-    let mut python = std::process::Command::new("python3");
-    harness::tools::succeed(python.args(["-c", "import sys; print(sys.executable)"])).stdout.trim().into()
 }

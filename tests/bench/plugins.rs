@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::servers::HttpServer;
 use crate::harness::{events, tools};
 use crate::measure::{Row, table};
-use crate::{Bench, GUARDS_OFF, python, source_text};
+use crate::{Bench, GUARDS_OFF, PYTHON, source_text};
 
 const EVERYDAY_COMMAND: &str = r#"cd "$(git rev-parse --show-toplevel)" && for f in src/*.rs; do grep -n TODO "$f" | head -5; done; cargo test 2>&1 | tail"#;
 
@@ -78,12 +78,12 @@ pub fn bundled(bench: &mut Bench) {
 pub fn scripts(bench: &mut Bench) {
     let small = events::named("PreToolUse.Bash");
     let large = events::bash(&format!("cat > table.rs <<'END'\n{}\nEND", source_text(100_000)));
-    for (name, interpreter) in [("guard.py", python()), ("guard.sh", "bash".into()), ("guard.js", "node".into())] {
+    for (name, interpreter) in [("guard.py", PYTHON), ("guard.sh", "bash"), ("guard.js", "node")] {
         let world = bench.world();
-        let wasm = world.native_hook(&interpreter, name).wasm;
+        let wasm = world.native_hook(interpreter, name).wasm;
         world.configure(&format!("[hooks.script]\nplugin = {wasm:?}\n{GUARDS_OFF}"));
         for (size, event) in [("a small event", &small), ("100 KB", &large)] {
-            let mut native = world.command(&interpreter);
+            let mut native = world.command(interpreter);
             native.arg(world.path("hooks").join(name));
             let rows = vec![world.row("In hookcell", event), Row::new("Native", native, &world.payload(event))];
             table(&format!("`{name}`, {size}"), rows);
