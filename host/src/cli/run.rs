@@ -140,7 +140,7 @@ impl Call {
     fn logged_failure(&mut self, cause: &str) -> Reply {
         if self.caller.event_name == "PostToolUse" && !self.withholds_output {
             let masks = || {
-                let arguments = Run::try_parse_from(env::args_os().skip(1))?;
+                let arguments = parse_arguments()?;
                 pipeline::masks_any_output(&arguments.plugins, &arguments.flags)
             };
             self.withholds_output = !matches!(catch_unwind(masks), Ok(Ok(false)));

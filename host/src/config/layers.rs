@@ -6,7 +6,7 @@ use anyhow::{Error, Result};
 
 use super::{ConfigFile, DEFAULT_GUARDS, Drift, Entry, Policy, Project};
 use crate::hook::{Hook, Layer, Name, Source};
-use crate::plugin::{Plugins, bundled};
+use crate::plugin::Plugins;
 
 pub struct Layers {
     /// Highest layer first, and each in file order.
@@ -44,7 +44,7 @@ impl Layers {
 fn users_hooks(managed: &ConfigFile, plugins: &Plugins) -> Result<Vec<Hook>> {
     let user = ConfigFile::read(Layer::User, &plugins.folders.config())?;
     let defaults: Vec<_> = (DEFAULT_GUARDS.into_iter())
-        .filter(|name| !managed.names(name) && !user.names(name) && bundled::named(name).is_ok())
+        .filter(|name| !managed.names(name) && !user.names(name))
         .map(|name| {
             Entry::default().into_hook(Name::from_lossy(name), Layer::User, Source::Builtin(name.into()), plugins)
         })
