@@ -9,9 +9,10 @@ use super::{Reply, repository};
 /// The folder that `install` has filled, in this run or an earlier one.
 pub fn installed(name: &str, install: impl FnOnce(&Path)) -> PathBuf {
     let tools = repository().join("target/tools");
+    fs::create_dir_all(&tools).unwrap();
+    let tools = tools.canonicalize().unwrap();
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
     let (folder, done) = (tools.join(&name), tools.join(format!("{name}.done")));
-    fs::create_dir_all(&tools).unwrap();
     let lock = File::create(tools.join(format!("{name}.lock"))).unwrap();
     lock.lock().unwrap();
     // Some installers write the folder's path into it, so a moved one is made again.
