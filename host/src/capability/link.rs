@@ -6,7 +6,7 @@ use wasmtime_wasi::cli::{WasiCli, WasiCliView};
 use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
 use wasmtime_wasi::p2::bindings::sync::filesystem;
 use wasmtime_wasi::p2::bindings::{cli, clocks, io, random, sockets};
-use wasmtime_wasi::random::WasiRandom;
+use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
 use wasmtime_wasi::sockets::{WasiSockets, WasiSocketsView};
 
 use super::Access;
@@ -89,7 +89,7 @@ fn add<T: AsMut<Access> + Send + 'static>(linker: &mut component::Linker<T>, int
             "wasi:clocks/monotonic-clock" => clocks::monotonic_clock,
             "wasi:clocks/wall-clock" => clocks::wall_clock,
         }
-        WasiRandom, |state| state.as_mut().wasi.random() => {
+        WasiRandom, |state| state.as_mut().random() => {
             "wasi:random/insecure" => random::insecure,
             "wasi:random/insecure-seed" => random::insecure_seed,
             "wasi:random/random" => random::random,

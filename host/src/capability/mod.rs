@@ -96,7 +96,9 @@ pub struct Trace {
 pub struct Access {
     call: Arc<Call>,
     table: ResourceTable,
-    wasi: WasiCtx,
+    /// Built when the plugin first needs it, since seeding its random numbers is slow and most hooks use none of it.
+    wasi: Option<WasiCtx>,
+    is_plain_program: bool,
     stdio: stdio::Pipes,
     /// Built when the plugin first names a path.
     view: Option<files::View>,
@@ -108,17 +110,14 @@ pub struct Access {
 
 impl Access {
     pub fn new(call: Call, is_plain_program: bool) -> Self {
-        let mut wasi = WasiCtx::builder();
-        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).max_random_size(64 << 10);
-        wasi.initial_cwd(call.scene.cwd.to_string_lossy()).arg(&*call.hook.name).args(&call.hook.args);
-        wasi.envs(&env::variables(&call, is_plain_program));
-        let stdio = stdio::Pipes::connect(&mut wasi, &call, is_plain_program);
+        let stdio = stdio::Pipes::new(&call);
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
         Self {
             call: Arc::new(call),
             table,
-            wasi: wasi.build(),
+            wasi: None,
+            is_plain_program,
             stdio,
             view: None,
             named_paths: None,
@@ -191,6 +190,14 @@ impl types::Host for Access {}
 
 impl WasiView for Access {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+        let ctx = self.wasi.get_or_insert_with(|| {
+            let (call, mut wasi) = (&self.call, WasiCtx::builder());
+            wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).max_random_size(64 << 10);
+            wasi.initial_cwd(call.scene.cwd.to_string_lossy()).arg(&*call.hook.name).args(&call.hook.args);
+            wasi.envs(&env::variables(call, self.is_plain_program));
+            self.stdio.connect(&mut wasi, call, self.is_plain_program);
+            wasi.build()
+        });
+        WasiCtxView { ctx, table: &mut self.table }
     }
 }

@@ -33,13 +33,16 @@ impl AsRef<[u8]> for Shared {
 }
 
 impl Pipes {
-    pub fn connect(wasi: &mut WasiCtxBuilder, call: &Call, is_plain_program: bool) -> Self {
+    pub fn new(call: &Call) -> Self {
         let [stdout, stderr] = [(); 2].map(|()| MemoryOutputPipe::new(call.budget.output.saturating_add(1)));
-        wasi.stdout(stdout.clone()).stderr(stderr.clone());
+        Self { stdout, stderr }
+    }
+
+    pub fn connect(&self, wasi: &mut WasiCtxBuilder, call: &Call, is_plain_program: bool) {
+        wasi.stdout(self.stdout.clone()).stderr(self.stderr.clone());
         if is_plain_program {
             wasi.stdin(MemoryInputPipe::new(Bytes::from_owner(Shared(call.event.json().clone()))));
         }
-        Self { stdout, stderr }
     }
 
     pub fn printed(&self) -> Printed {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::pipeline::{CALL_TIME, Installation};
 use super::selection::Flags;
-use super::{report, run, terminal};
+use super::{report, stdin, terminal};
 use crate::agent::{Agent, Caller};
 use crate::chain::Phase;
 use crate::hook::{Event, MAX_EVENT_BYTES};
@@ -73,7 +73,7 @@ impl Explain {
             }
             _ => {
                 ensure!(!std::io::stdin().is_terminal(), "give an EVENT_FILE, an event on stdin, or --bash 'COMMAND'");
-                run::read_stdin()?
+                stdin::read_event()?
             }
         };
         Caller::expected(self.agent, None).read(payload)

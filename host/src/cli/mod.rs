@@ -17,6 +17,7 @@ mod prompt;
 mod report;
 mod run;
 mod selection;
+mod stdin;
 mod terminal;
 mod test;
 mod trust;

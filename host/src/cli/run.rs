@@ -1,28 +1,25 @@
 //! The hook itself. Whatever goes wrong, it ends by giving the agent a reply.
 
-use std::io::{self, Read};
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 use std::{env, process};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::{Parser, ValueEnum};
 
 use super::pipeline::{self, CALL_TIME, Installation};
 use super::selection::Flags;
-use super::{background, report};
+use super::{background, report, stdin};
 use crate::agent::{Agent, Caller, Reply, Scope};
 use crate::author::cases::capture;
 use crate::chain::{self, Phase};
-use crate::hook::{Answer, MAX_EVENT_BYTES};
-use crate::platform::{self, last_resort};
+use crate::hook::Answer;
+use crate::platform::last_resort;
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
 const EVENT_WAIT: Duration = Duration::from_secs(20);
 /// How long after its deadline a call that is stuck in the kernel is given up.
 const GRACE: Duration = Duration::from_secs(3);
-/// From this size on, faulting in small pages costs more than clearing a huge one.
-const LARGE_EVENT_BYTES: usize = 256 << 10;
 
 /// Judge the event on stdin and answer the agent: this is the hook command
 #[derive(Default, Parser)]
@@ -96,7 +93,7 @@ struct Call {
 impl Call {
     fn answer(&mut self, arguments: Result<Run, clap::Error>, deadline: Instant) -> Result<Reply> {
         last_resort::arm(self.failure("no whole event arrived on stdin"), EVENT_WAIT);
-        let events = read_stdin().and_then(|payload| self.caller.read(payload));
+        let events = stdin::read_event().and_then(|payload| self.caller.read(payload));
         let (arguments, events) = (arguments.map_err(usage_error)?, events?);
         self.arm(deadline);
 
@@ -156,20 +153,6 @@ impl Call {
     fn failed(&self, cause: &str) -> Answer {
         chain::of_host(self.caller.kind(), cause, self.withholds_output)
     }
-}
-
-/// Reads no more than it takes to know that the event is too large.
-pub fn read_stdin() -> Result<Vec<u8>> {
-    // Only the pages that are written cost anything, and a buffer that never grows is never copied.
-    let mut payload = Vec::with_capacity(MAX_EVENT_BYTES + 1);
-    let read_to = |payload: &mut Vec<u8>, length: usize| {
-        io::stdin().take((length - payload.len()) as u64).read_to_end(payload).context("cannot read the event on stdin")
-    };
-    if read_to(&mut payload, LARGE_EVENT_BYTES)? == LARGE_EVENT_BYTES {
-        platform::prefer_huge_pages(payload.spare_capacity_mut());
-        read_to(&mut payload, MAX_EVENT_BYTES + 1)?;
-    }
-    Ok(payload)
 }
 
 /// A flag's value, from arguments that do not parse as a whole.
