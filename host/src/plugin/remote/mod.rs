@@ -4,6 +4,7 @@ mod download;
 mod https;
 mod login;
 mod oci;
+mod reference;
 mod registry;
 
 use std::time::Duration;

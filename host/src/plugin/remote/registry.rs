@@ -14,7 +14,7 @@ use oci_client::{Client, Reference};
 use reqwest::StatusCode;
 
 use super::login::Login;
-use super::{CONNECT_TIME, USER_AGENT, download};
+use super::{CONNECT_TIME, USER_AGENT, download, reference};
 use crate::hook::{Digest, Size, text};
 use crate::platform;
 use crate::plugin::artifact::Artifact;
@@ -33,7 +33,7 @@ pub struct Registry {
 impl Registry {
     /// `written` is `REGISTRY/NAME:TAG` or `REGISTRY/NAME@DIGEST`. `silence` is how long an answer may take.
     pub async fn open(written: &str, silence: Option<Duration>) -> Result<Self> {
-        let reference = parse_reference(written)?;
+        let reference = reference::parse(written)?;
         let host = reference.registry();
         let mut config = ClientConfig {
             connect_timeout: Some(CONNECT_TIME),
@@ -141,15 +141,6 @@ impl Registry {
     }
 }
 
-fn parse_reference(written: &str) -> Result<Reference> {
-    let reference: Reference = written.parse().context("write it as oci://REGISTRY/NAME:TAG, in lower case")?;
-    // The client takes a name without a registry for one on Docker Hub, where anyone could claim it.
-    let is_named =
-        [reference.registry(), "index.docker.io"].iter().any(|host| written.starts_with(&format!("{host}/")));
-    ensure!(is_named, "it names no registry; write oci://REGISTRY/NAME:TAG");
-    Ok(reference)
-}
-
 /// The client reads manifests, tokens and errors whole, with no limit, so one is put on the memory that they take.
 async fn bounded<T>(request: impl Future<Output = T>) -> Result<T> {
     let (mut request, most) = (pin!(request), platform::peak_memory() + MAX_ANSWER_BYTES);
@@ -179,20 +170,6 @@ async fn speaks_plain_http(registry: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_reference_names_its_registry() {
-        assert!(
-            ["example.com/a/lint:1", "localhost:5000/lint", "docker.io/a/lint"]
-                .iter()
-                .all(|it| parse_reference(it).is_ok())
-        );
-        assert!(
-            ["lint:1", "team/lint:1", "example.com", "example.com/../lint"]
-                .iter()
-                .all(|it| parse_reference(it).is_err())
-        );
-    }
 
     #[test]
     fn only_this_machine_is_reached_without_tls() {
