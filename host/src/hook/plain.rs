@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::index::mend_surrogates;
-use super::{Answer, Output, Verdict, text};
+use super::{Answer, EventKind, Output, Role, Verdict, text};
 
 /// The events on which plain text from a native hook goes to the model.
 pub const TEXT_IS_CONTEXT: [&str; 3] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion"];
@@ -22,7 +22,17 @@ pub fn read(event_name: &str, exit_code: u8, stdout: &[u8], stderr: &str) -> Res
             };
             Ok(Answer { verdict: Verdict::Deny(reason), input: None, ..printed })
         }
-        code => Err(format!("exited with code {code}")),
+        // The agent reads the JSON after any exit code. As a failure, an objection to a guarded action could end as a
+        // mere warning.
+        code => {
+            let Answer { verdict, halt, messages, .. } = read_stdout("", stdout).unwrap_or_default();
+            let verdict = if let Verdict::Approve(_) = verdict { Verdict::Pass } else { verdict };
+            let is_guarded = EventKind::named(event_name).is_some_and(|kind| kind.role == Role::Guarded);
+            if !is_guarded || verdict == Verdict::Pass && halt.is_none() {
+                return Err(format!("exited with code {code}"));
+            }
+            Ok(Answer { verdict, halt, messages, ..Answer::default() })
+        }
     }
 }
 
@@ -33,7 +43,7 @@ fn read_stdout(event_name: &str, stdout: &[u8]) -> Result<Answer, String> {
     let printed = text::without_bom(&stdout).trim();
     if printed.starts_with('{') {
         let reply = serde_json::from_str::<Reply>(printed);
-        reply.map(Reply::into_answer).map_err(|error| format!("printed JSON that is not a hook's answer: {error}"))
+        Ok(reply.map_err(|error| format!("printed JSON that is not a hook's answer: {error}"))?.into_answer(event_name))
     } else if TEXT_IS_CONTEXT.contains(&event_name) && !printed.is_empty() && !holds_verdict(printed) {
         Ok(Answer { context: vec![printed.into()], ..Answer::default() })
     } else if holds_verdict(printed) {
@@ -77,8 +87,10 @@ struct Specific<'a> {
     additional_context: Option<String>,
     #[serde(borrow)]
     updated_input: Option<&'a RawValue>,
-    #[serde(borrow, alias = "updatedMCPToolOutput")]
+    #[serde(borrow)]
     updated_tool_output: Option<&'a RawValue>,
+    #[serde(borrow, rename = "updatedMCPToolOutput")]
+    updated_mcp_tool_output: Option<&'a RawValue>,
 }
 
 /// The answer to a PermissionRequest.
@@ -92,8 +104,8 @@ struct PermissionDecision {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Decision {
-    #[serde(alias = "approve")]
     Allow,
+    Approve,
     #[serde(alias = "defer")]
     Ask,
     #[serde(alias = "block")]
@@ -101,20 +113,22 @@ enum Decision {
 }
 
 impl Reply<'_> {
-    fn into_answer(self) -> Answer {
+    fn into_answer(self, event_name: &str) -> Answer {
         let specific = self.hook_specific_output.unwrap_or_default();
         let permission = specific.decision.as_ref();
-        // The agent ignores a misplaced decision. Heeding an objection is safe, and heeding an approval is not.
-        let misplaced = self.permission_decision.filter(|&decision| decision != Decision::Allow);
+        // The agent ignores a misplaced decision, and `"decision": "allow"`. Heeding an objection there is safe, and
+        // heeding an approval is not.
+        let objects = |decision: &Decision| matches!(decision, Decision::Ask | Decision::Deny);
+        let legacy = self.decision.filter(|it| objects(it) || (*it, event_name) == (Decision::Approve, "PreToolUse"));
         let mut verdicts = [
             (specific.permission_decision, specific.permission_decision_reason),
             (permission.map(|it| it.behavior), permission.and_then(|it| it.message.clone())),
-            (self.decision, self.reason),
-            (misplaced, self.permission_decision_reason),
+            (legacy, self.reason),
+            (self.permission_decision.filter(objects), self.permission_decision_reason),
         ]
         .map(|(decision, reason)| match (decision, reason.unwrap_or_default()) {
             (None, _) => Verdict::Pass,
-            (Some(Decision::Allow), reason) => Verdict::Approve(reason),
+            (Some(Decision::Allow | Decision::Approve), reason) => Verdict::Approve(reason),
             (Some(Decision::Ask), reason) => Verdict::Ask(reason),
             (Some(Decision::Deny), reason) => Verdict::Deny(reason),
         })
@@ -122,13 +136,14 @@ impl Reply<'_> {
         // A script that serves several agents says the same in several forms.
         verdicts.retain(|verdict| *verdict != Verdict::Pass);
         verdicts.dedup();
+        let output = specific.updated_tool_output.or(specific.updated_mcp_tool_output);
         let halts = self.r#continue == Some(false) || permission.is_some_and(|it| it.interrupt == Some(true));
         Answer {
             verdict: verdicts.into_iter().fold(Verdict::Pass, Verdict::merge),
             messages: self.system_message.into_iter().collect(),
             context: specific.additional_context.or(self.additional_context).into_iter().collect(),
             input: specific.updated_input.or(self.updated_input).map(|json| json.get().into()),
-            output: specific.updated_tool_output.map(|json| Output::Replaced(json.get().into())),
+            output: output.map(|json| Output::Replaced(json.get().into())),
             halt: halts.then(|| self.stop_reason.unwrap_or_default()),
         }
     }
@@ -160,6 +175,29 @@ mod tests {
         for stdout in ["", "text", "{broken", r#"{"decision": "approve"}"#] {
             assert_eq!(verdict(2, stdout), Ok(Verdict::Deny("from stderr".into())), "{stdout}");
         }
+    }
+
+    #[test]
+    fn only_an_objection_outlasts_another_exit_code() {
+        assert_eq!(verdict(1, r#"{"decision": "block", "reason": "no"}"#), Ok(Verdict::Deny("no".into())));
+        assert!(read("PostToolUse", 1, br#"{"decision": "block"}"#, "").is_err());
+        let approves = r#"{"hookSpecificOutput": {"permissionDecision": "allow"}}"#;
+        assert_eq!(verdict(1, approves), Err("exited with code 1".into()));
+        let halts = r#"{"continue": false, "hookSpecificOutput": {"permissionDecision": "allow"}}"#;
+        assert_eq!(verdict(1, halts), Ok(Verdict::Pass));
+    }
+
+    #[test]
+    fn a_decision_approves_only_where_it_does_natively() {
+        assert_eq!(verdict(0, r#"{"decision": "approve"}"#), Ok(Verdict::Approve(String::new())));
+        assert_eq!(verdict(0, r#"{"decision": "allow"}"#), Ok(Verdict::Pass));
+        assert_eq!(read("Stop", 0, br#"{"decision": "approve"}"#, ""), Ok(Answer::default()));
+    }
+
+    #[test]
+    fn an_output_may_be_given_under_both_its_keys() {
+        let both = br#"{"hookSpecificOutput": {"updatedMCPToolOutput": [1], "updatedToolOutput": [1]}}"#;
+        assert_eq!(read("PostToolUse", 0, both, "").unwrap().output, Some(Output::Replaced("[1]".into())));
     }
 
     #[test]

@@ -25,7 +25,10 @@ pub fn seeds(_repository: &Path) -> Vec<Vec<u8>> {
 
 pub fn check(input: &[u8]) {
     assert!(plain::read("PreToolUse", 2, input, "no").is_ok_and(|it| it.verdict.is_deny() && it.input.is_none()));
-    assert!(plain::read("PreToolUse", 1, input, "").is_err());
+    if let Ok(failed) = plain::read("PreToolUse", 1, input, "") {
+        let objects = matches!(failed.verdict, Verdict::Ask(_) | Verdict::Deny(_));
+        assert!(objects || failed.verdict == Verdict::Pass && failed.halt.is_some(), "a failure passes");
+    }
     for event_name in ["PreToolUse", "PermissionRequest", "UserPromptSubmit"] {
         check_verdict(event_name, input);
     }
