@@ -65,6 +65,7 @@ fn a_hook_that_cannot_move_stays_with_the_reason() {
         ("Stop", json!({ "command": "~/missing.sh" }), "does not exist"),
         ("Stop", json!({ "command": "true", "asyncRewake": true }), "asyncRewake"),
         ("WorktreeCreate", json!({ "command": "true" }), "does not take"),
+        ("FileChanged", json!({ "command": "true" }), "which files to watch"),
         ("SessionStart", json!({ "command": "echo 'export A=1' >> $CLAUDE_ENV_FILE" }), "CLAUDE_ENV_FILE"),
         ("PermissionRequest", json!({ "command": approves }), "can only deny"),
         ("PreToolUse", json!({ "command": approves, "if": "Bash(ls *)" }), "may pick more"),
@@ -96,6 +97,33 @@ fn an_entry_of_hookcell_that_misses_some_calls_does_not_stand_in_for_a_native_ho
         let plan = world.hookcell(&["adopt", "--dry-run"]).assert_success().stdout.clone();
         assert_eq!(plan.contains("This installs hookcell"), installs, "{plan}");
     }
+}
+
+#[test]
+fn nor_does_one_in_a_file_that_the_agent_drops() {
+    let world = world();
+    world.hookcell(&["install"]).assert_success();
+    world.write(SETTINGS, world.read(SETTINGS).replacen('{', r#"{"model": 5,"#, 1));
+    let entry = json!({ "type": "command", "command": "hooks/guard.sh" });
+    world.write(".claude/settings.json", json!({ "hooks": { "Stop": [{ "hooks": [entry] }] } }).to_string());
+    assert_contains(&world.hookcell(&["adopt", "--dry-run"]).stdout, "settings.local.json");
+}
+
+#[test]
+fn undoing_gives_back_every_byte_of_a_file_that_only_lost_its_hook() {
+    let world = World::new();
+    world.configure("[hooks.limit]\nplugin = 'builtin:rate-limit'");
+    let entry = json!({ "type": "command", "command": "./guard.sh" });
+    let before = json!({ "hooks": { "Stop": [{ "hooks": [entry] }] }, "model": "opus" }).to_string();
+    let (after, native) = (r#"{"model":"opus"}"#, json!({ "event": "Stop", "entry": entry }));
+    let path = world.write(".claude/settings.json", after);
+    let ledger = json!({
+        "records": [{ "name": "guard", "settings": path, "project": world.project, "native": native }],
+        "snapshots": { path.to_str().unwrap(): { "before": before, "after": after } },
+    });
+    world.write("~/.local/share/hookcell/adopted/ledger.json", ledger.to_string());
+    world.hookcell(&["adopt", "--undo"]).assert_success();
+    assert_eq!(world.read(".claude/settings.json"), before);
 }
 
 /// Records `./guard.sh` as adopted from `settings`, for which the user's settings were made and hookcell put there.

@@ -115,6 +115,9 @@ fn a_copy_of_the_entry_that_fails_open_is_found() {
     let command = format!("{HOOKCELL} run --event PreToolUse");
     world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
     assert_finds(&world, "problem fails-open", "project/.claude/settings.json lacks `onFailure`");
+    let unheeded = json!({ "type": "command", "command": command, "onFailure": "block", "async": true });
+    world.write(PROJECT_SETTINGS, with_entry(unheeded));
+    assert_finds(&world, "problem fails-open", "runs in the background");
 }
 
 #[test]
@@ -124,6 +127,7 @@ fn an_entry_that_misses_calls_is_found() {
     for (inside, key, value, finding) in [
         ("", "matcher", json!("Edit"), "problem missing-events"),
         ("/hooks/0", "async", json!(true), "problem missing-events"),
+        ("/hooks/0", "asyncRewake", json!(true), "problem missing-events"),
         ("/hooks/0", "timeout", json!(1), "warning short-timeout"),
         ("/hooks/0", "timeout", json!("60"), "problem rejected-settings"),
     ] {

@@ -1,7 +1,7 @@
 //! `explain` shows what `run` would do, and does none of it.
 
 use crate::harness::guests::probe;
-use crate::harness::{World, assert_contains, events};
+use crate::harness::{World, assert_contains, events, feed};
 
 #[test]
 fn it_shows_each_hooks_verdict_cost_and_refusals() {
@@ -56,4 +56,12 @@ fn a_broken_config_is_an_error() {
         .configure("[hooks.a]\nplugn = 'x'")
         .hookcell(&["explain", "--bash", "ls"])
         .assert_error("did you mean `plugin`?");
+}
+
+#[test]
+fn the_event_file_may_be_a_pipe_and_is_not_a_command() {
+    let world = World::new();
+    let piped = feed(&mut world.hookcell_command(&["explain", "/dev/stdin"]), &world.payload(&events::bash("ls")));
+    assert_contains(&piped.stdout, "Verdict: pass");
+    world.hookcell(&["explain", "git reset --hard"]).assert_error("--bash");
 }

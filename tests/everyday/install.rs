@@ -48,8 +48,18 @@ fn every_harmless_event_is_registered_and_guarded_ones_fail_closed() {
 
 #[test]
 fn installing_twice_and_uninstalling_gives_back_every_byte() {
-    for theirs in [THEIRS, &THEIRS.replace('\n', "\r\n"), &format!("\u{feff}{THEIRS}"), "{\n  \"model\": \"opus\"\n}\n"]
-    {
+    let minified = serde_json::from_str::<Value>(THEIRS).unwrap().to_string();
+    for theirs in [
+        THEIRS,
+        &THEIRS.replace('\n', "\r\n"),
+        &THEIRS.replace("    ", "\t"),
+        &THEIRS.replace('\n', ""),
+        &format!("\u{feff}{THEIRS}"),
+        &minified,
+        r#"{"model":"opus"}"#,
+        "{\n  \"model\": \"opus\"\n}\n",
+        "{ }",
+    ] {
         let world = World::new();
         world.write(SETTINGS, theirs);
         world.hookcell(&["install"]).assert_success();
@@ -114,4 +124,19 @@ fn a_dry_run_a_broken_config_or_a_needless_uninstall_writes_nothing() {
     world.hookcell(&["uninstall"]).assert_success();
     world.configure("[hooks.gone]\nplugin = 'gone.wasm'").hookcell(&["install"]).assert_error("gone.wasm");
     assert!(!world.path(SETTINGS).exists());
+}
+
+#[test]
+fn of_two_hooks_keys_the_one_that_the_agent_reads_gets_the_entries() {
+    let world = World::new();
+    world.write(SETTINGS, r#"{"hooks": {"Stop": []}, "hooks": {"Setup": []}}"#);
+    world.hookcell(&["install"]).assert_success();
+    assert_eq!(settings(&world, SETTINGS)["hooks"].as_object().unwrap().len(), 32);
+}
+
+#[test]
+fn a_value_for_which_the_agent_drops_the_file_is_named() {
+    let world = World::new();
+    world.write(SETTINGS, r#"{"model": 5}"#);
+    assert_contains(&world.hookcell(&["install"]).stderr, "`/model` is not a string");
 }

@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::NativeHook;
-use crate::hook::Name;
+use crate::agent::Agent;
+use crate::hook::{Name, text};
 use crate::store::{Folders, Lock, files};
 
 /// The other holder may be waiting for a person, so waiting long is no use.
@@ -35,6 +36,24 @@ pub struct Record {
 pub struct Snapshot {
     pub before: String,
     pub after: String,
+}
+
+impl Record {
+    /// Whether its entry is in its settings file.
+    pub fn is_native(&self) -> Result<bool> {
+        Ok(NativeHook::all_in(&self.settings)?.contains(&self.native))
+    }
+}
+
+impl Snapshot {
+    /// Whether adopting also put hookcell into the file.
+    pub fn installs(&self) -> bool {
+        let ours = |text| {
+            let entries = Agent::Claude.registered(&serde_json::from_str(text::without_bom(text)).unwrap_or_default());
+            entries.into_iter().filter(|entry| entry.is_ours).map(|entry| (entry.command, entry.sees_all))
+        };
+        ours(&self.before).ne(ours(&self.after))
+    }
 }
 
 impl Ledger {

@@ -1,5 +1,6 @@
 //! An entry in Claude Code's settings, and the same in `hookcell.toml`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -9,6 +10,7 @@ use toml::Table;
 
 use super::Launch;
 use crate::agent::Agent;
+use crate::agent::settings::SettingsFile;
 use crate::hook::{Condition, Grants, Limits, Matcher, Power, Time};
 
 /// Programs are slow, and natively a hook has ten minutes. This is about all that one call of hookcell has.
@@ -24,25 +26,31 @@ pub struct NativeHook {
 
 impl NativeHook {
     /// The hooks of a settings file that run outside the sandbox.
-    pub fn all_in(settings: &Value) -> Vec<Self> {
-        let mut hooks = Vec::new();
-        for found in Agent::Claude.registered(settings).into_iter().filter(|found| found.is_native) {
-            let entry = settings.pointer(&found.pointer).cloned().unwrap_or_default();
+    pub fn all_in(path: &Path) -> Result<Vec<Self>> {
+        let (settings, mut hooks) = (Agent::Claude.open(path)?, Vec::new());
+        for found in settings.entries().into_iter().filter(|found| found.is_native) {
+            let entry = settings.json().pointer(&found.pointer).cloned().unwrap_or_default();
             let hook = Self { event: found.event, matcher: found.matcher, entry };
             // The agent runs a repeated entry once.
             if !hooks.contains(&hook) {
                 hooks.push(hook);
             }
         }
-        hooks
+        Ok(hooks)
     }
 
-    /// A group for its event's list that holds just this hook.
-    pub fn group(&self) -> Value {
-        match &self.matcher {
+    /// Puts it into a settings file, in a group of its own.
+    pub fn add_to(&self, settings: &mut SettingsFile) -> Result<()> {
+        let group = match &self.matcher {
             Some(matcher) => json!({ "matcher": matcher, "hooks": [self.entry] }),
             None => json!({ "hooks": [self.entry] }),
-        }
+        };
+        settings.add(&self.event, &group).map(drop)
+    }
+
+    pub fn remove_from(&self, settings: &mut SettingsFile) -> Result<()> {
+        settings
+            .remove(|found, entry| (&found.event, &found.matcher, entry) == (&self.event, &self.matcher, &self.entry))
     }
 
     pub fn describe(&self) -> String {
@@ -58,6 +66,7 @@ impl NativeHook {
         };
         let is_registered = Agent::Claude.events().iter().any(|(name, _)| *name == self.event);
         ensure!(is_registered, "hookcell does not take {} events", self.event);
+        ensure!(self.event != "FileChanged", "its entry is what tells the agent which files to watch");
         ensure!(self.entry["shell"] != "powershell", "it is PowerShell");
         ensure!(self.entry["asyncRewake"] != true, "a background hook here cannot wake the model (`asyncRewake`)");
         let Some(arguments) = self.entry["args"].as_array() else { return Ok(command.into()) };

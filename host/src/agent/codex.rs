@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::draft::{Draft, Tools};
-use super::reply::{Abilities, Printed};
+use super::printed::Printed;
+use super::reply::Abilities;
 use super::{Reply, Scope, Setup, output, patch};
 use crate::hook::{Answer, Event};
 
@@ -86,5 +87,5 @@ pub(super) fn reply(name: &str, answer: Answer) -> Reply {
         "PreCompact" => (printed.with_halt(denial), specific),
         _ => (printed.with_block(denial), specific),
     };
-    printed.with("hookSpecificOutput", specific.unless_empty().map(|it| it.with("hookEventName", Some(name)))).reply()
+    printed.with_specific(name, specific).reply()
 }

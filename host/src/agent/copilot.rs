@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::draft::{Draft, Tools};
 use super::fields::{Fields, Keys};
-use super::reply::{Abilities, Printed};
+use super::printed::Printed;
+use super::reply::Abilities;
 use super::{Reply, Scope, Setup, Switch, output, patch};
-use crate::hook::{Answer, Event, Verdict};
+use crate::hook::{Answer, Event};
 
 pub(super) const SETUP: Setup = Setup {
     name: "copilot",
@@ -44,7 +45,12 @@ pub(super) const SETUP: Setup = Setup {
         ("permissionRequest", "PermissionRequest"),
         ("userPromptSubmitted", "UserPromptSubmit"),
         ("postToolUse", "PostToolUse"),
+        ("postToolUseFailure", "PostToolUseFailure"),
         ("agentStop", "Stop"),
+        ("subagentStop", "SubagentStop"),
+        ("subagentStart", "SubagentStart"),
+        ("preCompact", "PreCompact"),
+        ("notification", "Notification"),
         ("sessionStart", "SessionStart"),
         ("sessionEnd", "SessionEnd"),
     ],
@@ -139,13 +145,7 @@ pub(super) fn reply(name: &str, answer: Answer) -> Reply {
     let denial = answer.verdict.denial();
     let printed = Printed::default().with_lines("additionalContext", &answer.context);
     let printed = match name {
-        "PreToolUse" => {
-            let decision = if let Verdict::Approve(_) = answer.verdict { "allow" } else { answer.verdict.name() };
-            printed
-                .with("permissionDecision", answer.verdict.reason().and(Some(decision)))
-                .with("permissionDecisionReason", answer.verdict.reason())
-                .with_json("modifiedArgs", answer.input.as_deref())
-        }
+        "PreToolUse" => printed.with_permission(&answer.verdict).with_json("modifiedArgs", answer.input.as_deref()),
         "PermissionRequest" => printed.with("behavior", denial.and(Some("deny"))).with("message", denial),
         "PostToolUse" => {
             let result = |output| json!({ "resultType": "success", "textResultForLlm": output::replacement(output) });

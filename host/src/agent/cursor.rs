@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::draft::{Draft, Tools, absolute};
 use super::fields::Fields;
-use super::reply::{Abilities, Printed};
+use super::printed::Printed;
+use super::reply::Abilities;
 use super::{Reply, Scope, Setup, output, patch};
 use crate::hook::text::labelled;
 use crate::hook::{Answer, Event, Verdict};

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Agent, Scope, Setup, TIMEOUT_SECONDS};
@@ -12,7 +11,7 @@ use crate::hook::{EventKind, Role};
 use crate::platform::installed_path;
 
 /// A hook entry in a settings file.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Debug)]
 pub struct Registered {
     /// By Claude Code's name, where it has one.
     pub event: String,
@@ -81,16 +80,17 @@ impl Agent {
         let Setup { timeout: (key, unit, default), fail_closed, .. } = *self.setup();
         let timeout = entry[key].as_f64().or(entry["timeout"].as_f64());
         let command = command_line(entry);
+        let is_awaited = entry["async"] != true && entry["asyncRewake"] != true;
         Registered {
             event: self.event_name(event).into(),
             matcher: group["matcher"].as_str().map(String::from),
             timeout: timeout
                 .and_then(|it| Duration::try_from_secs_f64(it * unit.as_secs_f64()).ok())
                 .unwrap_or(default),
-            fails_closed: fail_closed.map(|(key, value)| entry[key] == value()),
+            fails_closed: fail_closed.map(|(key, value)| entry[key] == value() && is_awaited),
             sees_all: group["matcher"].as_str().is_none_or(|matcher| matches!(matcher, "" | "*" | ".*"))
                 && entry["if"].is_null()
-                && entry["async"] != true,
+                && is_awaited,
             is_ours: is_ours(&command),
             is_native: arguments_of_run(&command).is_none(),
             command,
@@ -99,7 +99,7 @@ impl Agent {
     }
 }
 
-pub(super) fn command_line(entry: &Value) -> String {
+fn command_line(entry: &Value) -> String {
     let program = ["bash", "command", "exec"].iter().find_map(|key| entry[key].as_str()).unwrap_or_default();
     let Some(arguments) = entry["args"].as_array() else { return program.into() };
     shlex::try_join([program].into_iter().chain(arguments.iter().filter_map(Value::as_str))).unwrap_or_default()
@@ -113,7 +113,7 @@ pub fn program() -> Result<String> {
 
 /// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
 /// is the user's.
-pub fn is_ours(command: &str) -> bool {
+fn is_ours(command: &str) -> bool {
     let is_our_flag =
         |pair: &[String]| matches!(pair, [flag, _] if ["--event", "--agent", "--scope"].contains(&flag.as_str()));
     arguments_of_run(command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))

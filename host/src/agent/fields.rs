@@ -19,6 +19,10 @@ impl Fields {
         self.0.is_empty()
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.raw(key).is_some()
     }

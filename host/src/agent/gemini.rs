@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 
 use super::draft::{Draft, Tools, absolute};
 use super::fields::Fields;
-use super::reply::{Abilities, Printed};
+use super::printed::Printed;
+use super::reply::Abilities;
 use super::{Reply, Scope, Setup, Switch, output};
 use crate::hook::{Answer, Digest, Event};
 
@@ -134,6 +135,13 @@ fn add_reads(draft: &mut Draft) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Gemini merges a new input into the old one, so what a hook took out would still reach the tool.
+pub(super) fn would_keep_more(old: &Fields, new: &Fields) -> bool {
+    // Hooks that were written for Claude Code's tools leave these out, and mean nothing by it.
+    let is_incidental = |key| ["description", "instruction", "dir_path", "wait_for_previous"].contains(&key);
+    old.keys().any(|key| !is_incidental(key) && old.has(key) && !new.has(key))
 }
 
 pub(super) fn reply(answer: Answer) -> Reply {

@@ -54,9 +54,4 @@ impl Agent {
                 && (scope != Scope::Managed || metadata.uid() == 0 && metadata.mode() & 0o022 == 0),
         )
     }
-
-    /// The `version` that the agent's hook files must state.
-    pub fn format_version(self) -> Option<u64> {
-        (!self.setup().grouped).then_some(1)
-    }
 }

@@ -25,7 +25,8 @@ pub struct Caller {
 impl Caller {
     /// `agent` and `event_name` are what the settings entry says.
     pub fn expected(agent: Option<Agent>, event_name: Option<&str>) -> Self {
-        Self { agent, event_name: event_name.unwrap_or_default().into(), ..Self::default() }
+        let event_name = agent.unwrap_or_default().event_name(event_name.unwrap_or_default()).into();
+        Self { agent, event_name, ..Self::default() }
     }
 
     /// The events to judge: one, or several for a call that touches several files. Whatever the payload shows of
@@ -33,11 +34,8 @@ impl Caller {
     pub fn read(&mut self, payload: Vec<u8>) -> Result<Vec<Event>> {
         let sent = Event::parse(payload)?;
         let agent = *self.agent.get_or_insert_with(|| sender(&sent));
-        if !sent.name().is_empty() {
-            self.event_name = agent.event_name(sent.name()).into();
-        } else if let Some(name) = sent.text(&["hookName"]) {
-            self.event_name = agent.event_name(&name).into();
-        }
+        let named = (!sent.name().is_empty()).then(|| sent.name().into()).or_else(|| sent.text(&["hookName"]));
+        self.event_name = agent.event_name(named.as_ref().unwrap_or(&self.event_name)).into();
         ensure!(!self.event_name.is_empty(), "the event has no `hook_event_name`");
         let translate = match agent {
             Agent::Claude => return self.read_as_it_is(sent),

@@ -140,6 +140,11 @@ impl Agent {
             .map_or(own, |(_, name)| name)
     }
 
+    /// The `version` that the agent's hook files must state.
+    pub fn format_version(self) -> Option<u64> {
+        (!self.setup().grouped).then_some(1)
+    }
+
     /// The key with which an entry makes a crash block, if the agent has one.
     pub fn fail_closed_key(self) -> Option<&'static str> {
         self.setup().fail_closed.map(|(key, _)| key)

@@ -12,7 +12,7 @@ pub struct Completions {
 
 const EXAMPLES: &str = "\
 Examples:
-  hookcell completions bash > ~/.local/share/bash-completion/completions/hookcell
+  source <(hookcell completions bash)    In ~/.bashrc; with zsh, in ~/.zshrc after compinit
   hookcell completions fish > ~/.config/fish/completions/hookcell.fish";
 
 impl Completions {

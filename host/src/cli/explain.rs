@@ -1,5 +1,6 @@
 use std::env;
-use std::io::IsTerminal;
+use std::fs::File;
+use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -13,7 +14,6 @@ use super::{report, stdin, terminal};
 use crate::agent::{Agent, Caller};
 use crate::chain::Phase;
 use crate::hook::{Event, MAX_EVENT_BYTES};
-use crate::store::files;
 
 /// Show what each hook makes of an event, without acting on it
 #[derive(Args)]
@@ -21,7 +21,7 @@ use crate::store::files;
 pub struct Explain {
     /// The event as JSON [default: stdin]
     event_file: Option<PathBuf>,
-    /// Explain a call of the Bash tool with this command, which is not run
+    /// Explain a call of the Bash tool with this command, in quotes. It is not run
     #[arg(long, value_name = "COMMAND", conflicts_with = "event_file", allow_hyphen_values = true)]
     bash: Option<String>,
     /// Whose event it is [default: told from the event]
@@ -69,7 +69,12 @@ impl Explain {
         let payload = match (&self.bash, &self.event_file) {
             (Some(command), _) => return Ok(vec![bash_event(command)?]),
             (_, Some(path)) if path != "-" => {
-                files::read(path, MAX_EVENT_BYTES as u64).with_context(|| format!("cannot read {}", path.display()))?
+                ensure!(path.exists(), "there is no file {}; a shell command goes after --bash", path.display());
+                // It may be a pipe, as from `<(jq …)`.
+                let mut payload = Vec::new();
+                let read = |file: File| file.take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut payload);
+                File::open(path).and_then(read).with_context(|| format!("cannot read {}", path.display()))?;
+                payload
             }
             _ => {
                 ensure!(!std::io::stdin().is_terminal(), "give an EVENT_FILE, an event on stdin, or --bash 'COMMAND'");
@@ -80,7 +85,7 @@ impl Explain {
     }
 }
 
-pub fn bash_event(command: &str) -> Result<Event> {
+fn bash_event(command: &str) -> Result<Event> {
     let event = json!({
         "session_id": "explain",
         "cwd": env::current_dir()?.to_string_lossy(),

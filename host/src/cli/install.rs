@@ -13,7 +13,7 @@ use super::terminal::{self, outside};
 use crate::adopt::Record;
 use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
-use crate::agent::{self, Agent, Places, Scope, is_ours};
+use crate::agent::{self, Agent, Places, Scope};
 use crate::config::{self, Project};
 use crate::hook::{Hook, Mode};
 use crate::sandbox::Sandbox;
@@ -21,13 +21,40 @@ use crate::sandbox::Sandbox;
 /// Nobody's tool call waits for a command that compiles ahead.
 const COMPILE_TIME: Duration = Duration::from_secs(600);
 
+/// Register hookcell in the agent's settings, and compile the configured plugins
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = INSTALL_EXAMPLES)]
 pub struct Install {
+    #[command(flatten)]
+    edit: Edit,
+}
+
+const INSTALL_EXAMPLES: &str = "\
+Examples:
+  hookcell install
+  hookcell install --agent codex --dry-run
+  sudo hookcell install --scope managed --managed-only";
+
+/// Take hookcell out of the agent's settings, and put back the native hooks that it adopted
+#[derive(Args)]
+#[command(after_help = UNINSTALL_EXAMPLES)]
+pub struct Uninstall {
+    #[command(flatten)]
+    edit: Edit,
+}
+
+const UNINSTALL_EXAMPLES: &str = "\
+Examples:
+  hookcell uninstall
+  hookcell uninstall --agent gemini --dry-run
+  hookcell uninstall --scope local";
+
+#[derive(Args)]
+struct Edit {
     /// Whose settings to edit
     #[arg(long, value_enum, default_value_t)]
     agent: Agent,
-    /// Which settings file to edit
+    /// Which settings file to edit. None is a shared one, whose entry would block a teammate who lacks hookcell
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
     /// Also set or remove Claude Code's `allowManagedHooksOnly`, which silences every hook that is not managed
@@ -38,25 +65,30 @@ pub struct Install {
     dry_run: bool,
 }
 
-const EXAMPLES: &str = "\
-Examples:
-  hookcell install
-  hookcell install --agent codex
-  sudo hookcell install --scope managed --managed-only
-  hookcell uninstall --agent gemini --dry-run";
-
 impl Install {
-    pub fn install(self) -> Result<()> {
+    pub fn execute(self) -> Result<()> {
+        self.edit.install()
+    }
+}
+
+impl Uninstall {
+    pub fn execute(self) -> Result<()> {
+        self.edit.uninstall()
+    }
+}
+
+impl Edit {
+    fn install(self) -> Result<()> {
         let installation = Installation::open()?;
         let root = Project::find(&installation.folders, &env::current_dir()?).root;
         let places = Places { home: &installation.folders.home, root: &root };
-        let settings = self.open(places)?;
+        let mut settings = self.open(places)?;
         if let Some(version) = self.agent.format_version().filter(|_| self.scope != Scope::Local) {
-            settings.set("version", Some(version.into()));
+            settings.set("version", Some(version.into()))?;
         }
-        settings.set_entries(&self.agent.entries(&agent::program()?, self.scope), &is_ours)?;
+        settings.set_ours(&self.agent.entries(&agent::program()?, self.scope))?;
         if self.managed_only {
-            settings.set(MANAGED_ONLY.key, Some(true.into()));
+            settings.set(MANAGED_ONLY.key, Some(true.into()))?;
         }
         if self.scope == Scope::Managed {
             ensure_runs_for_all(&env::current_exe()?)?;
@@ -75,7 +107,7 @@ impl Install {
         Ok(())
     }
 
-    pub fn uninstall(self) -> Result<()> {
+    fn uninstall(self) -> Result<()> {
         let installation = Installation::open()?;
         let root = Project::find(&installation.folders, &env::current_dir()?).root;
         let places = Places { home: &installation.folders.home, root: &root };
@@ -87,13 +119,13 @@ impl Install {
             };
             undo::restore(&installation, &is_affected, self.dry_run)?;
         }
-        let settings = self.open(places)?;
-        settings.set_entries(&[], &is_ours)?;
+        let mut settings = self.open(places)?;
+        settings.set_ours(&[])?;
         if self.managed_only {
-            settings.set(MANAGED_ONLY.key, None);
+            settings.set(MANAGED_ONLY.key, None)?;
         }
         self.save(&settings, "Removed from", "Not installed in")?;
-        if self.agent.switches(self.scope, &settings.json()).contains(&MANAGED_ONLY) {
+        if self.agent.switches(self.scope, settings.json()).contains(&MANAGED_ONLY) {
             terminal::warning("`allowManagedHooksOnly` still silences every user's hooks; --managed-only removes it");
         }
         Ok(())
@@ -135,10 +167,13 @@ impl Install {
     /// What stands between this install and a guarded user.
     fn advise(&self, settings: &SettingsFile, places: Places) {
         for (scope, path) in self.agent.loaded_files(places) {
-            let switches = self.agent.open(&path).map(|file| self.agent.switches(scope, &file.json()));
+            let switches = self.agent.open(&path).map(|file| self.agent.switches(scope, file.json()));
             for switch in switches.iter().flatten().filter(|it| self.scope != Scope::Managed || !it.spares_managed) {
                 terminal::warning(format_args!("`{}` in {} switches hooks off", switch.key, path.display()));
             }
+        }
+        if let Err(error) = self.agent.open_accepted(&settings.path) {
+            terminal::warning(format_args!("{} ignores every hook in the file: {error:#}", self.agent.title()));
         }
         if self.scope == Scope::Managed && fs::metadata(&settings.path).is_ok_and(|file| file.mode() & 0o004 == 0) {
             terminal::warning(format_args!("{} guards only the users who may read it", settings.path.display()));
@@ -163,8 +198,7 @@ impl Install {
 fn lacks_us(agent: Agent, places: Places) -> bool {
     let folders: Vec<PathBuf> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
     let is_here = agent.folder(places.home).is_dir() || folders.iter().any(|it| it.join(agent.name()).is_file());
-    let has_us =
-        |path: PathBuf| agent.open(&path).is_ok_and(|file| agent.registered(&file.json()).iter().any(|it| it.is_ours));
+    let has_us = |path: PathBuf| agent.open(&path).is_ok_and(|file| file.entries().iter().any(|it| it.is_ours));
     is_here && ![Scope::User, Scope::Managed].into_iter().filter_map(|it| agent.settings_file(it, places)).any(has_us)
 }
 

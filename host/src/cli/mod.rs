@@ -48,10 +48,8 @@ Examples:
 enum Command {
     Run(run::Run),
     Explain(explain::Explain),
-    /// Register hookcell in the agent's settings, and compile the configured plugins
     Install(install::Install),
-    /// Take hookcell out of the agent's settings
-    Uninstall(install::Install),
+    Uninstall(install::Uninstall),
     Add(Box<manage::add::Add>),
     Remove(manage::remove::Remove),
     Update(manage::update::Update),
@@ -86,7 +84,7 @@ pub fn main() -> ExitCode {
             return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
-    execute(command).unwrap_or_else(|error| {
+    execute(command).and_then(|code| terminal::ensure_all_printed().map(|()| code)).unwrap_or_else(|error| {
         terminal::error(&error);
         ExitCode::FAILURE
     })
@@ -96,8 +94,8 @@ fn execute(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(_) => run::main(),
         Command::Explain(explain) => explain.execute()?,
-        Command::Install(install) => install.install()?,
-        Command::Uninstall(install) => install.uninstall()?,
+        Command::Install(install) => install.execute()?,
+        Command::Uninstall(uninstall) => uninstall.execute()?,
         Command::Add(add) => add.execute()?,
         Command::Remove(remove) => remove.execute()?,
         Command::Update(update) => update.execute()?,

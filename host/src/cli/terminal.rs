@@ -1,10 +1,11 @@
 //! Printing for a person. Colour appears only on a terminal, and outside text never acts on it.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Serialize;
 
 use crate::hook::text;
@@ -15,9 +16,24 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
-/// Prints a line. A reader that has gone, as `head` does, is no error.
+/// The first error in printing. A command still finishes its work, and then fails.
+static LOST_OUTPUT: OnceLock<io::Error> = OnceLock::new();
+
 pub fn say(line: impl Display) {
-    let _ = writeln!(anstream::stdout(), "{line}");
+    is_printed(writeln!(anstream::stdout(), "{line}"));
+}
+
+/// Takes the result of writing to stdout. A reader that has gone, as `head` does, is no error; a full disk is.
+pub fn is_printed(written: io::Result<()>) -> bool {
+    let Err(error) = written else { return true };
+    if error.kind() != io::ErrorKind::BrokenPipe {
+        let _ = LOST_OUTPUT.set(error);
+    }
+    false
+}
+
+pub fn ensure_all_printed() -> Result<()> {
+    LOST_OUTPUT.get().map_or(Ok(()), |error| Err(anyhow!("cannot write the output: {error}")))
 }
 
 pub fn say_json(value: &impl Serialize) -> Result<()> {

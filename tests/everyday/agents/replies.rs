@@ -136,3 +136,32 @@ fn an_if_on_a_file_matches_an_editor_that_has_commands() {
     let reply = World::new().probe("if = 'Edit(src/*.ts)'\nconfig.deny = 'No.'", &call("copilot", "Edit", edit));
     assert_denied("copilot", &reply, "[probe] No.");
 }
+
+#[test]
+fn a_new_input_that_gemini_would_merge_with_a_removed_key_blocks() {
+    let world = World::new();
+    let rewrites = "config.input.command = 'pwd'\ngrant.powers = ['rewrite']";
+    let with_key =
+        |key: &str| world.probe(rewrites, &call("gemini", "mcp_db_run", json!({ "command": "ls", key: "x" })));
+    assert_denied("gemini", &with_key("password"), "cannot take the new input");
+    assert_eq!(printed(&with_key("description"))["hookSpecificOutput"]["tool_input"], json!({ "command": "pwd" }));
+}
+
+#[test]
+fn an_entry_may_name_its_event_as_the_agent_does() {
+    let sent = json!({
+        "sessionId": "s", "timestamp": 1, "cwd": "/home/dev/project",
+        "toolName": "bash", "toolArgs": { "command": "git reset --hard" },
+    });
+    for flags in [&["--event", "preToolUse"][..], &["--agent", "copilot", "--event", "preToolUse"]] {
+        assert_denied("copilot", &World::new().run_with(flags, &sent), "[command-guard]");
+    }
+}
+
+#[test]
+fn a_halt_that_claude_code_would_ignore_is_told_instead() {
+    let event = crate::harness::events::named("SessionStart");
+    let reply = World::new().probe("config.halt = 'Enough.'\ngrant.powers = ['halt']", &event);
+    assert_contains(&reply.message(), "cannot be halted on SessionStart");
+    assert_contains(reply.specific("additionalContext").as_str().unwrap(), "Enough.");
+}

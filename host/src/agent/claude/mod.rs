@@ -5,9 +5,8 @@ mod reply;
 
 use std::time::Duration;
 
+pub(super) use rejection::rejected_value;
 pub(super) use reply::reply;
-
-pub use rejection::rejected_value;
 
 use super::{Scope, Setup, Switch};
 use crate::hook::EventKind;

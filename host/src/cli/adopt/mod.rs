@@ -61,19 +61,20 @@ impl Adopt {
         let _lock = (!self.dry_run).then(|| Ledger::lock(&installation.folders)).transpose()?;
         let mut ledger = Ledger::read(&installation.folders)?;
         let mut planner = Planner::new(&installation, &ledger, self.dry_run);
-        let mut moves = Vec::new();
+        let (mut moves, mut any_stays) = (Vec::new(), false);
         for (path, project) in &chosen {
-            let mut natives = NativeHook::all_in(&SettingsFile::open(path)?.json());
+            let mut natives = NativeHook::all_in(path)?;
             let edited = planner.edited(path).into_iter().filter(|it| !natives.contains(it)).collect::<Vec<_>>();
             natives.extend(edited);
             for native in natives {
                 let planned = planner.plan(&native, path, project.as_deref());
                 terminal::say(format_args!("{}\n", describe_plan(&native, path, &planned)));
+                any_stays |= planned.is_err();
                 moves.extend(planned);
             }
         }
         if moves.is_empty() {
-            terminal::say("Nothing to adopt");
+            terminal::say(if any_stays { "No hook can move" } else { "Nothing to adopt" });
             return Ok(());
         }
         terminal::say(describe::warnings(side_effects(&installation, &moves)).trim_end());
@@ -126,7 +127,7 @@ fn lacks_hookcell(installation: &Installation, record: &Record) -> Option<(Scope
     let files = scopes.map(|scope| (scope, settings_file(scope, home, project.unwrap_or(home))));
     let files = &files[..if project.is_some() { 3 } else { 2 }];
     let has_us = |(_, path): &(Scope, PathBuf)| {
-        let entries = SettingsFile::open(path).map(|file| Agent::Claude.registered(&file.json())).unwrap_or_default();
+        let entries = Agent::Claude.open_accepted(path).map(|file| file.entries()).unwrap_or_default();
         entries.iter().any(|it| it.is_ours && it.event == record.native.event && it.sees_all)
     };
     files.last().cloned().filter(|_| !files.iter().any(has_us))
@@ -145,12 +146,12 @@ fn describe_plan(native: &NativeHook, settings: &Path, planned: &Result<Move>) -
 
 fn side_effects(installation: &Installation, moves: &[Move]) -> Vec<String> {
     let mut lines = indexmap::IndexSet::new();
+    // The user's own hooks move first, and an install for them serves the project's too.
+    if let Some((_, path)) = moves.iter().find_map(|it| lacks_hookcell(installation, &it.record)) {
+        lines
+            .insert(format!("This installs hookcell, with its default guards, in {}.", shown(&path.to_string_lossy())));
+    }
     for Move { record, .. } in moves {
-        if let Some((_, path)) = lacks_hookcell(installation, record) {
-            let path = shown(&path.to_string_lossy());
-            lines
-                .insert(format!("This installs hookcell, with its default guards, in {path} unless it is so by then."));
-        }
         if record.project.is_some() && record.settings.ends_with("settings.json") {
             let path = shown(&record.settings.to_string_lossy());
             lines.insert(format!("If you commit the change to {path}, your teammates lose these hooks."));
@@ -176,12 +177,12 @@ fn carry_out(installation: &Installation, ledger: &mut Ledger, planned: &Move) -
 
     let layers = Layers::load(&plugins, &target.root, Ok(Vec::new()))?;
     let mut live = layers.hooks.iter().filter(|it| it.mode == Mode::Enforce && it.plugin.is_ok());
-    if !live.any(|it| it.name == record.name && it.layer == target.layer) && is_native(record)? {
+    if !live.any(|it| it.name == record.name && it.layer == target.layer) && record.is_native()? {
         bail!("`{}` would not be enforced, so its native hook stays; `hookcell list` shows why", record.name);
     }
-    let mut change = |path: &Path, edit: &dyn Fn(&SettingsFile) -> Result<()>| {
-        let settings = SettingsFile::open(path)?;
-        edit(&settings)?;
+    let mut change = |path: &Path, edit: &dyn Fn(&mut SettingsFile) -> Result<()>| {
+        let mut settings = Agent::Claude.open(path)?;
+        edit(&mut settings)?;
         if !settings.is_changed() {
             return Ok(());
         }
@@ -189,20 +190,10 @@ fn carry_out(installation: &Installation, ledger: &mut Ledger, planned: &Move) -
         ledger.save(folders).and_then(|()| settings.save())
     };
     if let Some((scope, path)) = lacks_hookcell(installation, record) {
-        change(&path, &|settings| {
-            settings.set_entries(&Agent::Claude.entries(&agent::program()?, scope), &agent::is_ours)
-        })?;
+        Agent::Claude.open_accepted(&path).context("Claude Code ignores the file that would call hookcell")?;
+        change(&path, &|settings| settings.set_ours(&Agent::Claude.entries(&agent::program()?, scope)))?;
     }
-    let NativeHook { event, matcher, entry } = &record.native;
-    change(&record.settings, &|settings| {
-        settings.remove_entry(event, matcher.as_deref(), entry);
-        Ok(())
-    })?;
+    change(&record.settings, &|settings| record.native.remove_from(settings))?;
     terminal::say(format_args!("{} `{}`", if is_new { "Adopted" } else { "Rebuilt" }, record.name));
     Ok(())
-}
-
-/// Whether its entry is in its settings file.
-fn is_native(record: &Record) -> Result<bool> {
-    Ok(NativeHook::all_in(&SettingsFile::open(&record.settings)?.json()).contains(&record.native))
 }

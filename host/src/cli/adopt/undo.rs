@@ -5,9 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{is_native, plan, target};
+use super::{plan, target};
 use crate::adopt::{Ledger, Record, Snapshot};
-use crate::agent::settings::SettingsFile;
+use crate::agent::Agent;
 use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, outside};
 use crate::config::{Approval, Project};
@@ -29,9 +29,7 @@ pub fn restore(installation: &Installation, is_chosen: &dyn Fn(&Record) -> bool,
         // It may only have been moved or unmounted, and the record is the last copy of its entry.
         if let Some(root) = record.project.as_ref().filter(|root| !root.exists()) {
             let (name, root) = (&record.name, root.display());
-            terminal::warning(outside(format_args!(
-                "{root} is gone, so `{name}` can be restored only once it is back"
-            )));
+            terminal::warning(format_args!("{root} is gone, so `{name}` can be restored only once it is back"));
             continue;
         }
         if !dry_run {
@@ -42,15 +40,22 @@ pub fn restore(installation: &Installation, is_chosen: &dyn Fn(&Record) -> bool,
         let verb = if dry_run { "Would restore" } else { "Restored" };
         terminal::say(outside(format_args!("{verb} `{}` in {}", record.name, record.settings.display())));
     }
-    if !dry_run && !chosen.is_empty() && ledger.records.is_empty() {
-        // Going back that far also takes out the entries that adopting added, which other hooks may have come to need.
-        let is_unused = target(installation, None).draft().is_ok_and(|draft| draft.names().is_empty())
+    if !dry_run && !chosen.is_empty() {
+        // The entries that adopting installed go too, unless other hooks have come to need them.
+        let is_unused = ledger.records.is_empty()
+            && target(installation, None).draft().is_ok_and(|draft| draft.names().is_empty())
             && !folders.managed().join(CONFIG_FILE).exists()
             && fs::read_dir(folders.trust()).into_iter().flatten().next().is_none();
-        for (path, Snapshot { before, .. }) in
-            ledger.snapshots.drain(..).filter(|(it, _)| is_unused && untouched.contains(it))
-        {
-            if before.is_empty() { fs::remove_file(&path)? } else { files::write_users(&path, before.as_bytes())? }
+        for (path, snapshot) in std::mem::take(&mut ledger.snapshots) {
+            let is_done = ledger.records.iter().all(|record| record.settings != path);
+            if is_done && untouched.contains(&path) && (is_unused || !snapshot.installs()) {
+                match snapshot.before.as_bytes() {
+                    [] => fs::remove_file(&path)?,
+                    before => files::write_users(&path, before)?,
+                }
+            } else if !ledger.records.is_empty() {
+                ledger.snapshots.insert(path, snapshot);
+            }
         }
         ledger.save(folders)?;
     }
@@ -70,9 +75,9 @@ pub fn keep_installed(installation: &Installation, settings: &Path) -> Result<()
 }
 
 fn restore_one(installation: &Installation, record: &Record) -> Result<()> {
-    if !is_native(record)? {
-        let settings = SettingsFile::open(&record.settings)?;
-        settings.set_entries(&[(&record.native.event, record.native.group())], &|_| false)?;
+    if !record.is_native()? {
+        let mut settings = Agent::Claude.open(&record.settings)?;
+        record.native.add_to(&mut settings)?;
         settings.save()?;
     }
     let (target, plugin) = (target(installation, record.project.as_deref()), plan::plugin_path(installation, record));

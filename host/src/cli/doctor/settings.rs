@@ -1,10 +1,9 @@
 //! Checks the agents' side: whether their settings make them call hookcell, and heed it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::Level::{Problem, Warning};
@@ -62,8 +61,8 @@ impl Settings {
     fn load(agent: Agent, places: Places, findings: &mut Findings) -> Self {
         let mut files = Vec::new();
         for (scope, path) in agent.loaded_files(places) {
-            match accepted(agent, &path) {
-                Ok(json) => files.push(Loaded { scope, path, entries: agent.registered(&json), json }),
+            match agent.open_accepted(&path) {
+                Ok(file) => files.push(Loaded { scope, path, entries: file.entries(), json: file.json().clone() }),
                 Err(error) => {
                     let finding = format_args!("{} ignores every hook in a file: {error:#}", agent.title());
                     findings.add(Problem, "rejected-settings", finding, format_args!("Mend {}", path.display()));
@@ -143,8 +142,8 @@ impl Settings {
             };
             if is_guarded && entry.fails_closed == Some(false) && !self.ours().any(is_backed) {
                 let finding = format_args!(
-                    "an entry for hookcell in {path} lacks `{}`, so a crash lets the action run, even if another file \
-                     has the same command with it",
+                    "an entry for hookcell in {path} lacks `{}` or runs in the background, so a crash lets the action \
+                     run, even if another file has the same command with it",
                     self.agent.fail_closed_key().unwrap_or_default()
                 );
                 findings.add(Problem, "fails-open", finding, self.install(file.scope));
@@ -181,7 +180,9 @@ impl Settings {
             if file.scope == Scope::Managed || !only_managed {
                 let command = text::clean(&masked(&entry.command), MAX_COMMAND_BYTES);
                 let finding = format_args!("{} runs `{command}` with all of your rights", file.path.display());
-                findings.add(Warning, "native-hook", finding, "`hookcell adopt` moves a script into the sandbox");
+                let fix =
+                    "`hookcell adopt` moves Claude Code's scripts into the sandbox; for others, `build` and `add`";
+                findings.add(Warning, "native-hook", finding, fix);
             }
         }
     }
@@ -201,12 +202,4 @@ impl Settings {
 fn runs_natively(entry: &Registered) -> bool {
     let goes_on = ["&&", "||", "| ", ";", "`", "$(", "\n"].iter().any(|operator| entry.command.contains(operator));
     entry.is_native && !entry.command.is_empty() || goes_on
-}
-
-fn accepted(agent: Agent, path: &Path) -> Result<Value> {
-    let json = agent.open(path)?.json();
-    match claude::rejected_value(&json).filter(|_| agent == Agent::Claude) {
-        Some(fault) => bail!("in {}, {fault}", path.display()),
-        None => Ok(json),
-    }
 }
