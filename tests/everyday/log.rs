@@ -32,7 +32,8 @@ fn fill(world: &World) {
 }
 
 fn follow(world: &World, then: impl FnOnce(&mut dyn FnMut() -> Value)) {
-    let mut follower = world.hookcell_command(&["log", "--follow", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut follower =
+        world.hookcell_command(&["log", "--follow", "--json", "-n", "9"]).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
     then(&mut || serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap());
     follower.kill().unwrap();
@@ -120,6 +121,38 @@ fn a_line_that_was_cut_short_costs_no_other() {
     world.write(LOG, r#"{"format":1,"time":"20"#);
     world.probe("config.deny = 'no'", &bash("ls"));
     assert_eq!(column(&world, &[], "reason"), ["no"]);
+}
+
+#[test]
+fn the_last_lines_are_read_from_the_end_across_blocks_and_files() {
+    let world = World::new();
+    let line =
+        |n: usize| format!("{}\n", json!({ "format": 1, "hook": format!("h{n}"), "reason": "x".repeat(n * 900) }));
+    world.write(&LOG.replace(".jsonl", ".1.jsonl"), "damaged\n".to_string() + &(0..95).map(line).collect::<String>());
+    world.write(LOG, (95..100).map(line).collect::<String>() + r#"{"format":1,"ti"#);
+    let hooks = |first: usize| (first..100).map(|n| format!("h{n}")).collect::<Vec<_>>();
+    for last in [0, 1, 5, 6, 100, 101] {
+        assert_eq!(column(&world, &["-n", &last.to_string()], "hook"), hooks(100 - last.min(100)));
+    }
+    assert_eq!(column(&world, &["-n", "1", "--hook", "h3"], "hook"), ["h3"]);
+
+    let recent = world.hookcell(&["log"]);
+    assert!(recent.stdout.starts_with("There are earlier") && recent.stderr.is_empty(), "{}", recent.stderr);
+    assert_contains(&world.hookcell(&["log", "-n", "100"]).stderr, "1 damaged");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_is_lost_is_an_error_unless_its_reader_has_gone() {
+    let world = World::new();
+    world.probe("config.deny = 'no'", &bash("ls"));
+    for arguments in [&["log", "--json"][..], &["log", "--follow"], &["completions", "bash"]] {
+        let into =
+            |out: Stdio| crate::harness::Reply::from(world.hookcell_command(arguments).stdout(out).output().unwrap());
+        into(File::create("/dev/full").unwrap().into()).assert_error("cannot write the output");
+        let (_, closed) = std::io::pipe().unwrap();
+        into(closed.into()).assert_pass();
+    }
 }
 
 #[test]

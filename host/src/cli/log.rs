@@ -1,19 +1,20 @@
-use std::collections::VecDeque;
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use clap::Args;
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, outside};
+use crate::hook::Mode;
 use crate::hook::text::inert_json;
-use crate::hook::{Mode, Time};
 use crate::store::Folders;
-use crate::store::log::{Decision, Log, Record};
+use crate::store::log::{Damage, Decision, Log, Reader, Record};
 
 const FOLLOW_PAUSE: Duration = Duration::from_millis(200);
+const NOTHING: &str = "Nothing is logged that matches. A pass is never logged.";
 
 /// Show what the hooks decided
 #[derive(Args)]
@@ -29,8 +30,8 @@ pub struct ShowLog {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Only the last 30m, 12h or 7d
-    #[arg(long, value_name = "TIME")]
-    since: Option<Time>,
+    #[arg(long, value_name = "TIME", value_parser = time_ago)]
+    since: Option<SystemTime>,
     /// Only what hooks in monitor mode would have blocked
     #[arg(long)]
     would_block: bool,
@@ -55,6 +56,26 @@ Examples:
   hookcell log --summary
   hookcell log --follow --json";
 
+fn time_ago(text: &str) -> Result<SystemTime, &'static str> {
+    let ago = humantime::parse_duration(text).map_err(|_| "write a number and a unit, as in 30m, 12h or 7d")?;
+    Ok(SystemTime::now().checked_sub(ago).unwrap_or(SystemTime::UNIX_EPOCH))
+}
+
+/// As much of a [`Record`] as it takes to pick and count it, which is far quicker to read.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Outline<'a> {
+    #[serde(borrow)]
+    time: Cow<'a, str>,
+    #[serde(borrow)]
+    hook: Cow<'a, str>,
+    #[serde(borrow)]
+    session: Cow<'a, str>,
+    decision: Decision,
+    mode: Mode,
+    blocks: bool,
+}
+
 #[derive(Default, Serialize)]
 struct Tally {
     hook: String,
@@ -66,54 +87,69 @@ struct Tally {
 
 impl ShowLog {
     pub fn execute(self) -> Result<()> {
-        let since = self.since.and_then(|since| SystemTime::now().checked_sub(since.0));
-        let mut reader = Log::of(&Folders::of_this_user()?).reader()?;
-        let mut next = || reader.by_ref().find(|it| it.as_ref().map_or(true, |it| self.wants(it, since))).transpose();
+        let (reader, mut damage) = (Log::of(&Folders::of_this_user()?).reader()?, Damage::default());
         if self.summary {
-            return self.summarise(next);
+            self.summarise(reader, &mut damage)?
+        } else {
+            self.list(reader, &mut damage)?
         }
-        let last = self.last.unwrap_or(if self.json { usize::MAX } else { 50 });
-        let (mut recent, mut left_out) = (VecDeque::new(), 0);
-        while let Some(record) = next()? {
-            recent.push_back(record);
-            left_out += recent.drain(..recent.len().saturating_sub(last)).count();
-        }
-        if !self.json && left_out > 0 {
-            terminal::say(format_args!("{DIM}{left_out} earlier; --last N shows more{DIM:#}"));
-        } else if !self.json && recent.is_empty() && !self.follow {
-            terminal::say("Nothing is logged that matches. A pass is never logged.");
-        }
-        // A reader that has gone, as `head` does, ends the following.
-        while recent.drain(..).all(|record| self.print(&record).is_ok()) && self.follow {
-            match next()? {
-                Some(record) => recent.push_back(record),
-                None => std::thread::sleep(FOLLOW_PAUSE),
-            }
-        }
-        if reader.damaged > 0 {
-            terminal::warning(format_args!("{} damaged lines of the log were skipped", reader.damaged));
+        if damage.lines > 0 {
+            terminal::warning(format_args!("{} damaged lines of the log were skipped", damage.lines));
         }
         Ok(())
     }
 
-    fn wants(&self, record: &Record, since: Option<SystemTime>) -> bool {
-        (self.hooks.is_empty() || self.hooks.contains(&record.hook))
-            && (self.decisions.is_empty() || self.decisions.contains(&record.decision))
-            && self.session.as_ref().is_none_or(|session| record.session.starts_with(session))
-            && since.is_none_or(|since| humantime::parse_rfc3339(&record.time).is_ok_and(|time| time >= since))
-            && (!self.would_block || record.blocks && record.mode == Mode::Monitor)
+    fn list(&self, mut reader: Reader, damage: &mut Damage) -> Result<()> {
+        let mut wanted = |line: &[u8]| self.pick(line, damage).and_then(|_| damage.parse::<Record>(line));
+        let mut recent = Vec::new();
+        if let Some(last) = self.last.or((!self.json).then_some(50)) {
+            reader.read_back(|line| {
+                recent.extend(wanted(line));
+                recent.len() <= last
+            })?;
+            if !self.json && recent.len() > last {
+                terminal::say(format_args!("{DIM}There are earlier ones; --last N shows more{DIM:#}"));
+            } else if !self.json && recent.is_empty() && !self.follow {
+                terminal::say(NOTHING);
+            }
+            recent.truncate(last);
+        }
+        let mut out = BufWriter::new(anstream::stdout());
+        let mut is_read = terminal::is_printed(recent.iter().rev().try_for_each(|record| self.print(record, &mut out)));
+        while is_read {
+            is_read = match reader.next_line()? {
+                Some(line) => wanted(line).is_none_or(|record| terminal::is_printed(self.print(&record, &mut out))),
+                None if terminal::is_printed(out.flush()) && self.follow => {
+                    std::thread::sleep(FOLLOW_PAUSE);
+                    true
+                }
+                None => false,
+            };
+        }
+        Ok(())
     }
 
-    fn print(&self, record: &Record) -> io::Result<()> {
+    fn pick<'a>(&self, line: &'a [u8], damage: &mut Damage) -> Option<Outline<'a>> {
+        damage.parse(line).filter(|it: &Outline| {
+            (self.hooks.is_empty() || self.hooks.iter().any(|hook| *hook == it.hook))
+                && (self.decisions.is_empty() || self.decisions.contains(&it.decision))
+                && self.session.as_ref().is_none_or(|session| it.session.starts_with(session))
+                && self.since.is_none_or(|since| humantime::parse_rfc3339(&it.time).is_ok_and(|time| time >= since))
+                && (!self.would_block || it.blocks && it.mode == Mode::Monitor)
+        })
+    }
+
+    fn print(&self, record: &Record, out: &mut impl Write) -> io::Result<()> {
         let text = if self.json { inert_json(&serde_json::to_string(record)?) } else { describe(record) };
-        writeln!(anstream::stdout(), "{text}")
+        out.write_all((text + "\n").as_bytes())
     }
 
-    fn summarise(&self, mut next: impl FnMut() -> Result<Option<Record>>) -> Result<()> {
+    fn summarise(&self, mut reader: Reader, damage: &mut Damage) -> Result<()> {
         let mut tallies = IndexMap::<_, Tally>::new();
-        while let Some(Record { hook, mode, decision, blocks, .. }) = next()? {
-            let key = (hook.clone(), mode == Mode::Monitor);
-            let tally = tallies.entry(key).or_insert(Tally { hook, mode, ..Tally::default() });
+        while let Some(line) = reader.next_line()? {
+            let Some(Outline { hook, mode, decision, blocks, .. }) = self.pick(line, damage) else { continue };
+            let new = || Tally { hook: hook.to_string(), mode, ..Tally::default() };
+            let tally = tallies.entry((hook.to_string(), mode == Mode::Monitor)).or_insert_with(new);
             *tally.decisions.entry(decision).or_default() += 1;
             tally.blocks += u64::from(blocks);
         }
@@ -129,7 +165,7 @@ impl ShowLog {
             terminal::say(format_args!("{BOLD}{hook}{BOLD:#}  {blocked} {blocks}  {DIM}{}{DIM:#}", counts.join(", ")));
         }
         if tallies.is_empty() {
-            terminal::say("Nothing is logged that matches. A pass is never logged.");
+            terminal::say(NOTHING);
         }
         Ok(())
     }

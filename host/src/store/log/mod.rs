@@ -1,24 +1,24 @@
 //! The decision log: one JSON line for each thing that a hook decided or was refused.
 
-use std::collections::VecDeque;
+mod reader;
+
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Seek, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+pub use self::reader::{Damage, Reader};
 use super::{Folders, Lock, files};
 use crate::hook::{Layer, Mode};
 
 pub const FORMAT: u32 = 1;
 const MAX_FILE_BYTES: u64 = 8 << 20;
 const OLDER_FILES: usize = 4;
-/// How every line starts. No string in one can hold it, because of the quotes.
-const LINE_START: &[u8] = b"{\"format\":";
 
 /// One line. Its text is masked and capped before it gets here.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -89,10 +89,8 @@ impl Log {
         self.file(0)
     }
 
-    /// Reads from the oldest line on.
     pub fn reader(&self) -> Result<Reader> {
-        let files = (0..=OLDER_FILES).rev().filter_map(|age| open_to_read(&self.file(age)).transpose());
-        Ok(Reader { files: files.collect::<Result<_>>()?, current: self.current(), line: Vec::new(), damaged: 0 })
+        Reader::open((0..=OLDER_FILES).rev().map(|age| self.file(age)), self.current())
     }
 
     /// Appends whole lines in one write, which the kernel does not interleave with another call's.
@@ -119,56 +117,5 @@ impl Log {
 
     fn file(&self, age: usize) -> PathBuf {
         self.folder.join(if age == 0 { "decisions.jsonl".into() } else { format!("decisions.{age}.jsonl") })
-    }
-}
-
-/// The log's records. After the last one it gives those that have been added since, across rotations.
-pub struct Reader {
-    /// Opened together, so that a rotation meanwhile skips nothing.
-    files: VecDeque<BufReader<File>>,
-    current: PathBuf,
-    line: Vec<u8>,
-    /// How many lines could not be read.
-    pub damaged: usize,
-}
-
-impl Reader {
-    fn next_record(&mut self) -> Result<Option<Record>> {
-        loop {
-            if let Some(file) = self.files.front_mut() {
-                file.read_until(b'\n', &mut self.line).context("cannot read the log")?;
-            }
-            if self.line.ends_with(b"\n") {
-                let line = std::mem::take(&mut self.line);
-                // It may start with the stump of one that a full disk cut short.
-                let start = memchr::memmem::rfind(&line, LINE_START).unwrap_or_default();
-                match serde_json::from_slice(&line[start..]) {
-                    Ok(record) => return Ok(Some(record)),
-                    Err(_) => self.damaged += 1,
-                }
-            } else if self.files.len() > 1 {
-                self.files.pop_front();
-            } else {
-                let inode = |file: &BufReader<File>| file.get_ref().metadata().ok().map(|metadata| metadata.ino());
-                let is_new = |file: &_| self.files.front().and_then(inode) != inode(file);
-                let Some(newer) = open_to_read(&self.current)?.filter(is_new) else { return Ok(None) };
-                self.files.push_back(newer);
-            }
-        }
-    }
-}
-
-impl Iterator for Reader {
-    type Item = Result<Record>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.next_record().transpose()
-    }
-}
-
-fn open_to_read(path: &Path) -> Result<Option<BufReader<File>>> {
-    match File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        file => Ok(Some(BufReader::new(file.with_context(|| format!("cannot read {}", path.display()))?))),
     }
 }
