@@ -46,10 +46,10 @@ impl Flags {
         let cwd = std::env::current_dir().unwrap_or_default();
         let hook = |written: &String| {
             let source = Source::parse(written, &cwd, &plugins.folders.home);
-            let stem =
-                Path::new(written.trim_start_matches("builtin:")).file_stem().unwrap_or_default().to_string_lossy();
             let scope = source.to_string();
-            Hook { scope, ..entry.clone().into_hook(Name::from_lossy(&stem), Layer::CommandLine, source, plugins) }
+            let stem = Path::new(scope.trim_start_matches("builtin:")).file_stem().unwrap_or_default();
+            let name = Name::from_lossy(&stem.to_string_lossy());
+            Hook { scope, ..entry.clone().into_hook(name, Layer::CommandLine, source, plugins) }
         };
         Ok(named.iter().map(hook).collect())
     }

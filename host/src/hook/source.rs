@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::{Manifest, paths};
+use super::{Manifest, paths, urls};
 
 /// What is known of a plugin without its bytes.
 #[derive(Clone, Debug)]
@@ -38,12 +38,13 @@ impl Source {
     }
 }
 
+/// For messages and logs: it leaves out what may be secret in an address.
 impl fmt::Display for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Builtin(name) => write!(formatter, "builtin:{name}"),
             Self::File(path) => path.display().fmt(formatter),
-            Self::Remote(address) => address.fmt(formatter),
+            Self::Remote(address) => urls::without_secrets(address).fmt(formatter),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Whether a URL lies under a prefix.
+//! Comparing URLs, and showing them.
 
 use url::Url;
 
@@ -18,9 +18,27 @@ pub fn covers_text(prefix: &str, url: &str) -> bool {
     Url::parse(prefix).is_ok_and(|prefix| Url::parse(url).is_ok_and(|url| covers(&prefix, &url)))
 }
 
+/// An address with `…` for its login and its query, either of which may hold a credential. It need not be valid.
+pub fn without_secrets(address: &str) -> String {
+    let Some((scheme, rest)) = address.split_once("://") else { return address.into() };
+    let (rest, query) = rest.split_once(['?', '#']).map_or((rest, ""), |(rest, _)| (rest, "?…"));
+    // To a parser, a backslash ends the host too.
+    let authority = &rest[..rest.find(['/', '\\']).unwrap_or(rest.len())];
+    let (login, rest) = authority.rfind('@').map_or(("", rest), |at| ("…", &rest[at..]));
+    format!("{scheme}://{login}{rest}{query}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn secrets_are_left_out_and_the_host_never_is() {
+        assert_eq!(without_secrets("https://me:p@ss@example.com/a?token=b@c"), "https://…@example.com/a?…");
+        for plain in ["oci://example.com/a@sha256:00", r"https://example.com\@example.org/a", "./a?b"] {
+            assert_eq!(without_secrets(plain), plain);
+        }
+    }
 
     #[test]
     fn prefixes_are_compared_parsed() {

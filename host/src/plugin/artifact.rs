@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use oci_client::annotations::{
     ORG_OPENCONTAINERS_IMAGE_DESCRIPTION, ORG_OPENCONTAINERS_IMAGE_TITLE, ORG_OPENCONTAINERS_IMAGE_VERSION,
 };
@@ -18,6 +18,8 @@ const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
 /// A real time would give the same plugin a new manifest at each push, and so part it from its signatures.
 const CREATED: &str = "1970-01-01T00:00:00Z";
+/// A plugin's takes under a kilobyte, and each signature keeps a copy.
+const MAX_MANIFEST_BYTES: usize = 256 << 10;
 
 pub struct Blob {
     pub digest: Digest,
@@ -42,6 +44,7 @@ pub fn layers(manifest: &str) -> Result<Vec<OciDescriptor>> {
 
 /// The layer of a manifest that is the plugin. There must be no doubt which, as a signature covers them all.
 pub fn plugin_layer(manifest: &str) -> Result<Blob> {
+    ensure!(manifest.len() <= MAX_MANIFEST_BYTES, "its OCI manifest is larger than {} KiB", MAX_MANIFEST_BYTES >> 10);
     let layers = layers(manifest)?;
     let is_wasm = |layer: &&OciDescriptor| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&layer.media_type.as_str());
     match layers.iter().filter(is_wasm).collect::<Vec<_>>()[..] {

@@ -69,8 +69,7 @@ impl Candidate {
     pub fn keep<T>(&self, plugins: &Plugins, shelf: Shelf, then: impl FnOnce() -> Result<T>) -> Result<T> {
         let Some(digest) = self.pin() else { return then() };
         let is_new = !plugins.path_on(shelf, digest).exists();
-        let kept = plugins.keep_signatures(digest, &self.evidence.signatures, shelf);
-        let outcome = kept.and_then(|()| plugins.pin(&self.bytes, shelf)).and_then(|_| then());
+        let outcome = plugins.pin(self, shelf).and_then(|()| then());
         if is_new && outcome.is_err() {
             plugins.unpin(digest, shelf);
         }

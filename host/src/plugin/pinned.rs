@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use indexmap::IndexSet;
 
 use super::signature::Signature;
 use super::{Candidate, MAX_PLUGIN_BYTES, Plugins};
@@ -30,11 +31,11 @@ impl Shelf {
 }
 
 impl Plugins<'_> {
-    /// Keeps `bytes`, so that a hook with the returned `sha256` runs them whatever becomes of their source.
-    pub fn pin(&self, bytes: &[u8], shelf: Shelf) -> Result<Digest> {
-        let digest = Digest::of(bytes);
-        self.shelve(shelf, &wasm_name(&digest), bytes)?;
-        Ok(digest)
+    /// Keeps a plugin and its signatures, so that a hook with its `sha256` runs whatever becomes of its source.
+    pub(super) fn pin(&self, candidate: &Candidate, shelf: Shelf) -> Result<()> {
+        let digest = &candidate.plugin.digest;
+        self.keep_signatures(digest, &candidate.evidence.signatures, shelf)?;
+        self.shelve(shelf, &wasm_name(digest), &candidate.bytes)
     }
 
     /// A pinned plugin as it is on this machine, with its signatures.
@@ -54,18 +55,13 @@ impl Plugins<'_> {
     }
 
     /// Where approved bytes are, if they are on this machine.
-    pub fn pinned_path(&self, digest: &Digest) -> Option<PathBuf> {
+    pub(super) fn pinned_path(&self, digest: &Digest) -> Option<PathBuf> {
         Shelf::ALL.into_iter().map(|shelf| self.path_on(shelf, digest)).find(|path| path.exists())
     }
 
     /// Adds to the signatures that lie beside a plugin, so that a signer can be required later and offline.
-    pub(super) fn keep_signatures(&self, digest: &Digest, new: &[Signature], shelf: Shelf) -> Result<()> {
-        let mut all = Vec::new();
-        for signature in self.kept_signatures(digest).into_iter().chain(new.iter().cloned()) {
-            if !all.contains(&signature) {
-                all.push(signature);
-            }
-        }
+    fn keep_signatures(&self, digest: &Digest, new: &[Signature], shelf: Shelf) -> Result<()> {
+        let all: IndexSet<_> = self.kept_signatures(digest).into_iter().chain(new.iter().cloned()).collect();
         if all.is_empty() { Ok(()) } else { self.shelve(shelf, &signatures_name(digest), &serde_json::to_vec(&all)?) }
     }
 

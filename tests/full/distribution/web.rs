@@ -5,16 +5,17 @@ use serde_json::json;
 
 use super::cosign::Signer;
 use super::registry::Registry;
-use super::{assert_gate_runs, assert_refused, gate};
+use super::{CONFIG, assert_gate_runs, assert_refused, gate};
+use crate::harness::events::bash;
 use crate::harness::servers::{HttpServer, flood, respond};
-use crate::harness::{Reply, World, feed, tools};
+use crate::harness::{Reply, World, assert_contains, feed, tools};
 
 pub fn openssl(world: &World, arguments: &[&str]) {
     tools::succeed(world.command("openssl").args(arguments));
 }
 
 /// A world with a certificate for `localhost`, which the commands of [`trusting`] accept.
-fn certified() -> World {
+pub fn certified() -> World {
     let world = World::with_empty_cache();
     let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout tls.key -out tls.crt \
         -subj /CN=localhost -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE";
@@ -22,13 +23,13 @@ fn certified() -> World {
     world
 }
 
-fn trusting(world: &World, arguments: &[&str]) -> Reply {
+pub fn trusting(world: &World, arguments: &[&str]) -> Reply {
     let mut command = world.hookcell_command(arguments);
     feed(command.env("SSL_CERT_FILE", world.path("tls.crt")), b"")
 }
 
 /// Returns the server's origin. `answer` gets each request's path.
-fn serve(world: &World, answer: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static) -> String {
+pub fn serve(world: &World, answer: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static) -> String {
     let by_path = move |request: &str, stream: &mut dyn Write| answer(request.split(' ').nth(1).unwrap(), stream);
     let server = HttpServer::with_tls(&world.path("tls.crt"), &world.path("tls.key"), by_path);
     format!("https://localhost:{}", server.port)
@@ -73,7 +74,7 @@ fn a_bad_download_is_refused_by_name() {
         ("cut", "the download was cut off"),
         ("huge", "larger than the limit of 128"),
         ("endless", "larger than the limit of 128"),
-        ("plain", "scheme is not allowed"),
+        ("plain", "it redirects to other than HTTPS"),
         ("missing", "404 Not Found"),
     ] {
         assert_refused(&world, cause, || {
@@ -81,6 +82,43 @@ fn a_bad_download_is_refused_by_name() {
         });
     }
     assert_eq!(plain.requests(), [""; 0]);
+}
+
+#[test]
+fn a_credential_in_an_address_is_kept_in_the_config_and_shown_nowhere() {
+    let world = certified();
+    let origin = serve(&world, |path, stream| match path {
+        "/gate?token=hunter2" => send(stream, gate(1).len(), &gate(1)),
+        "/gate.sig?token=hunter2" => respond(stream, "200 OK", "?"),
+        "/plain?token=hunter2" => respond(stream, "302 Found\r\nlocation: http://localhost/?token=hunter2", ""),
+        _ => respond(stream, "404 Not Found", ""),
+    });
+    let [address, plain, missing] = ["gate", "plain", "missing"].map(|path| format!("{origin}/{path}?token=hunter2"));
+    let with_login = address.replace("://", "://me:hunter2@");
+    let mut replies = Vec::from(
+        [
+            &["add", &address, "--key", &Signer::new().key(), "--yes"][..],
+            &["add", &plain, "--yes"],
+            &["add", &missing, "--yes"],
+            &["add", &with_login, "--yes"],
+            &["push", &address, &with_login.replace("https", "oci")],
+            &["add", &address, "--yes"],
+            &["update", "gate", "--to", &missing],
+            &["list"],
+            &["list", "--json"],
+            &["inspect", "gate"],
+            &["explain", "--bash", "ls", "--json"],
+            &["explain", "--bash", "ls", "--plugin", &address],
+        ]
+        .map(|arguments| trusting(&world, arguments)),
+    );
+    assert_contains(&world.read(CONFIG), &address);
+    assert_gate_runs(&world);
+    world.manage(&format!("policy.sources = ['{missing}']"));
+    replies.extend([world.run(&bash("ls")), world.hookcell(&["doctor"]), world.hookcell(&["log", "--json"])]);
+    for printed in replies.into_iter().map(|reply| reply.stdout + &reply.stderr) {
+        assert!(printed.contains("localhost") && !printed.contains("hunter2"), "{printed}");
+    }
 }
 
 #[test]

@@ -130,7 +130,11 @@ impl<'a> Target<'a> {
 
     /// `source` as this file should name it, so that the file also works on another machine where it can.
     pub fn written(&self, source: &Source) -> Result<String> {
-        let Source::File(path) = source else { return Ok(source.to_string()) };
+        let path = match source {
+            Source::Builtin(_) => return Ok(source.to_string()),
+            Source::Remote(address) => return Ok(address.clone()),
+            Source::File(path) => path,
+        };
         let below = |base: &Path, start: &str| Some(Path::new(start).join(path.strip_prefix(base).ok()?));
         let in_home = || below(&self.installation.folders.home, "~").filter(|_| self.layer != Layer::Managed);
         match below(&self.folder, ".").or_else(in_home).as_ref().unwrap_or(path).to_str() {

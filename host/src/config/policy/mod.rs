@@ -77,11 +77,15 @@ impl Policy {
 
     /// The keys of which one must have signed a plugin from `source` in `layer`.
     pub(super) fn keys_for(&self, layer: Layer, source: &Source, folders: &Folders) -> Result<Vec<PublicKey>> {
-        let signers = if layer == Layer::Managed || source.is_builtin() { &[][..] } else { &self.signers };
+        let is_exempt = layer == Layer::Managed || source.is_builtin();
+        if is_exempt { Ok(Vec::new()) } else { self.keys(folders).context(Self::UNSIGNED) }
+    }
+
+    pub(super) fn keys(&self, folders: &Folders) -> Result<Vec<PublicKey>> {
         // `~` must not lead to a key of the user's own.
         let managed = folders.managed();
-        let keys = PublicKey::all_named(signers, managed, managed).context(Self::UNSIGNED)?;
-        let mut key_files = signers.iter().filter(|written| !PublicKey::is_inline(written));
+        let keys = PublicKey::all_named(&self.signers, managed, managed)?;
+        let mut key_files = self.signers.iter().filter(|written| !PublicKey::is_inline(written));
         key_files.try_for_each(|written| files::ensure_roots(&paths::absolute(written, managed, managed)))?;
         Ok(keys)
     }
@@ -104,7 +108,8 @@ impl Policy {
         if let Some(allowed) = self.sources.as_ref().filter(|_| !hook.source.is_builtin())
             && !allowed.iter().any(|allowed| allowed.covers(&hook.source, &places))
         {
-            let listed: Vec<_> = ["builtins"].into_iter().chain(allowed.iter().map(AllowedSource::as_str)).collect();
+            let listed: Vec<_> =
+                ["builtins".into()].into_iter().chain(allowed.iter().map(AllowedSource::shown)).collect();
             bail!("{} is not from an allowed source (`policy.sources`: {})", hook.source, listed.join(", "));
         }
         if let Some(excess) = self.grant.as_ref().and_then(|most| ceiling::excess_grant(&hook.grants, most, &places)) {

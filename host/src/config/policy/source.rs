@@ -9,8 +9,8 @@ use crate::hook::{Source, urls};
 pub struct AllowedSource(String);
 
 impl AllowedSource {
-    pub fn as_str(&self) -> &str {
-        &self.0
+    pub(super) fn shown(&self) -> String {
+        urls::without_secrets(&self.0)
     }
 
     pub(super) fn covers(&self, source: &Source, places: &Places) -> bool {
@@ -46,6 +46,7 @@ impl TryFrom<String> for AllowedSource {
         } else if is_known && !text.contains('*') {
             Ok(Self(text))
         } else {
+            let text = urls::without_secrets(&text);
             Err(format!(
                 "`{text}` is not a prefix such as \"oci://example.com/team/\", or a folder such as \"./hooks\""
             ))

@@ -1,8 +1,9 @@
 //! Taking in a server's answer, up to a limit.
 
+use std::error::Error as _;
 use std::pin::pin;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -17,6 +18,15 @@ pub fn progress(verb: &'static str, size: Option<u64>) -> ProgressBar {
         .with_style(style)
         .with_message(verb)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// An address may hold a token, and so may the one that it redirects to.
+pub fn without_addresses(error: reqwest::Error) -> Error {
+    let error = error.without_url();
+    match error.source().and_then(|cause| cause.downcast_ref::<reqwest::Error>()) {
+        Some(cause) if error.is_redirect() && cause.is_builder() => anyhow!("it redirects to other than HTTPS"),
+        _ => error.into(),
+    }
 }
 
 pub fn ensure_within(size: u64, max_bytes: u64) -> Result<()> {

@@ -25,12 +25,10 @@ pub async fn pull(address: &str, pin: Option<&Digest>) -> Result<(Vec<u8>, Evide
     for ending in signature::FILE_ENDINGS {
         let mut beside = url.clone();
         beside.set_path(&format!("{}{ending}", url.path()));
-        match get(&client, beside.clone(), signature::MAX_BYTES).await {
-            Err(error) if is_absent(&error) => {}
-            file => {
-                let signature = file.and_then(|file| Signature::parse(&file, None));
-                evidence.add(signature.with_context(|| format!("the signature {beside} cannot be read")));
-            }
+        let file = get(&client, beside, signature::MAX_BYTES).await;
+        if !file.as_ref().is_err_and(is_absent) {
+            let signature = file.and_then(|file| Signature::parse(&file, None));
+            evidence.add(signature.with_context(|| format!("its `{ending}` file cannot be read")));
         }
     }
     Ok((wasm, evidence))
@@ -38,7 +36,7 @@ pub async fn pull(address: &str, pin: Option<&Digest>) -> Result<(Vec<u8>, Evide
 
 async fn get(client: &Client, url: Url, max_bytes: u64) -> Result<Vec<u8>> {
     let answered = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
-    let response = answered.map_err(reqwest::Error::without_url)?;
+    let response = answered.map_err(download::without_addresses)?;
     let size = response.content_length();
     download::collect(response.bytes_stream().err_into(), size, max_bytes).await
 }

@@ -1,20 +1,23 @@
 //! Plugins in registries and on web servers. `run` never comes here.
 
+mod attached;
 mod download;
 mod https;
 mod login;
 mod oci;
 mod reference;
+mod refusal;
 mod registry;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use oci_client::RegistryOperation;
 
 use super::Candidate;
 use super::artifact::Artifact;
 use super::signature::Evidence;
-use crate::hook::Digest;
+use crate::hook::{Digest, urls};
 
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 /// How long a server may send nothing.
@@ -50,16 +53,16 @@ pub(super) fn pull(address: &str, wanted: Wanted) -> Result<(Vec<u8>, Evidence)>
             _ => bail!("a plugin's address starts with oci:// or https://"),
         }
     });
-    pulled.with_context(|| format!("cannot fetch {address}"))
+    pulled.with_context(|| format!("cannot fetch {}", urls::without_secrets(address)))
 }
 
 /// Returns the reference by digest, which is what `cosign sign` takes.
 pub fn push(candidate: &Candidate, address: &str) -> Result<String> {
     let pushed = transfer(async {
         let reference = address.strip_prefix("oci://").context("write it as oci://REGISTRY/NAME:TAG")?;
-        registry::Registry::open(reference, None).await?.push(Artifact::of(candidate)?).await
+        registry::Registry::open(reference, RegistryOperation::Push).await?.push(Artifact::of(candidate)?).await
     });
-    pushed.with_context(|| format!("cannot push to {address}"))
+    pushed.with_context(|| format!("cannot push to {}", urls::without_secrets(address)))
 }
 
 fn transfer<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -1,28 +1,27 @@
-//! One repository of an OCI registry, with limits on its answers and errors in plain words.
+//! One repository of an OCI registry, with limits on its answers.
 
-use std::future::poll_fn;
+use std::future::{poll_fn, ready};
 use std::net::IpAddr;
 use std::pin::pin;
-use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
-use futures_util::TryStreamExt;
-use oci_client::client::{BlobResponse, ClientConfig, ClientProtocol};
-use oci_client::errors::{OciDistributionError as Failure, OciErrorCode as Code};
-use oci_client::manifest::{IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE};
-use oci_client::{Client, Reference};
+use anyhow::{Context, Result, anyhow, ensure};
+use futures_util::{StreamExt, TryStreamExt};
+use indexmap::IndexSet;
+use oci_client::client::{ClientConfig, ClientProtocol};
+use oci_client::errors::{DigestError, OciDistributionError as Failure};
+use oci_client::manifest::{
+    IMAGE_MANIFEST_MEDIA_TYPE, ImageIndexEntry, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageIndex,
+};
+use oci_client::{Client, Reference, RegistryOperation};
 use reqwest::StatusCode;
 
 use super::login::Login;
-use super::{CONNECT_TIME, USER_AGENT, download, reference};
-use crate::hook::{Digest, Size, text};
+use super::{CONNECT_TIME, SILENCE, USER_AGENT, download, reference, refusal};
+use crate::hook::{Digest, Size};
 use crate::platform;
-use crate::plugin::artifact::Artifact;
+use crate::plugin::artifact::{Artifact, Blob};
 
-/// A plugin's manifest takes under a kilobyte, and each signature keeps a copy.
-const MAX_MANIFEST_BYTES: u64 = 256 << 10;
 const MAX_ANSWER_BYTES: u64 = 64 << 20;
-const MAX_COMPLAINT_BYTES: usize = 500;
 
 pub struct Registry {
     pub reference: Reference,
@@ -31,13 +30,16 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// `written` is `REGISTRY/NAME:TAG` or `REGISTRY/NAME@DIGEST`. `silence` is how long an answer may take.
-    pub async fn open(written: &str, silence: Option<Duration>) -> Result<Self> {
+    /// `written` is `REGISTRY/NAME:TAG` or `REGISTRY/NAME@DIGEST`.
+    pub async fn open(written: &str, purpose: RegistryOperation) -> Result<Self> {
         let reference = reference::parse(written)?;
         let host = reference.registry();
         let mut config = ClientConfig {
             connect_timeout: Some(CONNECT_TIME),
-            read_timeout: silence,
+            // A registry is silent for as long as an upload takes.
+            read_timeout: (purpose == RegistryOperation::Pull).then_some(SILENCE),
+            // The client's chunks ignore the least size that a registry asks for.
+            use_monolithic_push: true,
             user_agent: USER_AGENT,
             ..ClientConfig::default()
         };
@@ -48,7 +50,10 @@ impl Registry {
             config.no_proxy = Some("localhost,127.0.0.0/8".into());
         }
         let (client, login) = (Client::try_from(config)?, Login::find(host));
-        client.store_auth_if_needed(reference.resolve_registry(), &login.auth).await;
+        // Left to itself the client drops this failure, and waits again or goes on to be refused without a token.
+        if let Err(failure @ Failure::RequestError(_)) = bounded(client.auth(&reference, &login.auth, purpose)).await? {
+            refusal::ensure_absent(failure, &login)?;
+        }
         Ok(Self { reference, client, login })
     }
 
@@ -63,41 +68,63 @@ impl Registry {
     /// Its exact text, which the client has checked against any digest in `reference`.
     pub async fn manifest(&self, reference: &Reference) -> Result<Option<String>> {
         let kinds = [OCI_IMAGE_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE];
-        let Some((body, _)) = self.ask(self.client.pull_manifest_raw(reference, &self.login.auth, &kinds)).await?
-        else {
-            return Ok(None);
-        };
-        download::ensure_within(body.len() as u64, MAX_MANIFEST_BYTES).context("cannot use its manifest")?;
-        Ok(Some(String::from_utf8(body.into()).context("its manifest is not UTF-8")?))
+        let answer = self.ask(self.client.pull_manifest_raw(reference, &self.login.auth, &kinds)).await?;
+        answer.map(|(body, _)| String::from_utf8(body.into()).context("its manifest is not UTF-8")).transpose()
     }
 
     /// The bytes that have `digest`, and `size` if that is known.
     pub async fn blob(&self, digest: &Digest, size: Option<u64>, max_bytes: u64) -> Result<Option<Vec<u8>>> {
         download::ensure_within(size.unwrap_or_default(), max_bytes)?;
         let name = format!("sha256:{digest}");
-        // The client's own check would not tell a download that was cut off from an altered one.
-        let pulled = self.client.pull_blob_stream_partial(&self.reference, name.as_str(), 0, None);
-        let Some(BlobResponse::Full(body) | BlobResponse::Partial(body)) = self.ask(pulled).await? else {
+        let Some(body) = self.ask(self.client.pull_blob_stream(&self.reference, name.as_str())).await? else {
             return Ok(None);
         };
-        let bytes = download::collect(body.stream.err_into(), body.content_length.or(size), max_bytes).await?;
+        // The client's own check would not tell a download that was cut off from an altered one.
+        let is_mismatch = |error: &std::io::Error| error.get_ref().is_some_and(|it| it.is::<DigestError>());
+        let chunks = body.stream.take_while(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
+        let bytes = download::collect(chunks.err_into(), body.content_length.or(size), max_bytes).await?;
         let (found, length) = (Digest::of(&bytes), bytes.len() as u64);
-        if let Some(size) = size.filter(|_| found != *digest) {
-            ensure!(length >= size, "the download was cut off after {length} of {size} bytes");
-        }
+        let size = size.unwrap_or(length);
+        ensure!(found == *digest || length >= size, "the download was cut off after {length} of {size} bytes");
         ensure!(found == *digest, "the blob was altered: its sha256 is {found}, not {digest}");
+        ensure!(length == size, "the blob has {length} bytes, and its manifest says {size}");
         Ok(Some(bytes))
     }
 
-    /// The manifests that are attached to one. Their kind is not asked for: cosign's fallback index misstates it.
-    pub async fn referrers(&self, manifest: &Digest) -> Result<Vec<Digest>> {
-        let index = self.ask(self.client.pull_referrers(&self.at(manifest), None)).await?;
-        Ok(index.into_iter().flat_map(|it| it.manifests).filter_map(|entry| entry.digest.try_into().ok()).collect())
+    /// A blob that a manifest names.
+    pub async fn layer(&self, layer: &Blob, max_bytes: u64) -> Result<Vec<u8>> {
+        let bytes = self.blob(&layer.digest, Some(layer.size), max_bytes).await?;
+        bytes.with_context(|| format!("the registry has lost the blob {}", layer.digest))
     }
 
-    pub async fn tags(&self) -> Result<Vec<String>> {
-        let listing = self.ask(self.client.list_tags(&self.reference, &self.login.auth, None, None)).await?;
-        Ok(listing.map(|listing| listing.tags).unwrap_or_default())
+    /// The manifests that are attached to one. Their kind is not asked for: cosign's fallback index misstates it.
+    pub async fn referrers(&self, manifest: &Digest) -> Result<Vec<ImageIndexEntry>> {
+        let index = match self.ask(self.client.pull_referrers(&self.at(manifest), None)).await {
+            // The client turns to the fallback tag only after a 404, and cosign after a 400 too.
+            Err(error) if !is_unanswered(&error) => {
+                let fallback = self.manifest(&self.tagged(&format!("sha256-{manifest}"))).await?;
+                Some(fallback.and_then(|it| serde_json::from_str::<OciImageIndex>(&it).ok()).ok_or(error)?)
+            }
+            answer => answer?,
+        };
+        Ok(index.map(|index| index.manifests).unwrap_or_default())
+    }
+
+    /// The first `most` tags. The client does not show whether there is another page, so one is always asked for.
+    pub async fn tags(&self, most: usize) -> Result<IndexSet<String>> {
+        let mut tags = IndexSet::<String>::new();
+        while tags.len() < most {
+            let (known, last) = (tags.len(), tags.last().map(String::as_str));
+            match self.ask(self.client.list_tags(&self.reference, &self.login.auth, None, last)).await {
+                Err(_) if known > 0 => {}
+                page => tags.extend(page?.into_iter().flat_map(|page| page.tags)),
+            }
+            if tags.len() == known {
+                break;
+            }
+        }
+        tags.truncate(most);
+        Ok(tags)
     }
 
     pub async fn push(&self, Artifact { layer, config, manifest }: Artifact) -> Result<String> {
@@ -118,27 +145,13 @@ impl Registry {
 
     /// `None` if the registry has no such thing.
     async fn ask<T>(&self, request: impl Future<Output = Result<T, Failure>>) -> Result<Option<T>> {
-        let has = |failure: &Failure, codes: &[Code]| {
-            matches!(failure, Failure::RegistryError { envelope, .. }
-                if envelope.errors.iter().any(|error| codes.contains(&error.code)))
-        };
-        match bounded(request).await? {
-            Ok(answer) => Ok(Some(answer)),
-            Err(Failure::ImageManifestNotFoundError(_) | Failure::ServerError { code: 404, .. }) => Ok(None),
-            Err(it) if has(&it, &[Code::ManifestUnknown, Code::BlobUnknown, Code::NameUnknown, Code::NotFound]) => {
-                Ok(None)
-            }
-            Err(failure) => Err(match failure {
-                Failure::UnauthorizedError { .. }
-                | Failure::AuthenticationFailure(_)
-                | Failure::ServerError { code: 401, .. } => anyhow!("{}", self.login.if_refused),
-                _ if has(&failure, &[Code::Unauthorized, Code::Denied]) => anyhow!("{}", self.login.if_refused),
-                Failure::DigestError(mismatch) => anyhow!("its manifest was altered: {mismatch}"),
-                Failure::RequestError(error) => Error::new(error.without_url()).context("the registry does not answer"),
-                other => anyhow!("{}", text::clean(&other.to_string(), MAX_COMPLAINT_BYTES)),
-            }),
-        }
+        bounded(request).await?.map(Some).or_else(|it| refusal::ensure_absent(it, &self.login).map(|()| None))
     }
+}
+
+/// Whether the connection failed, after which another request would only wait as long again.
+pub fn is_unanswered(error: &anyhow::Error) -> bool {
+    error.is::<reqwest::Error>()
 }
 
 /// The client reads manifests, tokens and errors whole, with no limit, so one is put on the memory that they take.

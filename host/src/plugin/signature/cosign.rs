@@ -16,11 +16,11 @@ pub const MAX_BYTES: u64 = 256 << 10;
 
 const IN_TOTO: &str = "application/vnd.in-toto+json";
 /// Any other statement is an attestation, such as a scan's findings, and does not vouch for its subject.
-const SIGNS_SUBJECT: &str = "https://sigstore.dev/cosign/sign/v1";
+pub const SIGNS_SUBJECT: &str = "https://sigstore.dev/cosign/sign/v1";
 const SIGNS_IMAGE: &str = "cosign container image signature";
 
 /// A signature with all that it takes to verify it offline. Nothing in it is trusted until then.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     base64: String,
     signed: Signed,
@@ -28,7 +28,7 @@ pub struct Signature {
     manifest: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Signed {
     Plugin,
@@ -108,5 +108,7 @@ fn subjects_of(statement: &str) -> Option<Vec<Digest>> {
 
 fn image_of(payload: &str) -> Option<Digest> {
     let payload = serde_json::from_str::<Value>(payload).ok().filter(|it| it["critical"]["type"] == SIGNS_IMAGE)?;
-    Digest::deserialize(&payload["critical"]["image"]["docker-manifest-digest"]).ok()
+    // cosign ignores this key's case, and its spec and its output differ in it.
+    let mut image = payload["critical"]["image"].as_object()?.iter();
+    Digest::deserialize(image.find(|(key, _)| key.eq_ignore_ascii_case("docker-manifest-digest"))?.1).ok()
 }

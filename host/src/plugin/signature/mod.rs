@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use self::cosign::Finding;
-pub use self::cosign::{FILE_ENDINGS, MAX_BYTES, Signature};
+pub use self::cosign::{FILE_ENDINGS, MAX_BYTES, SIGNS_SUBJECT, Signature};
 pub use self::key::PublicKey;
 use super::Plugins;
 use crate::hook::{Digest, Source};
