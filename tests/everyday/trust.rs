@@ -3,12 +3,15 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use hookcell::hook::Digest;
 use serde_json::json;
 
 use crate::harness::events::{self, bash};
 use crate::harness::guests::{self, probe};
+use crate::harness::manifests::blocker_with;
 use crate::harness::{Reply, World, assert_contains, feed, repository};
 
 const GATE: &str = "[hooks.gate]\nplugin = './gate.wasm'\nconfig.deny = 'no'\n";
@@ -81,6 +84,24 @@ fn the_approved_copy_guards_whatever_becomes_of_the_project() {
         assert_contains(&world.run(&bash("ls")).assert_blocked("[gate] no").message(), notice);
         assert_eq!(world.run(&bash("ls")).assert_blocked("[gate] no").message(), "");
     }
+}
+
+#[test]
+fn a_plugin_on_the_command_line_leaves_the_projects_plugins_unread() {
+    let world = World::with_empty_cache();
+    world.write("gate.wasm", blocker_with("name = 'gate'\nversion = '1'"));
+    world.write("named.wasm", blocker_with(""));
+    world.trust("[hooks.gate]\nplugin = './gate.wasm'");
+    // Only a file that has settled leaves a record in the cache when it is read.
+    thread::sleep(Duration::from_millis(100));
+    world.run_with(&["named.wasm"], &bash("ls")).assert_blocked("[named]");
+    let is_recorded = || {
+        let mut entries = fs::read_dir(world.cache()).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()));
+        entries.any(|entry| entry.is_ok_and(|text| text.contains("name = 'gate'")))
+    };
+    assert!(!is_recorded());
+    world.hookcell(&["list"]).assert_success();
+    assert!(is_recorded());
 }
 
 #[test]

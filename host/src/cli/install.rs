@@ -14,7 +14,7 @@ use crate::adopt::Record;
 use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
 use crate::agent::{self, Agent, Places, Scope};
-use crate::config::{self, Project};
+use crate::config::{Layers, Project};
 use crate::hook::{Hook, Mode};
 use crate::sandbox::Sandbox;
 
@@ -97,7 +97,7 @@ impl Edit {
             fetch::pinned(&installation, self.scope == Scope::Managed).context("nothing was installed")?;
         }
         // A config that cannot run would block every tool call from the moment of installing.
-        let hooks = config::hooks(&installation.plugins(), Vec::new())?;
+        let hooks = Layers::here(&installation.plugins())?.hooks;
         if !self.dry_run {
             precompile(&installation, &hooks).context("nothing was installed")?;
             undo::keep_installed(&installation, &settings.path)?;

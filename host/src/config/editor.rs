@@ -147,10 +147,6 @@ impl Editor {
     }
 }
 
-fn is_empty(value: &toml::Value) -> bool {
-    value.as_table().is_some_and(toml::Table::is_empty)
-}
-
 /// Changes no more than differs between `old` and `new`.
 fn set_member(
     table: &mut dyn TableLike,
@@ -158,7 +154,7 @@ fn set_member(
     old: Option<&toml::Value>,
     new: Option<&toml::Value>,
 ) -> Result<()> {
-    let Some(new) = new.filter(|new| !is_empty(new)) else {
+    let Some(new) = new.filter(|new| !new.as_table().is_some_and(toml::Table::is_empty)) else {
         table.remove(key);
         return Ok(());
     };
@@ -185,14 +181,7 @@ fn set_member(
                 *value.decor_mut() = written.decor().clone();
                 *written = value;
             }
-            None => {
-                // A line for each template can be read, and lets the user add one as a refusal suggests.
-                if let Some(members) = value.as_inline_table_mut().filter(|_| ["exec", "socket"].contains(&key)) {
-                    members.set_dotted(true);
-                    members.fmt();
-                }
-                table.insert(key, value.into());
-            }
+            None => _ = table.insert(key, value.into()),
         }
     }
     Ok(())

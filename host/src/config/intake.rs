@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::{ConfigFile, Entry, Policy};
-use crate::hook::{Hook, Layer, Mode, Name, Source};
+use crate::hook::{Hook, Layer, Name, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::signature::PublicKey;
 use crate::plugin::{Candidate, Plugins, Shelf};
+use crate::store::CONFIG_FILE;
 
 pub struct Intake<'a> {
     plugins: &'a Plugins<'a>,
@@ -47,7 +48,9 @@ impl<'a> Intake<'a> {
             candidate.signer(&own).with_context(|| format!("cannot use {source}"))?,
             candidate.signer(&policy).context(Policy::UNSIGNED)?,
         ];
-        Ok(Admitted { hook, signers: signers.into_iter().flatten().cloned().collect() })
+        let mut signers: Vec<_> = signers.into_iter().flatten().cloned().collect();
+        signers.dedup_by_key(|key| key.fingerprint());
+        Ok(Admitted { hook, signers })
     }
 
     /// The plugin that a hook of `file` names, admitted. Pinned bytes that are here are not fetched again.
@@ -57,7 +60,7 @@ impl<'a> Intake<'a> {
         let keys = self.required_keys(file, entry, &source)?;
         let fetch = |wanted| self.fetch(file.layer, &source, wanted);
         let candidate = match (&source, &entry.sha256) {
-            (Source::Remote(address), None) => bail!("{address} is not pinned; `hookcell update {name}` pins it"),
+            (Source::Remote(_), None) => bail!("{source} is not pinned; `hookcell update {name}` pins it"),
             (_, None) => fetch(Wanted::Current)?,
             (_, Some(pin)) => match self.plugins.kept(&source, pin) {
                 Ok(kept) if keys.iter().all(|keys| kept.signer(keys).is_ok()) => kept,
@@ -70,18 +73,27 @@ impl<'a> Intake<'a> {
     }
 
     /// Puts all that `file` pins on this machine, after which its hooks work offline.
-    pub fn fetch_pinned(&self, file: &ConfigFile, shelf: Shelf) -> Result<Vec<Hook>> {
-        let pinned = file.content.hooks.iter().filter(|(_, entry)| entry.get_ref().sha256.is_some());
+    pub fn fetch_pinned(&self, file: &ConfigFile, shelf: Shelf) -> Result<()> {
         let keep = |name: &Name| {
-            let (hook, candidate) = self.obtain(file, name)?;
+            let (_, candidate) = self.obtain(file, name)?;
             if shelf == Shelf::Staged || !self.plugins.has(&candidate) {
                 candidate.keep(self.plugins, shelf, || Ok(()))?;
             }
-            anyhow::Ok(hook)
+            anyhow::Ok(())
         };
-        (pinned.filter(|(_, entry)| entry.get_ref().mode != Mode::Off))
-            .map(|(name, _)| keep(name).with_context(|| format!("the hook `{name}` cannot run")))
-            .collect()
+        file.pinned().try_for_each(|name| keep(name).with_context(|| format!("the hook `{name}` cannot run")))
+    }
+
+    /// Stages what a managed file pins, under its own policy. Returns its hooks as they will be once it is in force.
+    pub fn stage(plugins: &Plugins, mut file: ConfigFile) -> Result<Vec<Hook>> {
+        let root = plugins.folders.managed();
+        let intake = Intake { plugins, policy: file.take_policy(), root };
+        intake.policy.keys(plugins.folders).context("cannot use `policy.signers`")?;
+        intake.fetch_pinned(&file, Shelf::Staged)?;
+        file.path = root.join(CONFIG_FILE);
+        let mut hooks = file.hooks(plugins);
+        hooks.iter_mut().for_each(|hook| intake.policy.bind(hook, root, plugins));
+        Ok(hooks)
     }
 
     /// The hook's own signers and the policy's. One of each must have signed.

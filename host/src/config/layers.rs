@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Error, Result};
 
+use super::project::Approved;
 use super::{ConfigFile, DEFAULT_GUARDS, Drift, Entry, Policy, Project};
 use crate::hook::{Hook, Layer, Name, Source};
 use crate::plugin::Plugins;
@@ -24,12 +25,15 @@ impl Layers {
     pub fn load(plugins: &Plugins, start: &Path, named: Result<Vec<Hook>>) -> Result<Self> {
         let mut managed = ConfigFile::read(Layer::Managed, plugins.folders.managed())?;
         let (policy, project) = (managed.take_policy(), Project::find(plugins.folders, start));
-        let (approved, drift) = match project.hooks(plugins) {
-            Ok((hooks, drift)) => (Ok(hooks), drift),
+        let (approved, drift) = match project.approved(plugins) {
+            Ok((approved, drift)) => (Ok(approved), drift),
             Err(error) => (Err(error), None),
         };
         let lower = match named {
-            Ok(named) if named.is_empty() => [users_hooks(&managed, plugins), approved],
+            Ok(named) if named.is_empty() => {
+                let resolve = |(approval, file): Approved| approval.hooks(file, plugins);
+                [users_hooks(&managed, plugins), approved.map(|it| it.map(resolve).unwrap_or_default())]
+            }
             named => [named, approved.map(|_| Vec::new())],
         };
         let (mut hooks, mut broken) = (managed.hooks(plugins), Vec::new());
@@ -38,6 +42,12 @@ impl Layers {
         }
         hooks.iter_mut().for_each(|hook| policy.bind(hook, &project.root, plugins));
         Ok(Self { hooks, policy, project, drift, broken })
+    }
+
+    /// The configured hooks for the current folder. A broken layer is an error.
+    pub fn here(plugins: &Plugins) -> Result<Self> {
+        let mut layers = Self::load(plugins, &std::env::current_dir()?, Ok(Vec::new()))?;
+        layers.broken.pop().map_or(Ok(layers), Err)
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::root::{Worktree, nearest_with};
 use super::{Approval, ConfigFile};
-use crate::hook::{Digest, Hook, Source};
+use crate::hook::{Digest, Source};
 use crate::plugin::{MAX_PLUGIN_BYTES, Plugins};
 use crate::store::{CONFIG_FILE, Folders, files};
 
@@ -26,6 +26,9 @@ pub struct Trust {
     pub key: PathBuf,
     pub approval: Result<Approval>,
 }
+
+/// An approval, with its file parsed.
+pub(super) type Approved<'a> = (&'a Approval, ConfigFile);
 
 /// A way in which a project differs from what runs.
 #[derive(Debug)]
@@ -61,14 +64,14 @@ impl Project {
         Worktree::around(&real).and_then(|worktree| worktree.counterpart(&real)).unwrap_or(real)
     }
 
-    /// The approved hooks, and how the project has moved on since.
-    pub(super) fn hooks(&self, plugins: &Plugins) -> Result<(Vec<Hook>, Option<Drift>)> {
+    /// What was approved, and how the project has moved on since.
+    pub(super) fn approved(&self, plugins: &Plugins) -> Result<(Option<Approved<'_>>, Option<Drift>)> {
         let untrusted = self.untrusted_file.clone().map(Drift::Untrusted);
-        let Some(trust) = &self.trust else { return Ok((Vec::new(), untrusted)) };
+        let Some(trust) = &self.trust else { return Ok((None, untrusted)) };
         let approval = trust.approval.as_ref().map_err(|error| anyhow!("{error:#}"))?;
         let file = approval.file(&self.root).context("the approved copy is damaged; run `hookcell trust` again")?;
         let drift = untrusted.or_else(|| drift(approval, &file, plugins));
-        Ok((approval.hooks(file, plugins), drift))
+        Ok((Some((approval, file)), drift))
     }
 }
 

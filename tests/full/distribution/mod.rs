@@ -1,10 +1,13 @@
 //! Publishing, fetching and verifying plugins, with a real registry, oras and cosign on loopback.
 
 mod cosign;
+mod hosted;
 mod logins;
 mod oci;
 mod registry;
 mod signatures;
+mod staging;
+mod stalls;
 mod web;
 
 use std::collections::BTreeMap;

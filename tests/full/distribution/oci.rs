@@ -60,27 +60,6 @@ fn install_mends_an_altered_copy() {
 }
 
 #[test]
-fn root_stages_the_next_managed_config_for_every_user() {
-    let (registry, world) = (Registry::start(), World::new());
-    registry.publish("1", &gate(1));
-    let next = pinned(&registry.address("1"), &gate(1));
-    world.manage("").write("next.toml", &next);
-    assert_contains(&world.hookcell(&["stage", "next.toml"]).assert_success().stdout, "Staged `gate`");
-    drop(registry);
-    assert!(!world.path("~/.local/share/hookcell/plugins").exists());
-    assert_gate_runs(world.manage(&next));
-}
-
-#[test]
-fn a_managed_install_stages_what_the_managed_config_pins() {
-    let (registry, world) = (Registry::start(), World::new());
-    registry.publish("1", &gate(1));
-    world.manage(&pinned(&registry.address("1"), &gate(1))).administer("install --scope managed");
-    let staged = world.etc().join(format!("hookcell/plugins/{}.wasm", Digest::of(&gate(1))));
-    assert_eq!(fs::read(staged).unwrap(), gate(1));
-}
-
-#[test]
 fn a_moved_tag_gives_the_pinned_bytes_or_nothing() {
     let (registry, early, late) = (Registry::start(), World::new(), World::with_empty_cache());
     registry.publish("1", &gate(1));
@@ -100,6 +79,17 @@ fn a_moved_tag_gives_the_pinned_bytes_or_nothing() {
 }
 
 #[test]
+fn a_projects_moved_tag_needs_a_yes() {
+    let (registry, world) = (Registry::start(), World::with_empty_cache());
+    registry.publish("1", &gate(1));
+    world.trust(&pinned(&registry.address("1"), &gate(1)));
+    registry.publish("1", &gate(2));
+    assert_refused(&world, "agree with --yes", || world.hookcell(&["update"]));
+    world.hookcell(&["update", "--yes"]).assert_success();
+    assert_eq!(world.hookcell(&["inspect", "gate", "--json"]).json()["manifest"]["version"], "2");
+}
+
+#[test]
 fn damaged_content_is_refused_by_name() {
     let (registry, world, wasm) = (Registry::start(), World::with_empty_cache(), gate(1));
     let (reference, address) = (registry.publish("1", &wasm), registry.address("1"));
@@ -116,6 +106,12 @@ fn damaged_content_is_refused_by_name() {
     world.write("huge.json", manifest.to_string());
     oras(&world, &["manifest", "push", &registry.reference("huge"), "huge.json"]);
     assert_not_added(&world, &[&registry.address("huge")], "larger than the limit of 128");
+
+    fs::write(registry.stored(&Digest::of(&wasm)), &wasm).unwrap();
+    manifest["layers"][0]["size"] = json!(1);
+    world.write("short.json", manifest.to_string());
+    oras(&world, &["manifest", "push", &registry.reference("short"), "short.json"]);
+    assert_not_added(&world, &[&registry.address("short")], "its manifest says 1");
 }
 
 #[test]
@@ -126,6 +122,7 @@ fn what_is_no_plugin_is_refused_by_name() {
     assert_not_added(&world, &[&registry.address("notes")], "it has no application/wasm layer");
     assert_not_added(&world, &[&registry.address("none")], "no such name or tag");
     assert_not_added(&world, &[&format!("http://{}/gate.wasm", registry.host)], "starts with oci:// or https://");
+    assert_not_added(&world, &[&registry.reference("1")], "did you mean oci://");
     let address = registry.address("1");
     assert_refused(&world, "not WebAssembly", || world.hookcell(&["push", "notes.txt", &address]));
 }

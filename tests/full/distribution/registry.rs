@@ -1,7 +1,8 @@
 //! Debian's docker-registry on loopback, and oras to talk to it.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -9,6 +10,7 @@ use hookcell::hook::Digest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::harness::servers::HttpServer;
 use crate::harness::tools::{self, succeed};
 use crate::harness::{Reply, World, scratch};
 
@@ -75,6 +77,22 @@ impl Registry {
         let pushed =
             oras(&publisher, &["push", &self.reference(tag), "gate.wasm:application/wasm", "--format", "json"]);
         pushed.json()["reference"].as_str().unwrap().into()
+    }
+
+    /// A server that stands for a registry with other habits. Unless `answer` does, this one answers each request.
+    pub fn behind(
+        &self,
+        answer: impl Fn(&mut String, &mut dyn Write) -> Option<io::Result<()>> + Send + Sync + 'static,
+    ) -> HttpServer {
+        let host = self.host.replace("localhost", "127.0.0.1");
+        HttpServer::start(move |request, client| {
+            let mut request = request.replacen("\r\n", "\r\nconnection: close\r\n", 1);
+            answer(&mut request, client).unwrap_or_else(|| {
+                let mut server = TcpStream::connect(&host)?;
+                server.write_all(request.as_bytes())?;
+                io::copy(&mut server, client).map(drop)
+            })
+        })
     }
 
     /// Where the registry keeps a blob, for a test to damage.

@@ -1,6 +1,7 @@
 use std::fs;
 
 use hookcell::hook::Digest;
+use serde_json::json;
 
 use super::cosign::{OLDER_FORM, Signer};
 use super::registry::{Registry, oras};
@@ -43,6 +44,26 @@ fn a_signature_that_was_copied_to_other_bytes_is_refused() {
         oras(&world, &["tag", &registry.reference(&(tag_of(&signed) + ending)), &(tag_of(&other) + ending)]);
         assert_not_added(&world, &[&registry.address("other"), "--key", &signer.key()], "signature is for other bytes");
     }
+}
+
+#[test]
+fn a_payload_as_in_cosigns_spec_is_verified_among_many_large_signatures() {
+    let (signer, registry, world) = (Signer::new(), Registry::start(), World::new());
+    let reference = registry.publish("1", &gate(1));
+    let digest = reference.split_once('@').unwrap().1;
+    let image = json!({ "Docker-manifest-digest": digest });
+    let payload = json!({ "critical": { "type": "cosign container image signature", "image": image } });
+    signer.world.write("payload.json", payload.to_string());
+    signer.sign(&[OLDER_FORM, "--payload", "payload.json", &reference]);
+
+    let tag = registry.reference(&(digest.replace(':', "-") + ".sig"));
+    let mut manifest = oras(&world, &["manifest", "fetch", &tag]).json();
+    let mut older = manifest["layers"][0].clone();
+    older["annotations"] = json!({ "dev.cosignproject.cosign/signature": "AAAA", "chain": "A".repeat(8 << 10) });
+    manifest["layers"].as_array_mut().unwrap().splice(..0, vec![older; 40]);
+    world.write("many.json", manifest.to_string());
+    oras(&world, &["manifest", "push", &tag, "many.json"]);
+    world.hookcell(&["add", &registry.address("1"), "--key", &signer.key(), "--yes"]).assert_success();
 }
 
 #[test]
@@ -116,6 +137,8 @@ fn the_policys_signers_bind_every_call_and_no_hook_can_name_its_own_instead() {
     team.sign(&[&reference]);
     world.hookcell(&["install"]).assert_success();
     assert_gate_runs(&world);
+    let added = world.hookcell(&["add", &address, "--name", "again", "--key", &team.key(), "--monitor", "--yes"]);
+    assert_eq!(added.assert_success().stdout.matches("by the key").count(), 1);
     // A warm call reads no signature, and so does no public-key operation.
     fs::remove_file(world.path(&format!("~/.local/share/hookcell/plugins/{}.signatures.json", Digest::of(&gate(1)))))
         .unwrap();

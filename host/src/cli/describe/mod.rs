@@ -23,7 +23,10 @@ pub fn hook(hook: &Hook) -> String {
     let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
     let mut text = format!("{BOLD}{}{BOLD:#}", hook.name);
     if let Some(manifest) = manifest {
-        let _ = write!(text, " {}  {DIM}{}{DIM:#}", prose(&manifest.version), prose(&manifest.description));
+        let _ = write!(text, " {}", prose(&manifest.version));
+        if !manifest.description.is_empty() {
+            let _ = write!(text, "  {DIM}{}{DIM:#}", prose(&manifest.description));
+        }
     }
     text += "\n";
     text += &field("From", [shown(&hook.source.to_string())]);

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 use std::{env, slice};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use toml::{Table, Value};
 
-use super::{Scope, Target, checked, proposal};
+use super::{Scope, Target, checked, is_default_guard, proposal};
 use crate::cli::describe;
 use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
@@ -130,19 +130,17 @@ impl Add {
 /// Adding the same again changes nothing, and adding a default guard that is off turns it on.
 fn write(editor: &mut Editor, name: &str, keys: &Table) -> Result<()> {
     let Some(old) = editor.keys(name) else { return editor.add(name, keys) };
-    let builtin = Value::from(format!("builtin:{name}"));
-    let is_guard = |keys: &Table| keys.get("plugin").is_none_or(|plugin| *plugin == builtin);
-    if DEFAULT_GUARDS.contains(&name) && is_guard(&old) && is_guard(keys) {
+    if is_default_guard(name, &old) && is_default_guard(name, keys) {
         let mut merged = old;
         merged.remove("mode");
         proposal::overlay(&mut merged, keys.clone(), false);
         editor.set(name, "mode", merged.get("mode"))?;
         return merged.iter().try_for_each(|(key, value)| editor.set(name, key, Some(value)));
     }
-    (old == *keys).then_some(()).ok_or_else(|| {
-        anyhow!(
-            "{} has a hook `{name}` already; run `hookcell update {name}`, remove it first, or choose another --name",
-            editor.path.display()
-        )
-    })
+    ensure!(
+        old == *keys,
+        "{} has a hook `{name}` already; run `hookcell update {name}`, remove it first, or choose another --name",
+        editor.path.display()
+    );
+    Ok(())
 }

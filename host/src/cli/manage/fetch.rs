@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
+use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
 use crate::cli::terminal;
 use crate::config::{ConfigFile, Intake, Project};
-use crate::hook::{Hook, Layer};
+use crate::hook::Layer;
 use crate::plugin::Shelf;
 use crate::store::files;
 
-/// As root, put the plugins that a managed config pins where every user finds them
+/// As root, put the plugins that a managed config pins where every user finds them, and check that it can run
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Stage {
@@ -35,17 +36,14 @@ impl Stage {
             }
             None => ConfigFile::read(Layer::Managed, installation.folders.managed())?,
         };
-        let hooks = stage(&installation, &file)?;
-        hooks.iter().for_each(|hook| terminal::say(format_args!("Staged `{}`", hook.name)));
-        if hooks.is_empty() {
+        let staged: Vec<_> = file.pinned().map(|name| format!("Staged `{name}`")).collect();
+        precompile(&installation, &Intake::stage(&installation.plugins(), file)?)?;
+        staged.iter().for_each(terminal::say);
+        if staged.is_empty() {
             terminal::say("Nothing to stage: no hook has a `sha256`");
         }
         Ok(())
     }
-}
-
-fn stage(installation: &Installation, managed: &ConfigFile) -> Result<Vec<Hook>> {
-    Intake::new(&installation.plugins(), &env::current_dir()?)?.fetch_pinned(managed, Shelf::Staged)
 }
 
 /// Fetches what the managed config, the user's and the trusted project's pin, and is not on this machine. For
@@ -53,7 +51,7 @@ fn stage(installation: &Installation, managed: &ConfigFile) -> Result<Vec<Hook>>
 pub fn pinned(installation: &Installation, every_user: bool) -> Result<()> {
     let (folders, plugins) = (&installation.folders, installation.plugins());
     if every_user {
-        return stage(installation, &ConfigFile::read(Layer::Managed, folders.managed())?).map(drop);
+        return Intake::stage(&plugins, ConfigFile::read(Layer::Managed, folders.managed())?).map(drop);
     }
     let Project { root, trust, .. } = Project::find(folders, &env::current_dir()?);
     let files = [ConfigFile::read(Layer::Managed, folders.managed()), ConfigFile::read(Layer::User, &folders.config())];

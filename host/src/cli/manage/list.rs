@@ -1,5 +1,3 @@
-use std::env;
-
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -60,11 +58,11 @@ impl List {
 
 /// The hooks of every layer, for the current folder. It warns if a project's file says otherwise.
 pub fn configured(installation: &Installation) -> Result<Vec<Hook>> {
-    let mut layers = Layers::load(&installation.plugins(), &env::current_dir()?, Ok(Vec::new()))?;
+    let layers = Layers::here(&installation.plugins())?;
     if let Some(drift) = &layers.drift {
         terminal::warning(format_args!("{}. {}.", drift.describe(), drift.remedy()));
     }
-    layers.broken.pop().map_or(Ok(layers.hooks), Err)
+    Ok(layers.hooks)
 }
 
 fn row(hook: &Hook) -> [String; 6] {

@@ -1,10 +1,9 @@
 use anyhow::Result;
 use clap::Args;
 
-use super::{Scope, Target};
+use super::{Scope, Target, is_default_guard};
 use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, outside};
-use crate::config::DEFAULT_GUARDS;
 use crate::hook::{Layer, Mode};
 
 /// Remove a hook, or turn a default guard off
@@ -28,10 +27,8 @@ impl Remove {
         let (installation, name) = (Installation::open()?, self.name.as_str());
         let target = Target::holding(&installation, name, self.scope)?;
         // Without its entry, a default guard would be back.
-        let plugin = target.draft()?.keys(name).and_then(|mut keys| keys.remove("plugin"));
-        let is_guard = DEFAULT_GUARDS.contains(&name)
-            && target.layer != Layer::Project
-            && plugin.is_none_or(|plugin| plugin.as_str() == Some(&format!("builtin:{name}")));
+        let is_guard =
+            target.layer != Layer::Project && is_default_guard(name, &target.draft()?.keys(name).unwrap_or_default());
         let saved = target.edit(|editor| {
             if is_guard {
                 return editor.set(name, "mode", Some(Mode::Off));

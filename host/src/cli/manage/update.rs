@@ -11,11 +11,11 @@ use crate::cli::pipeline::Installation;
 use crate::cli::prompt::Consent;
 use crate::cli::terminal::{self, BOLD};
 use crate::config::{Editor, Intake};
-use crate::hook::{Hook, Layer, Mode, Name, Plugin, Source};
+use crate::hook::{Hook, Layer, Name, Plugin, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::{Candidate, Plugins, Shelf};
 
-/// Pin what a hook's tag, address or file holds now; if that asks for more, ask first
+/// Pin what a hook's tag, address or file holds now; if that asks for more, or is a project's, ask first
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Update {
@@ -69,13 +69,7 @@ impl Update {
             if self.scope.is_none() && target.layer == Layer::Project && !target.is_trusted()? {
                 continue;
             }
-            for (name, entry) in target.draft()?.config()?.content.hooks {
-                let entry = entry.into_inner();
-                let is_remote = entry.plugin.is_some_and(|plugin| plugin.contains("://"));
-                hooks.extend(
-                    ((is_remote || entry.sha256.is_some()) && entry.mode != Mode::Off).then(|| (target.clone(), name)),
-                );
-            }
+            hooks.extend(target.draft()?.config()?.pinned().map(|name| (target.clone(), name.clone())));
         }
         Ok(hooks)
     }
@@ -111,9 +105,9 @@ impl Update {
             let difference = describe::difference(&old_hook, &admitted.hook);
             let text = [heading(&old_hook, &admitted.hook), describe::signers(&admitted.signers), difference.text];
             terminal::say(text.concat().trim_end());
-            // Bytes that were never pinned were never approved either, and a pull may have brought a project's.
-            let is_projects_file = target.layer == Layer::Project && matches!(source, Source::File(_));
-            if !self.dry_run && (difference.needs_consent || entry.sha256.is_none() || is_projects_file) {
+            // Bytes that were never pinned were never approved either, and trust in a project covers only its pins.
+            let is_unapproved = entry.sha256.is_none() || target.layer == Layer::Project;
+            if !self.dry_run && (difference.needs_consent || is_unapproved) {
                 self.consent.ask(&format!("Update `{name}`?"))?;
             }
         }

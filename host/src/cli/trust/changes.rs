@@ -29,7 +29,7 @@ pub fn in_words(old: &[Hook], new: &[Hook]) -> String {
 }
 
 fn all_about(hook: &Hook) -> impl PartialEq {
-    (describe::json(hook), &hook.config, &hook.args, &hook.vars, &hook.reason, hook.once, hook.background)
+    (describe::json(hook), &hook.source, &hook.config, &hook.args, &hook.vars, &hook.reason, hook.once, hook.background)
 }
 
 /// A unified diff in which nothing can hide or act on the terminal.
