@@ -83,6 +83,21 @@ fn a_killed_compile_leaves_nothing_in_the_way() {
 }
 
 #[test]
+fn a_failed_compile_leaves_nothing_and_a_good_one_only_its_code() {
+    let world = World::with_empty_cache();
+    // What is recorded of a plugin's file does not come from compiling.
+    let left = || {
+        let entries = fs::read_dir(world.cache()).unwrap().map(|entry| entry.unwrap().path());
+        entries.filter(|path| path.extension() != Some("facts".as_ref())).collect::<Vec<_>>()
+    };
+    world.write("bad.wasm", wat::parse_str("(module (func (result i32)))").unwrap());
+    world.run_with(&["bad.wasm"], &bash("ls")).assert_blocked("cannot be compiled");
+    assert!(left().is_empty(), "{:?}", left());
+    guard(&world).assert_blocked("[guard] refused");
+    assert_eq!(left(), compiled(&world));
+}
+
+#[test]
 fn a_corrupt_entry_is_rebuilt() {
     let (world, entry) = warm();
     let size = entry.metadata().unwrap().len();

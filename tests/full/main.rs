@@ -15,4 +15,5 @@ mod linters;
 mod notifications;
 mod other_agents;
 mod python;
+mod sudo;
 mod tls;

@@ -1,10 +1,12 @@
-use std::fs::{self, File, Metadata};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
+use rustix::process::geteuid;
+use tempfile::TempPath;
 
 use super::{Folders, Lock, files};
 
@@ -21,13 +23,19 @@ pub struct Cache {
 impl Cache {
     /// Fails if someone else could change what is in it.
     pub fn open(folders: &Folders) -> Result<Self> {
-        let folder = folders.cache();
-        match fs::metadata(&folder) {
-            Ok(metadata) if !is_ours(&metadata) => {
-                bail!("the cache {0} is open to other users, so it is not used; delete it: rm -r {0}", folder.display())
-            }
-            _ => Ok(Self { folder }),
+        let mut folder = folders.cache();
+        let mut is_safe = fs::metadata(&folder).ok().map(|metadata| is_ours(&metadata));
+        // In a user's home, as under `sudo`, root must neither run that user's native code nor take over the cache.
+        if is_safe != Some(true) && geteuid().is_root() && fs::metadata(&folders.home).is_ok_and(|it| it.uid() != 0) {
+            folder.push("root");
+            is_safe = fs::metadata(&folder).ok().map(|metadata| is_ours(&metadata));
         }
+        ensure!(
+            is_safe != Some(false),
+            "the cache {0} is another user's or open to other users, so it is not used; delete it: rm -r {0}",
+            folder.display()
+        );
+        Ok(Self { folder })
     }
 
     /// An entry's path, if it is there and untouched since `put` wrote it.
@@ -40,12 +48,16 @@ impl Cache {
     pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let sealed = |file: &File| file.set_modified(seal(&file.metadata()?));
         let _ = self.prune();
-        files::replace(&self.folder.join(name), bytes, files::make_private_folder, sealed)
+        files::replace(&self.folder.join(name), bytes, make_folder, sealed)
     }
 
-    /// Held while an entry is made, so that concurrent first calls make it once.
-    pub fn lock(&self, name: &str, deadline: Instant) -> io::Result<Lock> {
-        Lock::acquire(&self.folder.join(format!("{name}.lock")), deadline)
+    /// Held while an entry is made, so that concurrent first calls make it once. Its file goes with it, which at worst
+    /// lets two calls try at once what a third has failed at.
+    pub fn lock(&self, name: &str, deadline: Instant) -> io::Result<impl Sized + use<>> {
+        make_folder(&self.folder)?;
+        let path = self.folder.join(format!("{name}.lock"));
+        let lock = Lock::acquire(&path, deadline)?;
+        Ok((TempPath::try_from_path(path)?, lock))
     }
 
     fn prune(&self) -> io::Result<()> {
@@ -56,15 +68,21 @@ impl Cache {
         for (count, (path, metadata)) in entries.iter().enumerate() {
             bytes += metadata.len();
             if bytes > MAX_BYTES || count >= MAX_ENTRIES {
-                fs::remove_file(path)?;
+                let _ = fs::remove_file(path);
             }
         }
         Ok(())
     }
 }
 
+/// Unlike our other folders it stays its maker's, also if that is root.
+fn make_folder(folder: &Path) -> io::Result<()> {
+    files::make_private_folder(folder.parent().unwrap_or(folder))?;
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
 fn is_ours(metadata: &Metadata) -> bool {
-    metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+    metadata.uid() == geteuid().as_raw() && metadata.mode() & 0o022 == 0
 }
 
 /// The modification time that marks an entry as whole. Any later write moves it, and a copy from elsewhere has

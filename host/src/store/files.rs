@@ -1,8 +1,8 @@
 //! Reading and replacing whole files.
 
-use std::fs::{self, DirBuilder, DirEntry, File, Metadata, Permissions};
+use std::fs::{self, DirEntry, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,8 +10,12 @@ use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::lock::wait_for;
+use super::ownership;
 use crate::hook::Size;
 
+/// Linux's limits on one path.
+pub const MAX_LINKS: usize = 40;
+pub const MAX_PATH_BYTES: usize = 4096;
 /// Config and settings files are far smaller, so a larger one is a mistake.
 const MAX_TEXT_BYTES: u64 = 4 << 20;
 const DRAFT_PREFIX: &str = ".hookcell-draft-";
@@ -68,7 +72,19 @@ pub fn stamp(file: &Metadata) -> String {
 
 /// Makes a folder, and any above it, that only this user can enter.
 pub fn make_private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
+    ownership::make_folders(path, 0o700)
+}
+
+pub fn make_users_folder(path: &Path) -> io::Result<()> {
+    ownership::make_folders(path, 0o777)
+}
+
+/// Opens one of our own files, which is made with its folder if need be.
+pub(super) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    options.open(path).or_else(|_| {
+        make_private_folder(path.parent().unwrap_or(path))?;
+        options.create(true).mode(0o600).open(path).inspect(|_| ownership::settle(path))
+    })
 }
 
 /// Replaces one of our own files, which only this user can read, in one step.
@@ -80,19 +96,14 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn write_users(path: &Path, bytes: &[u8]) -> Result<()> {
     let path = real_path(path);
     let before = fs::metadata(&path).ok();
-    replace(
-        &path,
-        bytes,
-        |folder| fs::create_dir_all(folder),
-        |file| match &before {
-            Some(before) => {
-                // Only root can give a file away, and only root needs to.
-                let _ = fchown(file, Some(before.uid()), Some(before.gid()));
-                file.set_permissions(before.permissions())
-            }
-            None => file.set_permissions(Permissions::from_mode(0o644)),
-        },
-    )
+    replace(&path, bytes, make_users_folder, |file| match &before {
+        Some(before) => {
+            // Only root can give a file away, and only root needs to.
+            let _ = fchown(file, Some(before.uid()), Some(before.gid()));
+            file.set_permissions(before.permissions())
+        }
+        None => file.set_permissions(Permissions::from_mode(0o644)),
+    })
 }
 
 /// Writes beside `path` and renames, so that a reader or a crash sees the old file or the new, and never a part.
@@ -107,6 +118,7 @@ pub(super) fn replace(
         make_folder(folder)?;
         let _drafting = clear_old_drafts(folder);
         let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
+        ownership::settle(draft.path());
         draft.as_file_mut().write_all(bytes)?;
         finish(draft.as_file())?;
         draft.as_file().sync_all()?;
@@ -129,7 +141,6 @@ fn clear_old_drafts(folder: &Path) -> io::Result<File> {
 
 /// `path` with the links in its existing part resolved.
 pub fn real_path(path: &Path) -> PathBuf {
-    const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     for _ in 0..MAX_LINKS {
         let existing =

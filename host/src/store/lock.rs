@@ -3,7 +3,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::files::make_private_folder;
+use super::files::open_private;
 
 /// An exclusive lock across processes. It ends when this is dropped or the process dies.
 #[derive(Debug)]
@@ -12,8 +12,7 @@ pub struct Lock(File);
 impl Lock {
     /// Locks the file at `path`, which is made if need be.
     pub fn acquire(path: &Path, deadline: Instant) -> io::Result<Self> {
-        let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
-        let file = open().or_else(|_| make_private_folder(path.parent().unwrap_or(path)).and_then(|()| open()))?;
+        let file = open_private(path, File::options().read(true).write(true))?;
         wait_for(|| file.try_lock(), deadline).map(|()| Self(file))
     }
 

@@ -3,8 +3,8 @@ use std::io::{self, Read, Seek, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::Lock;
-use super::files::make_private_folder;
+use super::files::{make_private_folder, open_private};
+use super::{Lock, ownership};
 use crate::hook::Digest;
 
 /// A session's files go when nothing was added to them for this long.
@@ -47,7 +47,8 @@ impl Memory {
 
     /// Whether this is the first time in the session that `name` is marked. Of concurrent calls one is first.
     pub fn mark(&self, session: &str, name: &str) -> io::Result<bool> {
-        match File::create_new(self.open_session(session)?.join(name)) {
+        let path = self.open_session(session)?.join(name);
+        match File::create_new(&path).inspect(|_| ownership::settle(&path)) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             created => created.map(|_| true),
         }
@@ -66,7 +67,7 @@ impl Memory {
     /// Adds one to a session's counter and returns it.
     pub fn count(&self, session: &str, name: &str) -> io::Result<u64> {
         // The count is the file's length, which nothing can tear or make unreadable.
-        let mut file = File::options().append(true).create(true).open(self.open_session(session)?.join(name))?;
+        let mut file = open_private(&self.open_session(session)?.join(name), File::options().append(true))?;
         file.write_all(b".")?;
         file.stream_position()
     }
@@ -80,7 +81,7 @@ impl Memory {
 
     /// The same place, for a process that may have to leave its last words without waiting for a lock.
     pub fn open_notices(&self) -> io::Result<File> {
-        File::options().append(true).create(true).open(self.notices())
+        open_private(&self.notices(), File::options().append(true))
     }
 
     pub fn take_notices(&self) -> Option<String> {

@@ -5,6 +5,7 @@ pub mod files;
 mod lock;
 pub mod log;
 mod memory;
+pub mod ownership;
 
 use std::path::{Path, PathBuf};
 

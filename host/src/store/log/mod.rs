@@ -95,10 +95,8 @@ impl Log {
 
     /// Appends whole lines in one write, which the kernel does not interleave with another call's.
     pub fn append(&self, lines: &str) -> io::Result<()> {
-        let mut options = File::options();
-        options.append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
-        let open = || options.open(self.current());
-        let mut file = open().or_else(|_| files::make_private_folder(&self.folder).and_then(|()| open()))?;
+        let mut file =
+            files::open_private(&self.current(), File::options().append(true).custom_flags(libc::O_NONBLOCK))?;
         file.write_all(lines.as_bytes())?;
         if file.stream_position()? > MAX_FILE_BYTES { self.rotate() } else { Ok(()) }
     }
