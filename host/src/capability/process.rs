@@ -13,6 +13,7 @@ use super::Call;
 use super::bindings::hookcell::plugin::exec::Output;
 use crate::hook::{Size, paths};
 use crate::platform::last_resort::Group;
+use crate::platform::orphans::Orphans;
 use crate::store::files::real_path;
 
 /// Where a template's program is. Only one that is written as a path may lie in the project.
@@ -49,9 +50,11 @@ pub fn command(call: &Call, program: &str) -> Result<Command> {
     Ok(command)
 }
 
-/// Runs a command to its end. If the hook's time ends first this future is dropped, which kills the whole group.
+/// Runs a command to its end, which is that of its process group too. If the hook's time ends first this future is
+/// dropped, which also kills what has left the group.
 pub async fn run(command: &mut Command, input: &[u8], max_output: usize) -> Result<Output> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    let orphans = Orphans::adopt();
     let mut child = command.spawn().context("cannot start the program")?;
     let group = Group::led_by(child.id());
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
@@ -69,6 +72,8 @@ pub async fn run(command: &mut Command, input: &[u8], max_output: usize) -> Resu
     };
     let ((), status, stdout, stderr) =
         tokio::try_join!(feed, wait, read_capped(stdout, max_output), read_capped(stderr, max_output))?;
+    // A daemon that has let go of the pipes, such as a linter's server, is meant to stay.
+    orphans.spare();
     Ok(Output { status, stdout, stderr })
 }
 

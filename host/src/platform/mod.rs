@@ -4,6 +4,7 @@ pub mod audit;
 pub mod last_resort;
 mod memory;
 pub mod notifier;
+pub mod orphans;
 pub mod start;
 
 use std::os::fd::OwnedFd;

@@ -122,6 +122,19 @@ fn a_program_that_forks_and_never_ends_is_killed_whole_at_the_deadline() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn at_the_deadline_a_session_of_its_own_saves_only_an_earlier_programs_daemon() {
+    let world = World::new();
+    world.program("daemon", "echo $$ > $1; while [ -e daemon ]; do sleep 0.1; done");
+    world.program("starts", "setsid ./daemon kept >/dev/null 2>&1 & until [ -s kept ]; do sleep 0.01; done");
+    world.program("hangs", "(setsid ./daemon orphan &); setsid sh -c 'setsid ./daemon deep & wait' & wait");
+    let lines = "limits.time = '3s'\ngrant.exec = { starts = ['./starts'], hangs = ['./hangs'] }";
+    world.configure_calls(lines, &[&["exec", "starts"], &["exec", "hangs"]]);
+    world.run(&events::bash("ls")).assert_blocked("ran out of time");
+    assert_eq!(["kept", "orphan", "deep"].map(|name| has_ended(&world.read(name))), [false, true, true]);
+}
+
+#[test]
 fn explain_only_lists_what_would_run() {
     let world = World::new();
     world.configure_calls("grant.exec.touch = ['touch', 'made']", &[&["exec", "touch"]]);
@@ -131,9 +144,13 @@ fn explain_only_lists_what_would_run() {
     assert!(world.path("made").exists());
 }
 
-/// One that nobody has reaped has ended too.
 #[track_caller]
 fn assert_ends(pid: &str) {
-    let state = || Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
-    eventually(|| matches!(state().trim_ascii(), [] | [b'Z', ..]).then_some(()));
+    eventually(|| has_ended(pid).then_some(()));
+}
+
+/// One that nobody has reaped has ended too.
+fn has_ended(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+    matches!(state.trim_ascii(), [] | [b'Z', ..])
 }
