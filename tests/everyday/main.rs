@@ -17,6 +17,7 @@ mod doctor;
 mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
+mod filesystem;
 mod guards;
 mod install;
 mod limits;

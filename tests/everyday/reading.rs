@@ -49,14 +49,16 @@ fn no_file_without_a_grant() {
 #[test]
 fn no_variable_or_socket_without_a_grant() {
     let (world, listener) = (World::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let port = listener.local_addr().unwrap().port();
     world.configure(&probe(
         "probe",
-        &format!("config.acts = [['env'], ['connect', '{}']]", listener.local_addr().unwrap()),
+        &format!("config.acts = [['env'], ['connect', '127.0.0.1:{port}'], ['bind-udp', '127.0.0.1:0'], ['look-up', 'localhost:{port}']]"),
     ));
-    let [env, connect] =
+    let [env, tcp, udp, name] =
         feed(world.hookcell_command(&["run"]).env("ANTHROPIC_API_KEY", "key"), &world.payload(&bash("ls"))).results();
     assert_eq!(env, "ok");
-    assert_refused([connect]);
+    assert_refused([tcp, udp]);
+    assert_contains(&name, "failed to lookup");
 }
 
 #[test]
@@ -118,7 +120,6 @@ fn secrets_are_withheld_under_any_name() {
         "read .env",
         "read sub/.env.local",
         "read src/../.env",
-        "read .env/",
         "read CASE/.ENV",
         "read .git/config",
         "read innocent",

@@ -126,6 +126,23 @@ fn the_state_quota_spans_calls() {
 }
 
 #[test]
+fn state_that_is_too_deep_to_measure_counts_as_full() {
+    let world = World::new();
+    let deep = format!("{}/", "d".repeat(250)).repeat(9);
+    let acts = |acts: [&str; 3]| world.acts("grant.state = true", acts);
+    let nest = [
+        format!("mkdir /state/a/{deep}"),
+        format!("mkdir /state/b/{deep}"),
+        format!("rename /state/b /state/a/{deep}b"),
+    ];
+    assert_eq!(acts(nest.each_ref().map(String::as_str)), ["ok"; 3]);
+    let [added, moved_back, _] =
+        acts(["outcome write /state/new x", &format!("rename /state/a/{deep}b /state/b"), "list /state"]);
+    assert_eq!([added, moved_back], ["ok StorageFull", "ok"]);
+    assert_eq!(world.acts("grant.state = true", ["write /state/new x"]), ["ok"]);
+}
+
+#[test]
 fn state_lasts_and_tmp_lasts_for_the_session() {
     let world = World::new();
     let counts = |session| {

@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use super::bindings::hookcell::plugin::{context, event};
 use super::{Access, Call};
 use crate::hook::paths;
-use crate::store::files::real_path;
-
-const MAX_PATH_BYTES: usize = 4096;
+use crate::store::files::{MAX_PATH_BYTES, real_path};
 
 /// The words of an event that may be paths. Resolving any other would let a plugin map the disk.
 pub struct NamedPaths(HashSet<String>);

@@ -7,16 +7,15 @@ mod env;
 mod exec;
 mod files;
 mod http;
-mod lack;
 mod link;
 mod notify;
 mod process;
 mod socket;
 pub mod stand_in;
 mod stdio;
+mod trace;
 mod transcript;
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -27,6 +26,7 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 pub use link::Linker;
 pub use process::find_program;
 pub use stdio::{Exit, Printed};
+pub use trace::Trace;
 
 use self::bindings::hookcell::plugin::types::{self, Error};
 use crate::hook::{Answer, Budget, Event, Hook, Refusal, Refused, text};
@@ -50,9 +50,6 @@ pub mod bindings {
 
 /// Below the usual limit on open files, which is 256 on macOS.
 pub const MAX_HANDLES: usize = 240;
-/// Further refusals and acts of one call are not listed.
-const MAX_LISTED: usize = 50;
-const MAX_TARGET_BYTES: usize = 500;
 
 /// Where the hooks of one event run.
 #[derive(Debug)]
@@ -79,17 +76,11 @@ pub struct Call {
     pub deadline: Instant,
 }
 
-/// What a plugin reached for during a call.
-#[derive(Debug, Default, serde::Serialize)]
-pub struct Trace {
-    pub refusals: Vec<Refusal>,
-    /// What it would have done outside, had the call been live.
-    pub rehearsed: Vec<String>,
-    /// How a script's run may have differed from a native one, short of a refusal.
-    #[serde(skip)]
-    pub caveat: Option<String>,
-    #[serde(skip)]
-    purposes: HashSet<(String, lack::Purpose)>,
+impl Call {
+    /// The most that passes between plugin and host at once. A small output limit must not stop it from writing files.
+    pub fn max_transfer(&self) -> usize {
+        self.budget.output.max(1 << 20)
+    }
 }
 
 /// The host's side of a running plugin.
@@ -156,28 +147,6 @@ impl Access {
     }
 }
 
-impl Trace {
-    /// Records a refusal and returns its text.
-    fn refuse(&mut self, Refusal { access, target, remedy }: Refusal) -> String {
-        let target = one_line(&target, MAX_TARGET_BYTES);
-        let refusal = Refusal { access, target, remedy: one_line(&remedy, 2 * MAX_TARGET_BYTES) };
-        let text = refusal.to_string();
-        // Counted by kind, so that a flood of one kind cannot hide another.
-        let listed = self.refusals.iter().filter(|other| other.access == access).count();
-        if listed < MAX_LISTED && !self.refusals.contains(&refusal) {
-            self.refusals.push(refusal);
-        }
-        text
-    }
-
-    fn rehearse(&mut self, act: &str) {
-        let act = one_line(act, MAX_TARGET_BYTES);
-        if self.rehearsed.len() < MAX_LISTED && !self.rehearsed.contains(&act) {
-            self.rehearsed.push(act);
-        }
-    }
-}
-
 fn one_line(text: &str, max_bytes: usize) -> String {
     text::clean(text, max_bytes).replace('\n', " ")
 }
@@ -192,7 +161,8 @@ impl WasiView for Access {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         let ctx = self.wasi.get_or_insert_with(|| {
             let (call, mut wasi) = (&self.call, WasiCtx::builder());
-            wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).max_random_size(64 << 10);
+            wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+            wasi.max_random_size(call.max_transfer() as u64);
             wasi.initial_cwd(call.scene.cwd.to_string_lossy()).arg(&*call.hook.name).args(&call.hook.args);
             wasi.envs(&env::variables(call, self.is_plain_program));
             self.stdio.connect(&mut wasi, call, self.is_plain_program);

@@ -1,5 +1,7 @@
 //! What a plugin might try, good or bad, by name.
 
+mod files;
+
 use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::Write;
@@ -13,22 +15,15 @@ pub fn report(result: Result<String>) -> String {
 }
 
 pub fn act(words: &[&str]) -> Result<String> {
+    if let Some(result) = files::act(words) {
+        return Ok(result?);
+    }
     match *words {
         ["env"] => return Ok(std::env::vars().map(|(name, value)| format!("{name}={value};")).collect()),
-        ["read", path] => return Ok(fs::read_to_string(path)?),
-        ["exists", path] => return Ok(fs::exists(path)?.to_string()),
-        ["list", path] => return list(path),
+        ["outcome", ref act @ ..] => return Ok(files::outcome(act)),
         ["count", path] => return count(path),
-        ["write", path, text] => fs::write(path, text)?,
-        ["append", path, text] => File::options().append(true).create(true).open(path)?.write_all(text.as_bytes())?,
-        ["resize", path, size] => File::create(path)?.set_len(size.parse()?)?,
-        ["mkdir", path] => fs::create_dir_all(path)?,
-        ["remove", path] => fs::remove_file(path)?,
-        ["remove-tree", path] => fs::remove_dir_all(path)?,
-        ["rename", from, to] => fs::rename(from, to)?,
-        ["hard-link", from, to] => fs::hard_link(from, to)?,
-        #[expect(deprecated, reason = "the only way to make a link that is stable on WASI")]
-        ["symlink", target, path] => fs::soft_link(target, path)?,
+        ["bind-udp", address] => drop(std::net::UdpSocket::bind(address)?),
+        ["look-up", name] => drop(std::net::ToSocketAddrs::to_socket_addrs(name)?),
         ["connect", address] => drop(std::net::TcpStream::connect(address)?),
         ["sleep", milliseconds] => std::thread::sleep(Duration::from_millis(milliseconds.parse()?)),
         ["recurse"] => return Ok(recurse(0).to_string()),
@@ -56,13 +51,6 @@ fn repeat(act: &str, path: &str) -> Result<String> {
         }
     }
     Err(format!("no such act: {act}").into())
-}
-
-fn list(path: &str) -> Result<String> {
-    let names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    let mut names = names.collect::<Result<Vec<_>>>()?;
-    names.sort();
-    Ok(names.join(","))
 }
 
 /// Reads, waits and writes, so that two calls at once would lose a count.

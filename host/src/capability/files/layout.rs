@@ -1,17 +1,18 @@
 //! The tree that a plugin sees, and where each path in it leads.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rustix::io::Errno;
 
 use crate::capability::{Call, transcript};
 use crate::hook::{StateGrant, paths};
-use crate::store::files::{make_private_folder, real_path};
+use crate::store::files::{MAX_LINKS, MAX_PATH_BYTES, make_private_folder, real_path};
 
-const MAX_LINKS: usize = 40;
-const MAX_PATH_BYTES: usize = 4096;
+/// Every plugin may open it.
+pub const NULL_DEVICE: &str = "/dev/null";
 
 /// A granted file or folder, at its real path.
 pub struct Mount {
@@ -29,6 +30,14 @@ pub enum Zone {
     Outside,
 }
 
+/// How a path ends as it is written. With any ending but a name, it can only be a folder's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Name,
+    Slash,
+    Dots,
+}
+
 /// A resolved path.
 pub struct Location {
     pub path: PathBuf,
@@ -37,6 +46,7 @@ pub struct Location {
     pub host: Option<PathBuf>,
     /// What it was called before each link that led here.
     pub other_names: Vec<PathBuf>,
+    pub ending: Ending,
 }
 
 pub struct Layout {
@@ -120,7 +130,7 @@ impl Layout {
         let absolute = paths::normal(&top.join(path));
         let is_known = self.zone(&absolute).0 != Zone::Outside && !self.mounts.iter().any(|mount| mount.path == top)
             || self.aliases.iter().any(|(alias, _)| alias != top && absolute.starts_with(alias))
-            || absolute == Path::new("/dev/null");
+            || absolute == Path::new(NULL_DEVICE);
         let in_cwd = self.cwd.join(first);
         let is_in_cwd = || self.zone(&in_cwd).0 != Zone::Outside && in_cwd.symlink_metadata().is_ok();
         let is_in_top = || matches!(first, "" | "state") || top.join(first).symlink_metadata().is_ok();
@@ -128,18 +138,28 @@ impl Layout {
     }
 
     /// Walks `path` one name at a time, following the links that lie inside a grant.
-    pub fn resolve(&self, start: &Path, path: &str, follow_last: bool) -> io::Result<Location> {
-        if start.as_os_str().len() + path.len() > MAX_PATH_BYTES {
+    pub fn resolve(&self, start: &Path, path: impl AsRef<Path>, follow_last: bool) -> io::Result<Location> {
+        if start.as_os_str().len() + path.as_ref().as_os_str().len() > MAX_PATH_BYTES {
             return Err(Errno::NAMETOOLONG.into());
         }
-        let follow_last = follow_last || path.ends_with('/') || path.ends_with("/.");
-        let names_of = |path: &Path| path.iter().rev().map(OsString::from).collect::<Vec<_>>();
-        let (mut current, mut pending, mut other_names) = (start.to_path_buf(), names_of(Path::new(path)), Vec::new());
+        let (mut current, mut pending) = (start.to_path_buf(), names_last_first(path.as_ref()));
+        let (mut other_names, mut ending) = (Vec::new(), Ending::Name);
         while let Some(name) = pending.pop() {
-            match name.to_str() {
-                Some(".") => {}
-                Some("..") => _ = current.pop(),
-                _ => current.push(name),
+            ending = match name.to_str() {
+                Some("") => Ending::Slash,
+                Some("." | "..") => Ending::Dots,
+                _ => Ending::Name,
+            };
+            if ending == Ending::Name {
+                current.push(name);
+            } else if name == ".." {
+                self.check_folder(&current)?;
+                current.pop();
+            } else if let Err(error) = self.check_folder(&current)
+                // One that is missing may be about to be made.
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                return Err(error);
             }
             let Some(target) = self.link_at(&current).filter(|_| follow_last || !pending.is_empty()) else { continue };
             if other_names.len() == MAX_LINKS {
@@ -147,10 +167,18 @@ impl Layout {
             }
             other_names.push(paths::normal(&current.join(pending.iter().rev().collect::<PathBuf>())));
             current.pop();
-            pending.extend(names_of(&target));
+            pending.extend(names_last_first(&target));
         }
         let (zone, host) = self.zone(&current);
-        Ok(Location { path: current, zone, host, other_names })
+        Ok(Location { path: current, zone, host, other_names, ending })
+    }
+
+    /// Outside the grants nothing is looked at, so anything passes for a folder.
+    fn check_folder(&self, path: &Path) -> io::Result<()> {
+        match self.zone(path).1 {
+            Some(host) if !host.symlink_metadata()?.is_dir() => Err(Errno::NOTDIR.into()),
+            _ => Ok(()),
+        }
     }
 
     fn link_at(&self, path: &Path) -> Option<PathBuf> {
@@ -177,4 +205,14 @@ impl Layout {
             None => (Zone::Outside, None),
         }
     }
+}
+
+/// Unlike `Path::iter`, this keeps a `.`, and gives an empty name for a closing slash.
+fn names_last_first(path: &Path) -> Vec<OsString> {
+    let names = path.as_os_str().as_bytes().rsplit(|&byte| byte == b'/').map(|name| OsStr::from_bytes(name).into());
+    let mut names: Vec<OsString> = names.collect();
+    if let Some(first) = names.last_mut().filter(|_| path.has_root()) {
+        *first = "/".into();
+    }
+    names
 }

@@ -1,22 +1,24 @@
 //! A file's kind, times and identity, between our types and WASI's.
 
-use std::fs::FileTimes;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
-use std::time::{Duration, SystemTime};
+use std::path::Path;
 
-use cap_std::fs::{FileType, Metadata, MetadataExt};
+use cap_std::fs::{FileType, FileTypeExt, Metadata, MetadataExt};
+use rustix::fs::{Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 use rustix::io::Errno;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
     Datetime, DescriptorStat, DescriptorType, MetadataHashValue, NewTimestamp,
 };
 
-use super::open_file::OpenFile;
-
+/// As in Wasmtime, FIFOs and sockets are of unknown type: preview1 has no type that matches either.
 pub fn type_of(kind: FileType) -> DescriptorType {
     match kind {
         _ if kind.is_dir() => DescriptorType::Directory,
         _ if kind.is_file() => DescriptorType::RegularFile,
         _ if kind.is_symlink() => DescriptorType::SymbolicLink,
+        _ if kind.is_char_device() => DescriptorType::CharacterDevice,
+        _ if kind.is_block_device() => DescriptorType::BlockDevice,
         _ => DescriptorType::Unknown,
     }
 }
@@ -37,22 +39,20 @@ pub fn stat(metadata: Option<Metadata>) -> DescriptorStat {
     }
 }
 
-/// C libraries take `lower` for the inode, and skip a listed entry whose inode is zero.
-pub fn identity(metadata: Option<Metadata>) -> MetadataHashValue {
-    let (lower, upper) = metadata.map_or((1, 0), |metadata| (metadata.ino(), metadata.dev()));
-    MetadataHashValue { lower, upper }
+/// C libraries take `lower` for the inode and have one device, so it alone must tell files apart, and outlast a write.
+/// A folder without metadata is known by its path.
+pub fn identity(path: &Path, metadata: Option<Metadata>) -> MetadataHashValue {
+    let key = metadata.map(|metadata| (metadata.dev(), metadata.ino())).ok_or(path);
+    MetadataHashValue { lower: BuildHasherDefault::<DefaultHasher>::new().hash_one(key), upper: 0 }
 }
 
-pub fn set_times(file: &OpenFile, read: NewTimestamp, written: NewTimestamp) -> io::Result<()> {
-    file.quota()?;
+pub fn timestamps(read: NewTimestamp, written: NewTimestamp) -> io::Result<Timestamps> {
     let time = |time| match time {
-        NewTimestamp::NoChange => Ok(None),
-        NewTimestamp::Now => Ok(Some(SystemTime::now())),
+        NewTimestamp::NoChange => Ok(Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT }),
+        NewTimestamp::Now => Ok(Timespec { tv_sec: 0, tv_nsec: UTIME_NOW }),
         NewTimestamp::Timestamp(Datetime { seconds, nanoseconds }) => {
-            let since = Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanoseconds.into()));
-            SystemTime::UNIX_EPOCH.checked_add(since).map(Some).ok_or(Errno::OVERFLOW)
+            seconds.try_into().map(|tv_sec| Timespec { tv_sec, tv_nsec: nanoseconds.into() }).or(Err(Errno::OVERFLOW))
         }
     };
-    let times = time(read)?.map_or(FileTimes::new(), |read| FileTimes::new().set_accessed(read));
-    file.file.set_times(time(written)?.map_or(times, |written| times.set_modified(written)))
+    Ok(Timestamps { last_access: time(read)?, last_modification: time(written)? })
 }

@@ -1,13 +1,16 @@
 //! The `read`, `write` and `state` grants.
 //!
 //! A plugin sees one tree in which granted folders lie at their real paths. Every operation names a path, which
-//! `layout` resolves, `policy` judges, and `view` then opens without following any link.
+//! `layout` resolves, `policy` judges, and `view` then opens without following any link. `wasi` and
+//! `handle` put WASI's calls in those terms.
 
+mod handle;
 mod layout;
 mod metadata;
 mod open_file;
 mod policy;
 mod quota;
+mod refusals;
 mod view;
 mod wasi;
 

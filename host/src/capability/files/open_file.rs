@@ -10,6 +10,7 @@ use rustix::io::Errno;
 use wasmtime_wasi::async_trait;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
 
+use super::layout::NULL_DEVICE;
 use super::quota::Quota;
 
 /// The most that one read or write moves.
@@ -23,6 +24,11 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
+    pub fn null_device() -> io::Result<Self> {
+        let file = File::options().read(true).write(true).open(NULL_DEVICE)?.into();
+        Ok(Self { file, quota: Some(Quota::new(u64::MAX, Vec::new()).into()) })
+    }
+
     pub fn read(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; length.min(CHUNK_BYTES)];
         let count = self.file.read_at(&mut bytes, offset)?;
@@ -31,7 +37,7 @@ impl OpenFile {
     }
 
     pub fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        self.grow_to(offset.saturating_add(bytes.len() as u64))?;
+        self.grow_to(if bytes.is_empty() { 0 } else { offset.saturating_add(bytes.len() as u64) })?;
         self.file.write_all_at(bytes, offset)
     }
 

@@ -1,3 +1,4 @@
+use std::fs::DirEntry;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -29,7 +30,7 @@ impl Quota {
         if bytes == 0 {
             return Ok(());
         }
-        let held = *self.held.get_or_init(|| self.folders.iter().map(|folder| size_of_folder(folder)).sum());
+        let held = *self.held.get_or_init(|| sum(self.folders.iter().map(|folder| size_of_folder(folder))));
         let added = self.added.load(Relaxed).saturating_add(bytes);
         if held.saturating_add(added) > self.limit {
             let _ = self.exceeded.set(());
@@ -55,10 +56,20 @@ impl Quota {
     }
 }
 
+/// What cannot be measured, as a tree deeper than a path can name, counts as over any limit.
 fn size_of_folder(folder: &Path) -> u64 {
-    let size = |entry: std::fs::DirEntry| match entry.metadata() {
-        Ok(metadata) if metadata.is_dir() => size_of_folder(&entry.path()),
-        metadata => metadata.map_or(0, |metadata| metadata.len()),
+    let size = |entry: io::Result<DirEntry>| match entry.and_then(|entry| Ok((entry.metadata()?, entry.path()))) {
+        Ok((metadata, path)) if metadata.is_dir() => size_of_folder(&path),
+        found => found.map_or(u64::MAX, |(metadata, _)| metadata.len()),
     };
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| ENTRY_BYTES + size(entry)).sum()
+    match folder.read_dir() {
+        Ok(entries) => sum(entries.map(|entry| size(entry).saturating_add(ENTRY_BYTES))),
+        // A plugin can hide nothing in these.
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => 0,
+        Err(_) => u64::MAX,
+    }
+}
+
+fn sum(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
 }

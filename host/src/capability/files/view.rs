@@ -1,6 +1,6 @@
 //! The operations on a resolved path: each is checked, and then done without following any link.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -8,21 +8,24 @@ use std::sync::Arc;
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, ReadDir};
+use rustix::fs::{AtFlags, Timestamps};
 use rustix::io::Errno;
 
-use super::layout::{Layout, Zone};
+use super::layout::{Ending, Layout, NULL_DEVICE, Zone};
 use super::open_file::OpenFile;
 use super::policy::Policy;
 use super::quota::{ENTRY_BYTES, Quota};
-use super::{FileError, Location, Result};
+use super::refusals::refusal;
+use super::{Location, Result};
 use crate::capability::Call;
-use crate::hook::{Refusal, Refused, Size, text};
+use crate::hook::Refused;
 use crate::platform;
-use crate::store::Lock;
+use crate::store::{Lock, files, ownership};
 
 /// How a file is opened to write.
 #[derive(Clone, Copy)]
 pub struct Writing {
+    pub read: bool,
     pub create: bool,
     pub exclusive: bool,
     pub truncate: bool,
@@ -31,12 +34,12 @@ pub struct Writing {
 /// One hook's view of the filesystem, for one call.
 pub struct View {
     pub(super) layout: Layout,
-    call: Arc<Call>,
+    pub(super) call: Arc<Call>,
     policy: Option<Policy>,
     /// Held from the first use of anything writable to the end of the call, so concurrent calls take turns.
     lock: Option<Lock>,
-    granted_quota: Arc<Quota>,
-    private_quota: Arc<Quota>,
+    pub(super) granted_quota: Arc<Quota>,
+    pub(super) private_quota: Arc<Quota>,
 }
 
 impl View {
@@ -58,10 +61,11 @@ impl View {
     fn make_write_folders(&mut self) {
         let missing = self.layout.mounts.iter().filter(|mount| mount.writable && !mount.path.exists());
         for path in missing.map(|mount| mount.path.clone()).collect::<Vec<_>>() {
-            let location = Location { path, zone: Zone::Granted, host: None, other_names: Vec::new() };
+            let location =
+                Location { path, zone: Zone::Granted, host: None, other_names: Vec::new(), ending: Ending::Name };
             if self.call.scene.live && self.check_write(&location).is_ok() {
                 // If it cannot be made, each use of it fails with the cause.
-                let _ = fs::create_dir_all(&location.path);
+                let _ = files::make_users_folder(&location.path);
             }
         }
     }
@@ -77,21 +81,15 @@ impl View {
         if location.zone == Zone::Above {
             return Ok(None);
         }
+        if location.path == Path::new(NULL_DEVICE) {
+            return Ok(Some(Metadata::from_just_metadata(fs::metadata(NULL_DEVICE)?)));
+        }
         if location.zone == Zone::Outside && self.is_missing_dotenv(&location.path) {
             // The error that a refusal gives, so the plugin learns nothing.
             return Err(Errno::ACCESS.into());
         }
         let (folder, name) = self.enter(location)?;
         Ok(Some(folder.symlink_metadata(name)?))
-    }
-
-    /// Many scripts look for a `.env` in each folder above them. Where there is none, they have lacked nothing.
-    fn is_missing_dotenv(&self, path: &Path) -> bool {
-        let (Some(script), Some(folder)) = (self.call.hook.script(), path.parent()) else { return false };
-        let is_above_script = script.path.starts_with(folder) && folder.starts_with(&self.layout.home);
-        path.ends_with(".env")
-            && (is_above_script || self.layout.root.starts_with(folder) || self.layout.home.starts_with(folder))
-            && path.symlink_metadata().is_err()
     }
 
     pub(super) fn list(&mut self, location: &Location) -> Result<ReadDir> {
@@ -114,27 +112,32 @@ impl View {
         if location.zone == Zone::Granted {
             let policy = self.policy.get_or_insert_with(|| Policy::new(&self.call, &self.layout));
             if policy.withholds(location, &self.layout) {
-                let remedy = self.call.hook.remedy(&self.grant_line("read", &location.path));
-                return Err(refusal(Refused::Read, location, format!("it is withheld as a secret; {remedy}")));
+                return Err(self.withheld(location));
             }
         }
         self.check_file(Refused::Read, location, &metadata)?;
-        self.open(Refused::Read, location, &folder, name, OpenOptions::new().read(true))
+        self.open(Refused::Read, location, &folder, &name, OpenOptions::new().read(true))
     }
 
     pub(super) fn open_to_write(&mut self, location: &Location, writing: Writing) -> Result<OpenFile> {
         self.check_write(location)?;
         let quota = self.quota(location).clone();
         let (folder, name) = self.enter(location)?;
-        match folder.symlink_metadata(&name) {
-            Ok(_) if writing.create && writing.exclusive => return Err(Errno::EXIST.into()),
+        let found = folder.symlink_metadata(&name);
+        let is_new = found.is_err();
+        match found {
+            Ok(_) if writing.exclusive => return Err(Errno::EXIST.into()),
             Ok(metadata) => self.check_file(Refused::Write, location, &metadata)?,
-            Err(_) if writing.create => quota.charge(ENTRY_BYTES)?,
-            Err(error) => return Err(error.into()),
+            Err(error) if !writing.create => return Err(error.into()),
+            Err(_) if location.ending != Ending::Name => return Err(Errno::ISDIR.into()),
+            Err(_) => quota.charge(ENTRY_BYTES)?,
         }
         let mut options = OpenOptions::new();
-        options.read(true).write(true).create(writing.create).create_new(writing.create && writing.exclusive);
-        let file = self.open(Refused::Write, location, &folder, name, &mut options)?;
+        options.read(writing.read).write(true).create(writing.create).create_new(writing.exclusive);
+        let file = self.open(Refused::Write, location, &folder, &name, &mut options)?;
+        if is_new {
+            ownership::settle_in(&folder, &name);
+        }
         if writing.truncate {
             file.set_len(0)?;
         }
@@ -145,44 +148,53 @@ impl View {
         self.check_write(location)?;
         let (folder, name) = self.enter(location)?;
         self.quota(location).charge(ENTRY_BYTES)?;
-        Ok(folder.create_dir(name)?)
+        folder.create_dir(&name)?;
+        ownership::settle_in(&folder, &name);
+        Ok(())
     }
 
     pub(super) fn remove(&mut self, location: &Location, is_folder: bool) -> Result<()> {
-        self.check_write(location)?;
-        let (folder, name) = self.enter(location)?;
+        let (folder, name) = self.enter_to_unlink(location)?;
         Ok(if is_folder { folder.remove_dir(name) } else { folder.remove_file(name) }?)
     }
 
     pub(super) fn rename(&mut self, from: &Location, to: &Location) -> Result<()> {
-        self.check_write(from)?;
-        self.check_write(to)?;
+        let ((from_folder, from_name), (to_folder, to_name)) = (self.enter_to_unlink(from)?, self.enter_to_unlink(to)?);
         // A move between the two would get around a quota.
         if from.zone != to.zone {
             return Err(Errno::XDEV.into());
         }
-        let ((from_folder, from_name), (to_folder, to_name)) = (self.enter(from)?, self.enter(to)?);
+        let moved = from_folder.symlink_metadata(&from_name)?;
+        if to.ending == Ending::Slash && !moved.is_dir() {
+            return Err(Errno::NOTDIR.into());
+        }
         // Moving a folder renames what is in it unchecked, and moving a link can aim it somewhere new.
-        if from.zone == Zone::Granted && !from_folder.symlink_metadata(&from_name)?.is_file() {
+        if from.zone == Zone::Granted && !moved.is_file() {
             return Err(refusal(Refused::Write, from, "only regular files can be renamed"));
         }
         Ok(from_folder.rename(from_name, &to_folder, to_name)?)
     }
 
-    pub(super) fn note(&self, error: &io::Error) {
-        self.granted_quota.note(error);
+    /// Of a link, these are its own times.
+    pub(super) fn set_times(&mut self, location: &Location, times: &Timestamps) -> Result<()> {
+        self.check_write(location)?;
+        let (folder, name) = self.enter(location)?;
+        let metadata = folder.symlink_metadata(&name)?;
+        if metadata.is_file() {
+            self.check_file(Refused::Write, location, &metadata)?;
+        }
+        Ok(rustix::fs::utimensat(folder, name, times, AtFlags::SYMLINK_NOFOLLOW)?)
     }
 
-    /// Why a write found no room.
-    pub fn quota_refusal(&self) -> Option<Refusal> {
-        let quotas = [&self.granted_quota, &self.private_quota];
-        let (target, remedy) = if quotas.iter().any(|quota| quota.was_exceeded()) {
-            let remedy = format!("to allow it, raise `limits.disk` of [hooks.{}]", self.call.hook.name);
-            (format!("more than {}", Size(self.call.budget.disk)), remedy)
-        } else {
-            ("to the disk".into(), quotas.iter().find_map(|quota| quota.disk_fault())?.clone())
-        };
-        Some(Refusal { access: Refused::Write, target, remedy })
+    /// Like [`Self::enter`], for a name that is to be removed or replaced.
+    fn enter_to_unlink(&mut self, location: &Location) -> Result<(Dir, OsString)> {
+        self.check_write(location)?;
+        let (folder, name) = self.enter(location)?;
+        match location.ending {
+            Ending::Dots => Err(Errno::INVAL.into()),
+            Ending::Slash if folder.symlink_metadata(&name).is_ok_and(|it| !it.is_dir()) => Err(Errno::NOTDIR.into()),
+            _ => Ok((folder, name)),
+        }
     }
 
     fn check_write(&mut self, location: &Location) -> Result<()> {
@@ -220,7 +232,7 @@ impl View {
         access: Refused,
         location: &Location,
         folder: &Dir,
-        name: OsString,
+        name: &OsStr,
         options: &mut OpenOptions,
     ) -> Result<File> {
         let file = folder.open_with(name, options.follow(FollowSymlinks::No).custom_flags(libc::O_NONBLOCK))?;
@@ -244,38 +256,6 @@ impl View {
     pub(super) fn quota(&self, location: &Location) -> &Arc<Quota> {
         if location.zone == Zone::Private { &self.private_quota } else { &self.granted_quota }
     }
-
-    fn lacks_grant(&self, access: Refused, location: &Location) -> FileError {
-        let path = &location.path;
-        let is_known = path.starts_with(&self.layout.root) || path.starts_with(&self.layout.home);
-        let line = if self.layout.escaping.iter().any(|granted| path.starts_with(granted)) {
-            return refusal(access, location, "it is granted, but is a link that leads out of the project");
-        } else if path.starts_with("/state") || path.starts_with("/tmp") && !is_known {
-            "state = true".into()
-        } else if self.call.event.text(&["transcript_path"]).is_some_and(|transcript| *path == *transcript) {
-            "transcript = true".into()
-        } else if access == Refused::Write {
-            // A name with an extension is taken for a file, whose folder is what can be granted.
-            self.grant_line("write", path.extension().and(path.parent()).unwrap_or(path))
-        } else {
-            self.grant_line("read", path)
-        };
-        refusal(access, location, self.call.hook.remedy(&line))
-    }
-
-    fn grant_line(&self, key: &str, path: &Path) -> String {
-        let written = match (path.strip_prefix(&self.layout.root), path.strip_prefix(&self.layout.home)) {
-            (Ok(inside), _) if inside.as_os_str().is_empty() => ".".into(),
-            (Ok(inside), _) => inside.into(),
-            (_, Ok(inside)) => Path::new("~").join(inside),
-            _ => path.into(),
-        };
-        format!("{key} = [{}]", text::quoted(&written.to_string_lossy()))
-    }
-}
-
-pub(super) fn refusal(access: Refused, location: &Location, remedy: impl Into<String>) -> FileError {
-    FileError::Refused(Refusal { access, target: location.path.to_string_lossy().into(), remedy: remedy.into() })
 }
 
 /// Opens a resolved path from the top. A link on the way was put there since the path was checked, and fails.

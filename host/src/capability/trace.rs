@@ -1,12 +1,29 @@
-//! Which refusals may have changed a script's verdict: all but those of writing a log.
+//! The record of a call's refusals, and which of them may have changed a script's verdict.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Scene, Trace};
+use super::{Scene, one_line};
 use crate::hook::{Refusal, Refused};
 
+/// Further refusals and acts of one call are not listed.
+const MAX_LISTED: usize = 50;
+const MAX_TARGET_BYTES: usize = 500;
 /// A file is a log if it is appended to, or if one of these is a word of its path.
 const LOG_WORDS: [&str; 9] = ["audit", "debug", "history", "jsonl", "log", "logging", "logs", "ndjson", "trace"];
+
+/// What a plugin reached for during a call.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Trace {
+    pub refusals: Vec<Refusal>,
+    /// What it would have done outside, had the call been live.
+    pub rehearsed: Vec<String>,
+    /// How a script's run may have differed from a native one, short of a refusal.
+    #[serde(skip)]
+    pub caveat: Option<String>,
+    #[serde(skip)]
+    purposes: HashSet<(String, Purpose)>,
+}
 
 /// What a refused path was opened for. One with neither was only looked at, made or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +33,26 @@ pub enum Purpose {
 }
 
 impl Trace {
+    /// Records a refusal and returns its text.
+    pub(super) fn refuse(&mut self, Refusal { access, target, remedy }: Refusal) -> String {
+        let target = one_line(&target, MAX_TARGET_BYTES);
+        let refusal = Refusal { access, target, remedy: one_line(&remedy, 2 * MAX_TARGET_BYTES) };
+        let text = refusal.to_string();
+        // Counted by kind, so that a flood of one kind cannot hide another.
+        let listed = self.refusals.iter().filter(|other| other.access == access).count();
+        if listed < MAX_LISTED && !self.refusals.contains(&refusal) {
+            self.refusals.push(refusal);
+        }
+        text
+    }
+
+    pub(super) fn rehearse(&mut self, act: &str) {
+        let act = one_line(act, MAX_TARGET_BYTES);
+        if self.rehearsed.len() < MAX_LISTED && !self.rehearsed.contains(&act) {
+            self.rehearsed.push(act);
+        }
+    }
+
     pub(super) fn note_purpose(&mut self, path: &Path, purpose: Purpose) {
         if let Some(refusal) = self.refusals.iter().find(|refusal| *path == *refusal.target) {
             self.purposes.insert((refusal.target.clone(), purpose));

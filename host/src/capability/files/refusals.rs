@@ -1,0 +1,66 @@
+//! What the user is told of an access that was refused, with the line of config that would allow it.
+
+use std::path::Path;
+
+use super::{FileError, Location, View};
+use crate::hook::{Refusal, Refused, Size, text};
+
+pub fn refusal(access: Refused, location: &Location, remedy: impl Into<String>) -> FileError {
+    FileError::Refused(Refusal { access, target: location.path.to_string_lossy().into(), remedy: remedy.into() })
+}
+
+impl View {
+    pub(super) fn lacks_grant(&self, access: Refused, location: &Location) -> FileError {
+        let path = &location.path;
+        let is_known = path.starts_with(&self.layout.root) || path.starts_with(&self.layout.home);
+        let line = if self.layout.escaping.iter().any(|granted| path.starts_with(granted)) {
+            return refusal(access, location, "it is granted, but is a link that leads out of the project");
+        } else if path.starts_with("/state") || path.starts_with("/tmp") && !is_known {
+            "state = true".into()
+        } else if self.call.event.text(&["transcript_path"]).is_some_and(|transcript| *path == *transcript) {
+            "transcript = true".into()
+        } else if access == Refused::Write {
+            // A name with an extension is taken for a file, whose folder is what can be granted.
+            self.grant_line("write", path.extension().and(path.parent()).unwrap_or(path))
+        } else {
+            self.grant_line("read", path)
+        };
+        refusal(access, location, self.call.hook.remedy(&line))
+    }
+
+    pub(super) fn withheld(&self, location: &Location) -> FileError {
+        let remedy = self.call.hook.remedy(&self.grant_line("read", &location.path));
+        refusal(Refused::Read, location, format!("it is withheld as a secret; {remedy}"))
+    }
+
+    /// Why a write found no room.
+    pub fn quota_refusal(&self) -> Option<Refusal> {
+        let quotas = [&self.granted_quota, &self.private_quota];
+        let (target, remedy) = if quotas.iter().any(|quota| quota.was_exceeded()) {
+            let remedy = format!("to allow it, raise `limits.disk` of [hooks.{}]", self.call.hook.name);
+            (format!("more than {}", Size(self.call.budget.disk)), remedy)
+        } else {
+            ("to the disk".into(), quotas.iter().find_map(|quota| quota.disk_fault())?.clone())
+        };
+        Some(Refusal { access: Refused::Write, target, remedy })
+    }
+
+    /// Many scripts look for a `.env` in each folder above them. Where there is none, they have lacked nothing.
+    pub(super) fn is_missing_dotenv(&self, path: &Path) -> bool {
+        let (Some(script), Some(folder)) = (self.call.hook.script(), path.parent()) else { return false };
+        let is_above_script = script.path.starts_with(folder) && folder.starts_with(&self.layout.home);
+        path.ends_with(".env")
+            && (is_above_script || self.layout.root.starts_with(folder) || self.layout.home.starts_with(folder))
+            && path.symlink_metadata().is_err()
+    }
+
+    fn grant_line(&self, key: &str, path: &Path) -> String {
+        let written = match (path.strip_prefix(&self.layout.root), path.strip_prefix(&self.layout.home)) {
+            (Ok(inside), _) if inside.as_os_str().is_empty() => ".".into(),
+            (Ok(inside), _) => inside.into(),
+            (_, Ok(inside)) => Path::new("~").join(inside),
+            _ => path.into(),
+        };
+        format!("{key} = [{}]", text::quoted(&written.to_string_lossy()))
+    }
+}
