@@ -66,6 +66,60 @@ fn memories_and_tables_count_together() {
 }
 
 #[test]
+fn growth_past_a_guests_own_maximum_fails_and_counts_for_nothing() {
+    let module = r#"(module (memory (export "memory") 1 8) (table 1 2 funcref)
+        (func (export "_start")
+            (if (i32.ne (memory.grow (i32.const 9000)) (i32.const -1)) (then unreachable))
+            (if (i32.ne (table.grow (ref.null func) (i32.const 9000000)) (i32.const -1)) (then unreachable))))"#;
+    run_wat(module, &["--memory", "16MiB"]).assert_pass();
+}
+
+#[test]
+fn a_bulk_operation_costs_fuel_by_the_byte() {
+    let module = r#"(module (memory (export "memory") 200)
+        (func (export "_start") (memory.fill (i32.const 0) (i32.const 1) (i32.const 12000000))))"#;
+    run_wat(module, &["--fuel", "11000000"]).assert_blocked("fuel");
+    run_wat(module, &["--fuel", "13000000"]).assert_pass();
+}
+
+#[test]
+fn only_the_documented_features_of_webassembly_compile() {
+    let module = |fields| format!(r#"(module (memory (export "memory") 1) (func (export "_start")) {fields})"#);
+    run_wat(&module("(func (result v128) (v128.const i64x2 0 0)) (func (return_call 0))"), &[]).assert_pass();
+    for refused in [
+        "(memory 1 1 shared)",
+        "(memory i64 1)",
+        "(type (struct))",
+        "(table 1 externref)",
+        "(tag)",
+        "(type $f (func)) (func (param (ref $f)))",
+        "(func (param v128) (drop (i32x4.relaxed_trunc_f32x4_s (local.get 0))))",
+    ] {
+        run_wat(&module(refused), &[]).assert_blocked("cannot be compiled");
+    }
+}
+
+#[test]
+fn random_bytes_come_in_any_amount_up_to_the_output_limit() {
+    let asking = |length| {
+        let module = format!(
+            r#"(module (import "wasi_snapshot_preview1" "random_get" (func $random (param i32 i32) (result i32)))
+                (memory (export "memory") 100)
+                (func (export "_start") (if (call $random (i32.const 0) (i32.const {length})) (then unreachable))))"#
+        );
+        run_wat(&module, &[])
+    };
+    asking(100_000).assert_pass();
+    asking(6_000_000).assert_blocked("exceeds limit");
+}
+
+#[test]
+fn a_text_too_large_to_hand_over_names_the_limit() {
+    let lines = format!("limits.output = '1MiB'\nconfig.deny = '{}'", "x".repeat(1_100_000));
+    World::new().probe(&lines, &bash("ls")).assert_blocked("more than its 1.0 MiB of output at once (`limits.output`)");
+}
+
+#[test]
 fn output_is_limited() {
     for flood in ["'flood-stdout'", "'flood-stderr'", "'flood-effects'"] {
         let reply = act(flood, "limits.output = '64KiB'\nlimits.fuel = 5_000_000");

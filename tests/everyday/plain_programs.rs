@@ -85,6 +85,28 @@ fn a_preview1_module_keeps_its_exact_exit_code() {
 }
 
 #[test]
+fn a_go_program_runs_only_if_the_end_of_its_data_is_found_once() {
+    let bounds = [200u64, 300, 300, 400, 400, 500, 500, 600, 600, 600, 600, 100];
+    let run = |words: &[u64]| {
+        let data: String =
+            words.iter().flat_map(|word| word.to_le_bytes()).map(|byte| format!("\\{byte:02x}")).collect();
+        let module = format!(
+            r#"(module (memory (export "memory") 1) (data (i32.const 0) "{data}" "_rt0_wasm_wasip1\00")
+                (func (export "_start") (if (i32.ne (i32.load (i32.const 80)) (i32.const 0x30000))
+                    (then unreachable))))"#
+        );
+        let world = World::new();
+        world.write("go.wasm", wat::parse_str(module).unwrap());
+        world.run_with(&["go.wasm"], &bash("ls"))
+    };
+    run(&bounds).assert_pass();
+    let with_another_field = [&bounds[..11], &[700, 100]].concat();
+    for unknown in [&[][..], &with_another_field, &bounds.repeat(2)] {
+        run(unknown).assert_blocked("a Go program whose memory layout hookcell does not know");
+    }
+}
+
+#[test]
 fn a_preview1_module_gets_the_same_view_of_files() {
     let world = World::new();
     std::os::unix::fs::symlink(world.write(".env", "classified"), world.path("note")).unwrap();

@@ -113,9 +113,10 @@ fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result
     let started = Instant::now();
     let (budget, deadline, event_name) = (call.budget, call.deadline, call.event.name().to_string());
     let runtime = runtime_for(&call.hook)?;
+    let max_transfer = call.max_transfer();
     let access = Access::new(call, entry == Entry::PlainProgram);
     let mut store = Store::new(linked.engine(), State { access, limiter: Limiter { limit: budget.memory, used: 0 } });
-    set_limits(&mut store, &budget, deadline)?;
+    set_limits(&mut store, budget.fuel, max_transfer, deadline)?;
 
     let ending =
         runtime.block_on(async { tokio::time::timeout_at(deadline.into(), enter(&mut store, linked, entry)).await });
@@ -147,17 +148,17 @@ fn runtime_for(hook: &Hook) -> std::io::Result<tokio::runtime::Runtime> {
 }
 
 /// Instantiating already runs guest code, so every limit is set before it.
-fn set_limits(store: &mut Store<State>, budget: &Budget, deadline: Instant) -> wasmtime::Result<()> {
+fn set_limits(store: &mut Store<State>, fuel: u64, max_transfer: usize, deadline: Instant) -> wasmtime::Result<()> {
     store.limiter(|state| &mut state.limiter);
     store.set_max_component_handles(2 * MAX_HANDLES);
-    store.set_hostcall_fuel(budget.output.max(1 << 20));
+    store.set_hostcall_fuel(max_transfer);
     // A host call can do much for little fuel.
     store.call_hook(move |_, transition| match transition.exiting_host() && Instant::now() >= deadline {
         true => Err(Trap::Interrupt.into()),
         false => Ok(()),
     });
     store.fuel_async_yield_interval(Some(FUEL_BETWEEN_CHECKS))?;
-    store.set_fuel(budget.fuel)
+    store.set_fuel(fuel)
 }
 
 async fn enter(store: &mut Store<State>, linked: &InstancePre<State>, entry: Entry) -> wasmtime::Result<Ending> {
@@ -204,6 +205,10 @@ fn crash(error: &wasmtime::Error, budget: &Budget) -> Failure {
         Some(trap) => format!("crashed ({trap})"),
         None if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) => {
             format!("held more than {MAX_HANDLES} files and other handles open")
+        }
+        // Wasmtime keeps the type of this error to itself.
+        None if error.root_cause().to_string().contains("fuel allocated for hostcalls") => {
+            format!("handed over more than its {} of output at once (`limits.output`)", Size(budget.output as u64))
         }
         None => error.root_cause().to_string(),
     };

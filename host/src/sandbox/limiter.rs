@@ -11,9 +11,13 @@ pub struct Limiter {
 }
 
 impl Limiter {
-    /// Traps, where a refusal would let a guard carry on without the memory that it needed.
-    fn grow(&mut self, bytes: u64) -> Result<bool> {
-        let used = self.used.saturating_add(bytes);
+    /// Traps, where a refusal would let a guard carry on without the memory that it needed. Growth past the plugin's
+    /// own `maximum` never happens, so it is not counted.
+    fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit_bytes: usize) -> Result<bool> {
+        if maximum.is_some_and(|maximum| desired > maximum) {
+            return Ok(false);
+        }
+        let used = self.used.saturating_add(desired.saturating_sub(current).saturating_mul(unit_bytes) as u64);
         ensure!(used <= self.limit, "needed more than its {} of memory (`limits.memory`)", Size(self.limit));
         self.used = used;
         Ok(true)
@@ -21,12 +25,12 @@ impl Limiter {
 }
 
 impl ResourceLimiter for Limiter {
-    fn memory_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
-        self.grow(desired.saturating_sub(current) as u64)
+    fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> Result<bool> {
+        self.grow(current, desired, maximum, 1)
     }
 
-    fn table_growing(&mut self, current: usize, desired: usize, _maximum: Option<usize>) -> Result<bool> {
-        self.grow(desired.saturating_sub(current).saturating_mul(size_of::<usize>()) as u64)
+    fn table_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> Result<bool> {
+        self.grow(current, desired, maximum, size_of::<usize>())
     }
 
     // Python links a module for each of its native libraries.

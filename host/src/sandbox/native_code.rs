@@ -1,5 +1,6 @@
 //! A plugin's compiled code: from this user's cache, or else compiled now and put there.
 
+use std::fs;
 use std::time::Instant;
 
 use anyhow::{Error, Result};
@@ -25,7 +26,12 @@ pub fn load(
         let path = plugins.cache?.get(&entry)?;
         // SAFETY: `Cache` gives only files that this user's hookcell wrote, in a folder that nobody else can change,
         // and replaces them by renaming, never in place.
-        unsafe { Component::deserialize_file(engine, path) }.ok()
+        unsafe {
+            // On a filesystem that is mounted `noexec`, only a copy can run.
+            Component::deserialize_file(engine, &path)
+                .or_else(|_| Component::deserialize(engine, fs::read(&path)?))
+                .ok()
+        }
     };
     if let Some(component) = cached() {
         return Ok(component);

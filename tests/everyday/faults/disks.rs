@@ -73,6 +73,17 @@ fn a_command_that_cannot_write_says_why_and_changes_nothing() {
 }
 
 #[test]
+fn a_cache_that_is_mounted_noexec_still_saves_compiling() {
+    let world = furnished(World::with_empty_cache());
+    let mounted = Mounted::new(&world, r#"mount -t tmpfs -o noexec,mode=700 tmpfs "$0""#, "~/.cache/hookcell");
+    let entries = || {
+        assert_guarded(|event| mounted.run(event));
+        mounted.execute("sh", &["-c", "ls -i ~/.cache/hookcell/*.cwasm"], b"").assert_success().stdout.clone()
+    };
+    assert_eq!(entries(), entries());
+}
+
+#[test]
 fn verdicts_stand_when_the_cache_or_the_log_cannot_be_written() {
     let world = furnished(World::with_empty_cache());
     assert_guarded(|event| world.run(event));
