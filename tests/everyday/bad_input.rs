@@ -141,7 +141,7 @@ fn an_unreadable_output_is_kept_from_the_model_only_if_a_hook_masks_output() {
 fn a_plugin_on_the_command_line_is_told_the_flag_that_it_lacks() {
     let (world, after_tool) = (World::new(), named("PostToolUse.Bash"));
     let event = events::with(after_tool, json!({ "tool_response": { "stdout": "PASSWORD=sunshine" } }));
-    world.run_with(&["builtin:redact"], &event).assert_notice(r#"`--grant 'powers=["rewrite"]'`"#);
+    assert_contains(&world.run_with(&["builtin:redact"], &event).message(), r#"`--grant 'powers=["rewrite"]'`"#);
     let granted = world.run_with(&["builtin:redact", "--grant", r#"powers=["rewrite"]"#], &event);
     assert_eq!(granted.specific("updatedToolOutput")["stdout"], "PASSWORD=[redacted]");
 }

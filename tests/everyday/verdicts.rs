@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::harness::events::{self, bash, named};
 use crate::harness::guests::probe;
-use crate::harness::{World, assert_contains};
+use crate::harness::manifests::probe_with;
+use crate::harness::{Reply, World, assert_contains};
 
 #[test]
 fn with_no_config_the_default_guard_denies_a_dangerous_command() {
@@ -94,6 +95,28 @@ fn output_is_replaced_in_the_tools_shape_or_withheld() {
         assert_contains(output(broken, "PostToolUse.Bash")["stdout"].as_str().unwrap(), "withheld");
     }
     assert_contains(output("config.fail = ''", "PostToolUse.mcp")[0]["text"].as_str().unwrap(), "withheld");
+}
+
+#[test]
+fn an_output_that_was_to_be_masked_is_withheld_but_not_on_a_strangers_word() {
+    let world = World::new();
+    let printing = |text| events::with(named("PostToolUse.Bash"), json!({ "tool_response": { "stdout": text } }));
+    let (leak, redact) = (printing("PASSWORD=hunter2hunter2"), "[hooks.redact]\nplugin = 'builtin:redact'\n");
+    let assert_withheld = |reply: Reply, cause| {
+        assert_contains(reply.specific("updatedToolOutput")["stdout"].as_str().unwrap(), "withheld");
+        assert_contains(&reply.message(), cause);
+    };
+    let after_a_deny = probe("earlier", "config.deny = 'no'") + redact;
+    for config in [&after_a_deny, redact, &format!("{redact}on-error = 'warn'")] {
+        assert_withheld(world.configure(config).run(&leak), "powers = [\"rewrite\"]");
+    }
+    world.run(&printing("nothing to hide")).assert_pass();
+    world.configure(&format!("{redact}mode = 'monitor'")).run(&leak).assert_pass();
+    assert_withheld(world.probe("config.output = 1\ngrant.powers = ['rewrite']\non-error = 'warn'", &leak), "shape");
+
+    world.write("asks.wasm", probe_with("name = 'asks'\nversion = '1'\ngrant.powers = ['rewrite']"));
+    world.configure("[hooks.asks]\nplugin = '$PROJECT/asks.wasm'\nconfig.output.stdout = 'masked'");
+    world.run(&leak).assert_notice("the model gets the tool's output unchanged");
 }
 
 #[test]

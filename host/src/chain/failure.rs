@@ -11,14 +11,29 @@ const STDERR_TAIL_BYTES: usize = 2 << 10;
 pub(super) const SHOWN_REFUSALS: usize = 3;
 const SHOWN_FRAMES: usize = 16;
 
-/// Whether the hook stands between this event's output and the model.
+/// Whether this event's output must not reach the model unless the hook has seen it.
 pub fn withholds_on_failure(hook: &Hook, event: &Event) -> bool {
-    event.name() == "PostToolUse"
-        && hook.may(Power::Rewrite)
-        && hook.on_error == OnError::Block
-        && hook.mode == Mode::Enforce
+    hook.may(Power::Rewrite) && hook.on_error == OnError::Block && stands_before_model(hook, event)
 }
 
+fn stands_before_model(hook: &Hook, event: &Event) -> bool {
+    event.name() == "PostToolUse" && hook.mode == Mode::Enforce && !hook.background
+}
+
+/// Whether its word can keep an output from the model. A bundled plugin that lacks the power it asks for is set up
+/// wrong, and is no stranger whom this would give a power.
+fn masks(hook: &Hook) -> bool {
+    let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+    let asks = || manifest.is_some_and(|manifest| manifest.grant.powers.contains(&Power::Rewrite));
+    hook.may(Power::Rewrite) || hook.source.is_builtin() && asks()
+}
+
+/// A deny after a tool does not hide its output, so whatever masks that must still run.
+pub(super) fn outlasts_deny(hook: &Hook, event: &Event) -> bool {
+    hook.on_error == OnError::Warn || stands_before_model(hook, event) && masks(hook)
+}
+
+/// `run` still has the answer that the plugin gave, if it gave one.
 pub(super) fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) -> Answer {
     let mut detail = format!("failed: {}", text::clean(&failure.cause, text::MAX_MESSAGE_BYTES / 4));
     let stderr = &run.printed.stderr[run.printed.stderr.len().saturating_sub(STDERR_TAIL_BYTES)..];
@@ -42,9 +57,21 @@ pub(super) fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) 
         let notice =
             Answer::notice(format!("{message}\nSo the tool's output was withheld. {}", way_out(hook, failure)));
         Answer { output: Some(Output::Withheld), ..notice }
-    } else {
+    } else if !found_something_to_mask(hook, event, run) {
         Answer::notice(message)
+    } else if masks(hook) {
+        // Whatever `on-error` says: this output is known to hold what the model must not see.
+        Answer {
+            output: Some(Output::Withheld),
+            ..Answer::notice(format!("{message}\nSo the tool's output was withheld."))
+        }
+    } else {
+        Answer::notice(format!("{message}\nSo the model gets the tool's output unchanged."))
     }
+}
+
+fn found_something_to_mask(hook: &Hook, event: &Event, run: &Run) -> bool {
+    stands_before_model(hook, event) && run.answer.as_ref().is_ok_and(|given| given.output.is_some())
 }
 
 fn way_out(hook: &Hook, failure: &Failure) -> String {

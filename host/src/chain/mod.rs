@@ -15,7 +15,7 @@ pub use failure::{of_host, panic_message, withholds_on_failure};
 pub use several::Judgements;
 
 use crate::capability::Scene;
-use crate::hook::{Answer, Event, Hook, Layer, Mode, OnError, Output, Power, Role, text};
+use crate::hook::{Answer, Event, Hook, Layer, Mode, Output, Power, Role, text};
 use crate::sandbox::{Run, Sandbox};
 
 /// What the hooks made of an event.
@@ -113,8 +113,9 @@ impl Chain<'_> {
         let reviewed = run.answer.clone().and_then(|answer| Ok(script::review(hook, &self.scene, &run.trace, answer)?));
         let allowed = reviewed.and_then(|answer| Ok(powers::allow(hook, event, answer)?));
         let (mut answer, rewritten) = allowed.unwrap_or_else(|failure| {
-            run.answer = Err(failure.clone());
-            (failure::of_hook(hook, event, &failure, &run), None)
+            let answer = failure::of_hook(hook, event, &failure, &run);
+            run.answer = Err(failure);
+            (answer, None)
         });
         answer.messages.extend(self.sandbox.plugins.staleness(hook).map(|notice| text::labelled(&hook.name, &notice)));
         // A hook that failed, or was killed, has not had its turn.
@@ -137,15 +138,13 @@ impl Chain<'_> {
 
     fn without_running(&self, hook: &Hook, so_far: &Judgement) -> Option<Outcome> {
         let event = &so_far.event;
-        // A deny after a tool does not hide its output, so whatever masks that must still run.
-        let outlasts_deny = hook.on_error == OnError::Warn || withholds_on_failure(hook, event);
-        // Nor does it undo anything there, so a lower layer must not use one to silence a higher.
+        // Only on a guarded action does a deny undo anything, so elsewhere a lower layer cannot silence a higher.
         let is_silenced =
             |step: &Step| step.denies() && (event.kind().role == Role::Guarded || step.hook.layer <= hook.layer);
         if let Some(reason) = hook.reason_to_skip(event) {
             Some(Outcome::Skipped(reason))
         } else if so_far.answer.verdict.is_deny()
-            && !outlasts_deny
+            && !failure::outlasts_deny(hook, event)
             && !hook.background
             && so_far.steps.iter().any(is_silenced)
         {
