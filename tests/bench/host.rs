@@ -1,16 +1,15 @@
 //! What hookcell itself costs.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
-use crate::harness::{events, repository};
+use crate::harness::{HOOKCELL, events, repository, tools};
 use crate::measure::{Row, table};
 use crate::{Bench, GUARDS_OFF, PYTHON, source_text, write_of};
 
 /// `count` hooks that each run the smallest Rust plugin.
-fn rust_plugins(count: usize) -> String {
+pub fn rust_plugins(count: usize) -> String {
     (0..count).map(|index| format!("[hooks.guard{index}]\nplugin = '$GUESTS/guard.wasm'\n")).collect()
 }
 
@@ -27,6 +26,17 @@ pub fn small_event(bench: &mut Bench) {
     table("A small event", rows);
 }
 
+pub fn after_reboot(bench: &mut Bench) {
+    let event = events::named("PreToolUse.Bash");
+    let rows = vec![
+        bench.floor(&event),
+        bench.configured("No hook matches", "", &events::named("PostToolUse.Bash")).read_from_disk(),
+        bench.configured("One Rust plugin", &(rust_plugins(1) + GUARDS_OFF), &event).read_from_disk(),
+        bench.configured("Both default guards", "", &event).read_from_disk(),
+    ];
+    table("A small event, the binary read back from disk", rows);
+}
+
 pub fn large_inputs(bench: &mut Bench) {
     for (size, bytes) in [("100 KB", 100_000), ("10 MB", 10_000_000)] {
         let (event, world) = (write_of(bytes), bench.world());
@@ -35,6 +45,7 @@ pub fn large_inputs(bench: &mut Bench) {
         let rows = vec![
             Row::new("`guard.py`", script, &world.payload(&event)),
             bench.configured("Both default guards", "", &event),
+            bench.configured("One Rust plugin", &(rust_plugins(1) + GUARDS_OFF), &event),
             bench.configured("Twenty Rust plugins", &(rust_plugins(20) + GUARDS_OFF), &event),
         ];
         table(&format!("A {size} Write"), rows);
@@ -75,6 +86,14 @@ pub fn layers(bench: &mut Bench) {
         ];
         table(&format!("{title}, with five hooks"), rows);
     }
+
+    let floor = bench.floor(&events::bash("ls"));
+    let world = bench.world();
+    let mut hookcell = world.command(HOOKCELL);
+    tools::succeed(hookcell.args(["add", "--yes", "--scope", "managed", &format!("{guests}/guard.wasm")]));
+    let mut stage = world.command(HOOKCELL);
+    stage.arg("stage");
+    table("As an administrator", vec![floor, Row::new("`stage`", stage, b"")]);
 }
 
 pub fn load(bench: &mut Bench) {
@@ -82,41 +101,4 @@ pub fn load(bench: &mut Bench) {
     let logging = bench.world().configure(GUARDS_OFF).add_builtin("audit-log", "").row("`audit-log`", &event);
     let rows = [bench.floor(&event), bench.configured("Both default guards", "", &event), logging];
     table("64 calls at once", rows.map(|row| row.at_once(64)).into());
-
-    let warm = bench.configured("Warm", "", &event);
-    let world = bench.world();
-    let cache = world.cache();
-    let cold = world.row("First call after an upgrade", &event).after(move || _ = fs::remove_dir_all(&cache));
-    table("Both default guards", vec![warm, cold]);
-}
-
-pub fn commands(bench: &mut Bench) {
-    let mut rows = vec![bench.floor(&events::bash("ls"))];
-    let world = bench.world();
-    world.hookcell(&["install"]).assert_success();
-    world.trust(&rust_plugins(1)).run(&events::bash("git reset --hard"));
-    fill_log(&world.path("~/.local/share/hookcell/log"));
-    rows.push(world.row("`run`, logging a deny", &events::bash("git reset --hard")));
-    for command in [
-        "explain --bash ls",
-        "list",
-        "inspect builtin:lint",
-        "install",
-        "trust --yes",
-        "doctor",
-        "log",
-        "log --summary",
-    ] {
-        let words: Vec<_> = command.split(' ').collect();
-        rows.push(Row::new(&format!("`{command}`"), world.hookcell_command(&words), b""));
-    }
-    table("Commands, with a full log", rows);
-}
-
-/// Fills each of the log's five files with copies of its first line.
-fn fill_log(folder: &Path) {
-    let line = fs::read_to_string(folder.join("decisions.jsonl")).unwrap();
-    for age in ["", ".1", ".2", ".3", ".4"] {
-        fs::write(folder.join(format!("decisions{age}.jsonl")), line.repeat(7_500_000 / line.len())).unwrap();
-    }
 }

@@ -1,10 +1,14 @@
 //! `cargo bench [GROUP…]` prints the tables of `docs/performance.md`.
 
+mod commands;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod host;
 mod measure;
 mod plugins;
+#[path = "../full/distribution/registry.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod registry;
 
 use serde_json::{Value, json};
 
@@ -18,14 +22,19 @@ const PYTHON: &str = "/usr/bin/python3";
 
 type Group = fn(&mut Bench);
 
-const GROUPS: [(&str, Group); 8] = [
+const GROUPS: [(&str, Group); 13] = [
     ("host", host::small_event),
+    ("reboot", host::after_reboot),
     ("large", host::large_inputs),
     ("layers", host::layers),
     ("load", host::load),
-    ("commands", host::commands),
+    ("reporting", commands::reporting),
+    ("changing", commands::changing),
+    ("publishing", commands::publishing),
     ("guards", plugins::guards),
-    ("bundled", plugins::bundled),
+    ("bundled", |bench| plugins::bundled(bench, "1 KB", 500)),
+    ("bundled-medium", |bench| plugins::bundled(bench, "100 KB", 100_000)),
+    ("bundled-large", |bench| plugins::bundled(bench, "10 MB", 10_000_000)),
     ("scripts", plugins::scripts),
 ];
 

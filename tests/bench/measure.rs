@@ -1,17 +1,30 @@
 //! Times whole processes, from spawn to exit, taking turns so that all feel the same noise.
 
+use std::ffi::OsStr;
+use std::fs::{self, File};
 use std::io::Write;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use crate::harness::{feed, repository, scratch, tools};
+use crate::harness::{HOOKCELL, feed, repository, scratch, tools};
 
 /// A table runs until it has this many rounds, or has the fewest and its time is up.
 const ROUNDS: std::ops::RangeInclusive<usize> = 9..=1000;
 const TABLE_TIME: Duration = Duration::from_secs(5);
+
+/// A copy, as `cargo install` makes one. The kernel caches the linker's own output in smaller pieces.
+static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| copy_of_hookcell("installed"));
+
+static EVICTED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = copy_of_hookcell("evicted");
+    File::open(&program).unwrap().sync_all().unwrap();
+    tools::succeed(Command::new("dd").args(["iflag=nocache", "count=0"]).arg(format!("if={}", program.display())));
+    program
+});
 
 pub struct Row {
     label: String,
@@ -23,7 +36,10 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(label: &str, command: Command, payload: &[u8]) -> Self {
+    pub fn new(label: &str, mut command: Command, payload: &[u8]) -> Self {
+        if command.get_program() == HOOKCELL {
+            command = with_program(&command, [INSTALLED.as_os_str()]);
+        }
         Self { label: label.into(), command, payload: payload.into(), setup: Box::new(|| {}), times: Vec::new() }
     }
 
@@ -31,27 +47,22 @@ impl Row {
         Self { setup: Box::new(setup), ..self }
     }
 
-    /// The same call from a shell, which starts `count` of them at once and waits for all.
-    pub fn at_once(mut self, count: usize) -> Self {
-        let event = self.command.get_current_dir().unwrap().join("event.json");
-        std::fs::write(&event, &self.payload).unwrap();
-        let script = format!(r#"for _ in {}; do "$@" <"$0" & done; wait"#, "x ".repeat(count));
-        self.command = self.wrapped(Command::new("sh").args(["-c", &script]).arg(event));
-        self
+    /// The same call, with a binary that the kernel must first read from disk, as after a reboot.
+    pub fn read_from_disk(self) -> Self {
+        Self { command: with_program(&self.command, [EVICTED.as_os_str()]), ..self }
     }
 
-    /// This row's command as the last arguments of `wrapper`.
-    fn wrapped(&self, wrapper: &Command) -> Command {
-        let mut wrapped = Command::new(wrapper.get_program());
-        wrapped.args(wrapper.get_args()).arg(self.command.get_program()).args(self.command.get_args()).env_clear();
-        wrapped.envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        wrapped.current_dir(self.command.get_current_dir().unwrap());
-        wrapped
+    /// The same call from a shell, which starts `count` of them at once and waits for all.
+    pub fn at_once(self, count: usize) -> Self {
+        let event = self.command.get_current_dir().unwrap().join("event.json");
+        fs::write(&event, &self.payload).unwrap();
+        let script = format!(r#"for _ in {}; do "$@" <"$0" & done; wait"#, "x ".repeat(count));
+        let words = ["sh".as_ref(), "-c".as_ref(), script.as_ref(), event.as_ref(), self.command.get_program()];
+        Self { command: with_program(&self.command, words), ..self }
     }
 
     /// The event arrives on a socket, as from the real client.
-    fn time_once(&mut self) {
-        (self.setup)();
+    fn time_once(&mut self) -> Duration {
         let (mut ours, theirs) = UnixStream::pair().unwrap();
         self.command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
@@ -61,13 +72,23 @@ impl Row {
         let _ = ours.write_all(&self.payload);
         drop(ours);
         let status = child.wait().unwrap();
-        self.times.push(started.elapsed());
+        let time = started.elapsed();
         assert!(matches!(status.code(), Some(0 | 2)), "{}: {status}", self.label);
+        time
     }
 
-    /// Also the first call, which compiles. A hook that fails is quick, so that is checked for.
+    /// One call with no compiled code in the cache, as after an upgrade.
+    fn time_cold(&mut self) -> Duration {
+        (self.setup)();
+        let home = self.command.get_envs().find_map(|(name, value)| value.filter(|_| name == "HOME"));
+        let _ = fs::remove_dir_all(Path::new(home.unwrap()).join(".cache/hookcell"));
+        self.time_once()
+    }
+
+    /// A hook that fails is quick, so that is checked for.
     fn peak_megabytes(&self) -> f64 {
-        let mut measured = self.wrapped(&Command::new(compiled("tests/bench/peak.c")));
+        let measurer = compiled("tests/bench/peak.c");
+        let mut measured = with_program(&self.command, [measurer.as_os_str(), self.command.get_program()]);
         let [_, warm] = [(); 2].map(|()| {
             (self.setup)();
             feed(&mut measured, &self.payload)
@@ -84,6 +105,7 @@ impl Row {
 
 /// Prints a Markdown table, in which each ratio is to the first row.
 pub fn table(title: &str, mut rows: Vec<Row>) {
+    let colds: Vec<_> = rows.iter_mut().map(Row::time_cold).collect();
     let peaks: Vec<_> = rows.iter().map(Row::peak_megabytes).collect();
     let started = Instant::now();
     let mut rounds = 0;
@@ -91,19 +113,37 @@ pub fn table(title: &str, mut rows: Vec<Row>) {
         // A row's time depends a little on which ran before it.
         let mut order: Vec<_> = rows.iter_mut().collect();
         fastrand::shuffle(&mut order);
-        order.into_iter().for_each(Row::time_once);
+        for row in order {
+            (row.setup)();
+            let time = row.time_once();
+            row.times.push(time);
+        }
         rounds += 1;
     }
     rows.iter_mut().for_each(|row| row.times.sort());
-    println!("\n| {title} ({rounds} rounds) | Ratio | Median, ms | p99, ms | Peak, MB |\n|---|--:|--:|--:|--:|");
-    for (row, peak) in rows.iter().zip(peaks) {
-        let (median, p99) = (row.milliseconds_at(0.5), row.milliseconds_at(0.99));
-        println!(
-            "| {} | {:.2} | {median:.2} | {p99:.2} | {peak:.0} |",
-            row.label,
-            median / rows[0].milliseconds_at(0.5)
-        );
+    println!("\n| {title} ({rounds} rounds) | Ratio | Median, ms | p99, ms | Cold, ms | Peak, MB |");
+    println!("|---|--:|--:|--:|--:|--:|");
+    for ((row, cold), peak) in rows.iter().zip(colds).zip(peaks) {
+        let (median, p99, cold) = (row.milliseconds_at(0.5), row.milliseconds_at(0.99), cold.as_secs_f64() * 1e3);
+        let ratio = median / rows[0].milliseconds_at(0.5);
+        println!("| {} | {ratio:.2} | {median:.2} | {p99:.2} | {cold:.0} | {peak:.0} |", row.label);
     }
+}
+
+/// `command` with `words` in place of its program.
+fn with_program<const N: usize>(command: &Command, words: [&OsStr; N]) -> Command {
+    let mut changed = Command::new(words[0]);
+    changed.args(&words[1..]).args(command.get_args()).current_dir(command.get_current_dir().unwrap()).env_clear();
+    changed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    changed
+}
+
+fn copy_of_hookcell(folder: &str) -> PathBuf {
+    let copy = scratch().join(folder).join("hookcell");
+    fs::create_dir_all(copy.parent().unwrap()).unwrap();
+    let _ = fs::remove_file(&copy);
+    fs::copy(HOOKCELL, &copy).unwrap();
+    copy
 }
 
 /// A C program of the repository, built as anyone would build it.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::servers::HttpServer;
 use crate::harness::{events, tools};
 use crate::measure::{Row, table};
-use crate::{Bench, GUARDS_OFF, PYTHON, source_text};
+use crate::{Bench, GUARDS_OFF, PYTHON, source_text, write_of};
 
 const EVERYDAY_COMMAND: &str = r#"cd "$(git rev-parse --show-toplevel)" && for f in src/*.rs; do grep -n TODO "$f" | head -5; done; cargo test 2>&1 | tail"#;
 
@@ -32,10 +32,14 @@ pub fn guards(bench: &mut Bench) {
     table("Both default guards on", rows);
 }
 
-pub fn bundled(bench: &mut Bench) {
-    let (before, after) = (events::named("PreToolUse.Bash"), events::named("PostToolUse.Bash"));
+/// Each event carries `bytes` of text, where its plugin is most likely to look.
+pub fn bundled(bench: &mut Bench, size: &str, bytes: usize) {
+    let text = source_text(bytes);
+    let event = |name, fields| events::with(events::named(name), fields);
+    let before = write_of(bytes);
+    let after = event("PostToolUse.Bash", json!({ "tool_response": { "stdout": text, "stderr": "" } }));
     let server = HttpServer::saying("");
-    let script = json!({ "tool_input": { "file_path": "/home/dev/project/notes.sh", "content": "" } });
+    let script = json!({ "tool_input": { "file_path": "/home/dev/project/notes.sh", "content": text } });
     let forward = format!(
         "[hooks.forward]\nplugin = 'builtin:forward'\nconfig.url = {0:?}\ngrant.http = [{0:?}]\n",
         server.url("/")
@@ -51,28 +55,17 @@ pub fn bundled(bench: &mut Bench) {
         rows.push(Row::new(&format!("`{name}`{aside}"), command, &world.payload(&event)));
     };
     add("audit-log", "", "", before.clone());
-    add("backup", "", ", nothing to copy", events::bash("git commit"));
-    add("prompt-guard", "", "", events::named("UserPromptSubmit"));
+    add("backup", "", ", nothing to copy", events::bash(&format!("git commit -F - <<'END'\n{text}\nEND")));
+    add("prompt-guard", "", "", event("UserPromptSubmit", json!({ "prompt": text })));
     add("rate-limit", "config = { calls = 100, window = '1s' }", "", before.clone());
     add("redact", "", "", after.clone());
     add("role-gate", "", "", before.clone());
     add("tool-timing", "", "", after.clone());
-    add("lint", "", ", which runs a program", events::with(events::named("PostToolUse.Write"), script));
-    add("notify", "", ", which runs a program", events::named("Stop"));
-    add("session-context", "", ", which runs a program", events::named("SessionStart"));
+    add("lint", "", ", which runs a program", event("PostToolUse.Write", script));
+    add("notify", "", ", which runs a program", event("Stop", json!({ "last_assistant_message": text })));
+    add("session-context", "", ", which runs a program", event("SessionStart", json!({ "session_title": text })));
     rows.push(bench.configured("`forward`, to loopback", &(forward + GUARDS_OFF), &before));
-    table("A bundled plugin", rows);
-
-    let output =
-        |bytes| events::with(after.clone(), json!({ "tool_response": { "stdout": source_text(bytes), "stderr": "" } }));
-    let mut rows = vec![bench.floor(&before)];
-    for name in ["redact", "audit-log"] {
-        let world = bench.world().configure(GUARDS_OFF).add_builtin(name, "");
-        for (size, bytes) in [("100 KB", 100_000), ("10 MB", 10_000_000)] {
-            rows.push(world.row(&format!("`{name}`, {size}"), &output(bytes)));
-        }
-    }
-    table("The plugins that read all of a tool's output", rows);
+    table(&format!("A bundled plugin, on {size}"), rows);
 }
 
 pub fn scripts(bench: &mut Bench) {
