@@ -34,12 +34,19 @@ fn tune_static_link() -> Result<()> {
 /// Puts the functions that a call runs side by side, so that few page faults bring them all in.
 fn group_hot_functions() -> Result<()> {
     println!("cargo::rerun-if-changed=hot-functions.txt");
-    let mut sections = String::from("*libc.a:*(.text .text.*)\n");
-    for prefix in fs::read_to_string("hot-functions.txt")?.lines().filter(|line| !line.starts_with('#')) {
-        writeln!(sections, "*(.text.{prefix}* .text.unlikely.{prefix}*)")?;
+    let list = fs::canonicalize("hot-functions.txt")?;
+    // The C library's functions are listed by name, and go first in `.text`. Ours are patterns, which need a script.
+    println!("cargo::rustc-link-arg-bins=-Xlinker");
+    println!("cargo::rustc-link-arg-bins=--symbol-ordering-file={}", list.display());
+    println!("cargo::rustc-link-arg-bins=-Wl,--no-warn-symbol-ordering");
+    let (mut code, mut tables) = (String::new(), String::new());
+    for pattern in fs::read_to_string(list)?.lines().filter(|line| line.ends_with('*')) {
+        writeln!(code, "*(.text.{pattern} .text.unlikely.{pattern})")?;
+        writeln!(tables, "*(.rodata.{pattern})")?;
     }
+    let group = |name, inputs| format!("SECTIONS {{ .{name}.hot : {{\n{inputs}}} }} INSERT BEFORE .{name};\n");
     let script = PathBuf::from(env::var("OUT_DIR")?).join("hot-functions.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{sections}}} }} INSERT BEFORE .text;\n"))?;
+    fs::write(&script, group("text", code) + &group("rodata", tables))?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }

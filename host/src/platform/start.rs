@@ -5,24 +5,32 @@ use std::fs::File;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::stdio;
 
-// The entry point that `build.rs` picks for a static PIE. The C library is about to relocate every page of our
-// constant data; one `madvise(MADV_POPULATE_WRITE)` copies them sooner than a fault for each. If the kernel is too old
-// for that, nothing is lost.
+// The entry point that `build.rs` picks for a static PIE. It gives the kernel two pieces of advice, and loses nothing
+// where the kernel is too old for them.
 #[cfg(prefaulting_entry)]
 std::arch::global_asm!(
     ".globl hookcell_entry",
-    "hookcell_entry:",
-    "mov r8, rdx",
-    "lea rdi, [rip + __init_array_start]",
+    ".macro advise start, end, advice",
+    "lea rdi, [rip + \\start]",
     "and rdi, -4096",
-    "lea rsi, [rip + __bss_start]",
+    "lea rsi, [rip + \\end]",
     "sub rsi, rdi",
-    "mov edx, {advice}",
+    "mov edx, \\advice",
     "mov eax, {madvise}",
     "syscall",
+    ".endm",
+    ".pushsection .text.hookcell_entry, \"ax\"",
+    "hookcell_entry:",
+    "mov r8, rdx",
+    // Code that is read from disk in huge pages is cheaper to map, for every later call too.
+    "advise __ehdr_start, etext, {huge_pages}",
+    // The C library is about to relocate all constant data. One call copies it sooner than a fault for each page.
+    "advise __init_array_start, __bss_start, {populate}",
     "mov rdx, r8",
     "jmp _start",
-    advice = const libc::MADV_POPULATE_WRITE,
+    ".popsection",
+    huge_pages = const libc::MADV_HUGEPAGE,
+    populate = const libc::MADV_POPULATE_WRITE,
     madvise = const libc::SYS_madvise,
 );
 
