@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::harness::events::{self, bash, named};
 use crate::harness::guests::{self, probe};
+use crate::harness::manifests::probe_with;
 use crate::harness::{World, assert_contains, feed};
 
 const DANGEROUS: &str = "git reset --hard";
@@ -58,10 +59,7 @@ fn plugins_on_the_command_line_replace_all_but_managed_hooks() {
 fn a_manifest_decides_when_a_plugin_runs_and_grants_nothing() {
     let world = World::new();
     let manifest = "name = 'p'\nversion = '1'\nevents = ['Stop']\non-error = 'warn'\ngrant.powers = ['context']";
-    let mut wasm = fs::read(guests::folder().join("probe.wasm")).unwrap();
-    let section = wasm_encoder::CustomSection { name: "hookcell-manifest".into(), data: manifest.as_bytes().into() };
-    wasm_encoder::ComponentSection::append_to_component(&section, &mut wasm);
-    world.write("~/.config/hookcell/p.wasm", wasm);
+    world.write("~/.config/hookcell/p.wasm", probe_with(manifest));
     world.configure("[hooks.p]\nplugin = './p.wasm'\nconfig.context = 'psst'");
     world.run(&bash("ls")).assert_pass();
     world.run(&named("Stop")).assert_notice("context was dropped");

@@ -14,17 +14,23 @@ pub fn difference(old: &Hook, new: &Hook) -> Difference {
         let (old, new) = (words(old), words(new));
         field(label, (old != new).then(|| format!("{new} (before: {old})")))
     };
-    let beyond = |lines: Vec<String>, others: Vec<String>| -> Vec<_> {
-        lines.into_iter().filter(|line| !others.contains(line)).collect()
-    };
     let asks = [
         changed("Runs", &when),
         changed("Failure", &|hook| on_failure(hook.on_error).into()),
         changed("Limits", &|hook| limits(&hook.limits).unwrap_or("the defaults".into())),
-        field("May now", beyond(allows(&new.grants), allows(&old.grants))),
+        field("May now", gained(old, new)),
     ]
     .concat();
-    let dropped = field("Gives up", beyond(allows(&old.grants), allows(&new.grants)));
+    let dropped = field("Gives up", gained(new, old));
     let cautions = warnings(beyond(cautions(&new.grants), cautions(&old.grants)));
     Difference { needs_consent: !asks.is_empty(), text: asks + &dropped + &cautions }
+}
+
+/// What `new` may do and `old` may not.
+pub fn gained(old: &Hook, new: &Hook) -> Vec<String> {
+    beyond(allows(&new.grants), allows(&old.grants))
+}
+
+fn beyond(lines: Vec<String>, others: Vec<String>) -> Vec<String> {
+    lines.into_iter().filter(|line| !others.contains(line)).collect()
 }

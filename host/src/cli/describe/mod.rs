@@ -10,7 +10,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 pub use self::cautions::cautions;
-pub use self::difference::difference;
+pub use self::difference::{difference, gained};
 pub use self::grants::allows;
 use super::terminal::{BOLD, DIM, WARN};
 use crate::hook::{Hook, Limits, Mode, OnError, text};

@@ -16,9 +16,8 @@ pub fn in_words(old: &[Hook], new: &[Hook]) -> String {
             None => writeln!(words, "{GOOD}New:{GOOD:#} {}\n", describe::hook(hook)),
             Some(before) if all_about(before) == all_about(hook) => continue,
             Some(before) => {
-                let allowed = describe::allows(&before.grants);
-                let newly = describe::allows(&hook.grants).into_iter().filter(|it| !allowed.contains(it));
-                writeln!(words, "{WARN}Changed:{WARN:#} {}\n{}", describe::hook(hook), describe::field("Newly", newly))
+                let newly = describe::field("Newly", describe::gained(before, hook));
+                writeln!(words, "{WARN}Changed:{WARN:#} {}\n{newly}", describe::hook(hook))
             }
         };
     }
