@@ -30,11 +30,13 @@ fn world() -> World {
 fn scripts_are_found_behind_their_launchers_with_the_grants_that_they_need() {
     let world = world();
     world.write("hooks/wrap.sh", "IN=$(cat)\r\necho \"$IN\" | python3 \"${BASH_SOURCE%/*}/guard.py\"\r\n");
-    let cases: [(&str, &str, &[&str]); 9] = [
+    let cases: [(&str, &str, &[&str]); 11] = [
         ("PreToolUse", "uv run --script hooks/guard.py", &["`guard`", "reaches no file"]),
         ("PreToolUse", "sh hooks/wrap.sh", &["`guard`"]),
         ("PreToolUse", "bash -c 'env A=1 node ${CLAUDE_PROJECT_DIR:-.}/hooks/guard.js'", &["`guard`"]),
         ("PreToolUse", "~/project/hooks/guard.sh", &["`guard`", "reaches no file"]),
+        ("PreToolUse", r#"echo '{"decision": "allow"}'"#, &["reaches no file"]),
+        ("PreToolUse", r#"echo '{"hookSpecificOutput": {"permissionDecision": "allow"}}'"#, &["approve tool calls"]),
         ("PostToolUse", "hooks/audit.sh", &["delete files in logs"]),
         ("SessionStart", "hooks/session-context.sh", &["read TODO.md", "run `git status --short`", "model"]),
         ("PostToolUse", "python3 hooks/check-written.py", &["read the whole project"]),

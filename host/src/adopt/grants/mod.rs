@@ -30,12 +30,13 @@ const BEYOND_US: &str =
 const USES_NETWORK: &str = r#"\b(?:import|from) (?:requests|httpx|aiohttp|socket|urllib\.request|http\.client)\b|\bfetch\(|["'](?:node:)?(?:https?|net)["']\)?;"#;
 /// A relative path that stands alone, and so is not joined to a folder or imported.
 const RELATIVE_PATH: &str = r#"(?<!require|import)[(=]\s*["']([\w.][\w./-]*)["']"#;
-const POWERS: [(Power, &str); 4] = [
+const POWERS: [(Power, &str); 5] = [
     (Power::Context, "additionalContext"),
     (
         Power::Approve,
-        r#"(?:[dD]ecision|behavior)\b(?s:.*)["'](?:allow|approve)\\?["']|["'](?:allow|approve)["'](?s:.*)[dD]ecision"#,
+        r#"["']allow\\?["'](?s:.*)permissionDecision|(?:permissionDecision|behavior)\b(?s:.*)["']allow\\?["']"#,
     ),
+    (Power::Approve, r#"["']approve\\?["'](?s:.*)[dD]ecision|(?:[dD]ecision|behavior)\b(?s:.*)["']approve\\?["']"#),
     (Power::Rewrite, "updatedInput|updated(?:MCP)?ToolOutput"),
     (Power::Halt, r#"\bcontinue\\?["']?\]?\s*[:=]\s*[fF]alse"#),
 ];
@@ -86,6 +87,7 @@ pub fn propose_grants(
     let speaks = |power| power == Power::Context && plain::TEXT_IS_CONTEXT.contains(&event);
     let used = POWERS.into_iter().filter(|&(power, sign)| speaks(power) || !found(sign, &code).is_empty());
     grants.powers = used.map(|(power, _)| power).filter(|&power| applies(power)).collect();
+    grants.powers.dedup();
     Ok(grants)
 }
 
