@@ -44,9 +44,16 @@ pub fn judge(access: &Access, places: &Places) -> Option<&'static Rule> {
         // Without `-r`, `rm folder/*.pdf` still takes many files at once.
         Action::Delete if path.contains('*') || path::file_name(path) == SOME_NAME => whole_tree(),
         Action::Delete => takes_history(path, places).then_some(&DELETE_REPOSITORY),
+        Action::Move if rearranges_project(access, places) => None,
         Action::Move => essential(path, places),
         _ => None,
     }
+}
+
+/// `mv * sub/` leaves everything in the project, and its history where it was.
+fn rearranges_project(access: &Access, places: &Places) -> bool {
+    matches!(path::below(&places.project, &access.path), Some("*" | "*.*"))
+        && access.destination.as_ref().is_some_and(|destination| places.zone(destination) == Zone::Project)
 }
 
 /// Whether the unknown parts of a path could make it one whose loss matters.

@@ -32,7 +32,8 @@ pub fn check(review: &mut Review, accesses: &[Access]) {
         // Writing follows a link. Deleting takes only the link itself.
         let is_write = matches!(access.action, Action::Edit | Action::Overwrite);
         let target = is_write.then(|| review.link_target(access)).flatten();
-        let through_link = target.map(|path| Access { action: access.action, path, word: String::new() });
+        let through_link =
+            target.map(|path| Access { action: access.action, path, word: String::new(), destination: None });
         for access in [Some(access), through_link.as_ref()].into_iter().flatten() {
             for rule in lists.judge(access, &review.places).into_iter().flatten() {
                 review.flag_file(rule, access);

@@ -14,9 +14,12 @@ const SQL_CLIENTS: [Pattern; 4] = [
     Pattern::new("manage.py|rails|heroku dbshell|dbconsole|pg:psql"),
 ];
 
+/// The most options that people join, as in `-XqtAc`.
+const MAX_CLUSTER: usize = 8;
+
 pub fn check(review: &mut Review, runs: &[Run]) {
     for run in runs {
-        let mut texts = run.args.iter().map(|arg| option_value(arg)).chain([&*run.input]);
+        let mut texts = run.args.iter().flat_map(|arg| readings(arg)).chain([&*run.input]);
         let broken = match run.program.as_str() {
             "mongo" | "mongosh" => texts.find_map(judge_mongo),
             "redis-cli" | "valkey-cli" | "keydb-cli" => judge_redis(&run.input),
@@ -29,10 +32,14 @@ pub fn check(review: &mut Review, runs: &[Run]) {
     }
 }
 
-/// `QUERY` in `--command=QUERY` and `-eQUERY`.
-fn option_value(arg: &str) -> &str {
+/// What may be a query in `QUERY`, `--command=QUERY`, `-eQUERY` and `-BeQUERY`. Clients differ in which letter
+/// takes it, so each is tried.
+fn readings(arg: &str) -> Vec<&str> {
     let long = arg.split_once('=').filter(|(name, _)| name.starts_with("--") && !name.contains(' '));
-    long.map(|(_, value)| value).or(arg.strip_prefix("-e")).or(arg.strip_prefix("-c")).unwrap_or(arg)
+    let cluster = arg.strip_prefix('-').unwrap_or_default();
+    let letters = cluster.bytes().take(MAX_CLUSTER).take_while(u8::is_ascii_alphanumeric).enumerate();
+    let attached = letters.filter(|(_, letter)| b"ceqQ".contains(letter)).map(|(index, _)| &cluster[index + 1..]);
+    attached.chain([long.map_or(arg, |(_, value)| value)]).collect()
 }
 
 fn is_throwaway(run: &Run, places: &Places) -> bool {

@@ -86,7 +86,7 @@ impl<'a> Review<'a> {
     /// An access to a path that the event names outside any command.
     pub fn access(&self, action: Action, word: &str) -> Access {
         let path = path::resolve(&self.cwd, &path::expand_home(word, &self.places.home));
-        Access { action, path, word: word.into() }
+        Access { action, path, word: word.into(), destination: None }
     }
 
     /// Where the path really leads, if a symbolic link takes it somewhere else.

@@ -26,6 +26,7 @@ impl<'a> Secrets<'a> {
     /// `path` is where the access leads, which a link may make another than its own.
     pub fn are_at_stake(&self, path: &str, access: &Access, places: &Places) -> bool {
         let is_harmless = match access.action {
+            Action::Edit | Action::Overwrite if is_project_setting(path, places) => true,
             // A key that is made in a temporary folder is a test's.
             action if action.changes() => places.zone(path) == Zone::Temporary,
             Action::Pass => path == access.path && !looks_like_file(&access.word),
@@ -54,6 +55,11 @@ impl<'a> Secrets<'a> {
             || is_listed(&path.replace('*', "").replace(UNKNOWN, ""))
             || self.list.patterns().iter().any(spells)
     }
+}
+
+/// A project's `.npmrc` is mostly settings. It may hold a token, which must not be shown but can be issued again.
+fn is_project_setting(path: &str, places: &Places) -> bool {
+    path::file_name(path) == ".npmrc" && places.zone(path) == Zone::Project
 }
 
 fn holds_credentials(path: &str, action: Action, places: &Places) -> bool {

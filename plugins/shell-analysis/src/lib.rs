@@ -7,6 +7,7 @@
 //! The host compiles these files too, as a module for `hookcell adopt`, so they import nothing and never say `crate`.
 
 mod code;
+mod git;
 mod options;
 pub mod path;
 mod pattern;
@@ -47,14 +48,16 @@ pub struct Analysis {
     pub obstacle: Option<Obstacle>,
 }
 
+/// The names and values of the variables that the line itself gives to a program, oldest first.
+pub type Environment = Rc<Vec<(Rc<str>, Rc<str>)>>;
+
 /// A program and its arguments, once wrappers such as `sudo` are taken off.
 #[derive(Debug)]
 pub struct Run {
     /// The program's name, without its folder.
     pub program: String,
     pub args: Vec<String>,
-    /// The `NAME=value` words before it.
-    pub environment: Vec<String>,
+    pub environment: Environment,
     pub cwd: Rc<str>,
     pub input: Rc<str>,
     /// Its output goes to a pipe, a file or a substitution, and not to the agent.
@@ -66,6 +69,16 @@ impl Run {
     pub fn matches(&self, pattern: &str) -> bool {
         pattern::strip(pattern, &self.program, &self.args).is_some()
     }
+
+    /// The folder that it works in, which `git -C` changes.
+    pub fn folder(&self) -> String {
+        path::resolve(&self.cwd, &git::folder(&self.program, &self.args).unwrap_or_default())
+    }
+
+    /// git's own options, and the arguments from the subcommand on. Any other program has only the latter.
+    pub fn split_at_subcommand(&self) -> (&[String], &[String]) {
+        git::split(&self.program, &self.args)
+    }
 }
 
 #[derive(Debug)]
@@ -75,6 +88,8 @@ pub struct Access {
     pub path: String,
     /// The word that named it.
     pub word: String,
+    /// Where a move takes it.
+    pub destination: Option<String>,
 }
 
 /// What happens to a file.

@@ -10,10 +10,15 @@ pub fn is_too_long(path: &str) -> bool {
     path.len() > MAX_NAME_LENGTH && (path.len() > MAX_LENGTH || names(path).any(|name| name.len() > MAX_NAME_LENGTH))
 }
 
+/// Whether the working folder has no part in where it leads.
+pub fn is_rooted(path: &str) -> bool {
+    path.starts_with('/') || path.starts_with(UNKNOWN)
+}
+
 /// `path` as seen from `folder`, with no `.` or `..`. It starts with `/` unless its start is unknown.
 pub fn resolve(folder: &str, path: &str) -> String {
     let path = if path.is_ascii() { path } else { &path.replace(DOWNLOADED, UNKNOWN) };
-    let folder = if path.starts_with('/') || path.starts_with(UNKNOWN) { "" } else { folder };
+    let folder = if is_rooted(path) { "" } else { folder };
     let mut resolved = String::with_capacity(folder.len() + path.len() + 1);
     resolved.push_str(folder.trim_end_matches('/'));
     for name in names(path) {

@@ -1,3 +1,4 @@
+use super::git;
 use super::options::{is_option, letters};
 use super::sieve::Sieve;
 use super::text::{any_matches, glob_matches, pieces};
@@ -13,7 +14,8 @@ use super::text::{any_matches, glob_matches, pieces};
 /// | `!word` | only if no argument matches `word` |
 ///
 /// In any word `*` stands for any characters and `|` joins alternatives. An operand right after an option may be
-/// that option's value, so it may be passed over: `git push` matches `git -C app push`.
+/// that option's value, so it may be passed over: `helm delete` matches `helm -n app delete`. The options
+/// before git's subcommand are known, so they and their values are never taken for that or for its options.
 #[derive(Clone, Copy, Debug)]
 pub struct Pattern<'a> {
     text: &'a str,
@@ -45,9 +47,10 @@ pub fn strip<'a>(pattern: &str, program: &str, args: &'a [String]) -> Option<&'a
     words.next().filter(|programs| any_matches(programs, program))?;
     let is_condition = |word: &&str| word.starts_with(['-', '!']);
     let operands = words.clone().filter(|word| !is_condition(word));
-    let end = match_operands(operands, &args[..args.len().min(MAX_LEADING_ARGS)], 0)?;
-    let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(args, word), |word| !has(args, word));
-    words.filter(is_condition).all(holds).then(|| &args[end..])
+    let own = git::split(program, args).1;
+    let end = match_operands(operands, &own[..own.len().min(MAX_LEADING_ARGS)], 0)?;
+    let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(args, word), |word| !has(own, word));
+    words.filter(is_condition).all(holds).then(|| &own[end..])
 }
 
 /// The index after the argument that matches the last of `wanted`, starting at `start`.
@@ -98,7 +101,8 @@ mod tests {
     #[test]
     fn operands_match_in_order_past_options_and_their_values() {
         assert!(matches("git push", "git -C app --no-pager push origin"));
-        assert!(!matches("git push", "git stash push"));
+        assert!(matches("helm delete", "helm -n app delete web"));
+        assert!(!matches("git push", "git stash push") && !matches("git push", "git -C push -P grep push"));
         assert!(matches("gcloud .. delete", "gcloud sql instances delete db"));
     }
 

@@ -73,8 +73,14 @@ pub const RESET: Rule = Rule::deny(
 
 /// A test database is rebuilt all the time.
 fn is_for_tests(run: &Run, _: &Places) -> bool {
-    run.environment
-        .iter()
-        .chain(&run.args)
-        .any(|word| any_matches("*_ENV=test|*_ENV=testing|--env=test|--env=testing", word))
+    let names = match run.program.as_str() {
+        "rails" | "rake" => "RAILS_ENV|RACK_ENV",
+        "mix" => "MIX_ENV",
+        "artisan" | "sail" | "console" | "symfony" => "APP_ENV|--env",
+        _ => "*_ENV|--env",
+    };
+    let inherited = run.environment.iter().map(|(name, value)| (&**name, &**value));
+    let settings = inherited.chain(run.args.iter().filter_map(|arg| arg.split_once('=')));
+    let mut chosen = settings.filter(|(name, _)| any_matches(names, name));
+    chosen.next_back().is_some_and(|(_, value)| matches!(value, "test" | "testing"))
 }

@@ -1,4 +1,5 @@
 use guard_kit::{Places, Rule, Zone};
+use shell_analysis::text::any_matches;
 use shell_analysis::{Run, path};
 
 pub const DISCARD: Rule =
@@ -82,23 +83,12 @@ fn only_switches(run: &Run) -> bool {
 
 /// A clone made for an experiment holds no work.
 fn in_temporary_folder(run: &Run, places: &Places) -> bool {
-    let mut folder = run.cwd.to_string();
-    let mut args = run.args.as_slice();
-    loop {
-        args = match args {
-            [option, value, rest @ ..] if option == "-C" && folder.len() <= path::MAX_LENGTH => {
-                folder = path::resolve(&folder, value);
-                rest
-            }
-            [option, _setting, rest @ ..] if option == "-c" => rest,
-            [option, rest @ ..] if option.starts_with("--no-") => rest,
-            // Any other option, such as `--work-tree`, may lead elsewhere.
-            [option, ..] if option.starts_with('-') => return false,
-            [worktree, _remove, rest @ ..] if worktree == "worktree" => {
-                let tree = rest.iter().find(|arg| !arg.starts_with('-')).map_or("", |arg| arg);
-                return places.zone(&path::resolve(&folder, tree)) == Zone::Temporary;
-            }
-            _ => return places.zone(&folder) == Zone::Temporary,
-        };
-    }
+    let (own_options, subcommand) = run.split_at_subcommand();
+    let is_redirected = own_options.iter().any(|option| any_matches("--git-dir*|--work-tree*", option))
+        || run.environment.iter().any(|(name, _)| any_matches("GIT_DIR|GIT_WORK_TREE", name));
+    let tree = match subcommand {
+        [worktree, _remove, rest @ ..] if worktree == "worktree" => rest.iter().find(|arg| !arg.starts_with('-')),
+        _ => None,
+    };
+    !is_redirected && places.zone(&path::resolve(&run.folder(), tree.map_or("", String::as_str))) == Zone::Temporary
 }

@@ -110,7 +110,7 @@ pub const DELETE_HOSTED: Rule = Rule::deny(
 .commands(&[
     "gh|glab repo|release delete",
     "gh api .. DELETE .. *repos/* !*repos/*/*/*",
-    "npm|pnpm unpublish",
+    "npm|pnpm unpublish !run|run-script",
     "heroku destroy|apps:destroy|apps:delete|addons:destroy",
     "fly|flyctl|turso .. destroy",
     "fly|flyctl apps|volumes|volume delete|rm|remove",

@@ -5,7 +5,7 @@ use super::super::Action::{
 };
 use super::super::Pattern;
 use super::files::Operands::{
-    self, Addition, AfterExpression, AfterScript, Before, Each, Keyed, Mirror, Names, Transfer,
+    self, Addition, AfterExpression, AfterScript, Before, Each, Keyed, Mirror, Names, Search, Transfer,
 };
 use super::files::Usage;
 
@@ -36,7 +36,8 @@ pub const UNKNOWN_PROGRAM: Usage = uses("", Each(Pass))
     )])
     .valued(
         "-i|-e|-k|-m|-t|-g|-run|--*env*|--*key*|--*cert*|--*config*|--*exclude*|--*ignore*|--*ssl*|--*tls*|\
-        --*secret*|--*cred*|--*identity*|--name|--title|--message|--grep|--search|--query|--watch|--filter|--ca|--pem",
+        --*secret*|--*cred*|--*identity*|--name|--title|--message|--grep|--search|--query|--watch|--filter|--ca|--pem|\
+        -var-file|--var-file",
     );
 
 const GREP_OPTIONS: &str =
@@ -66,14 +67,12 @@ pub const USAGES: &[Usage] = &[
     uses("git diff|show|blame|cat-file !--stat|--shortstat|--numstat|--name-only|--name-status|--quiet", Each(Read))
         .valued("-S|-G"),
     uses("git log -p|--patch", Each(Read)).valued("-S|-G|--grep"),
-    uses("git grep !-l|-q|-c", AfterScript(Read, "-e")).valued(GREP_OPTIONS),
+    uses("git grep !-l|-q|-c", Search("-e")).valued(GREP_OPTIONS),
     uses("git", Names),
     // Searching and filtering
     uses("grep|egrep|fgrep|rg -q|-l|-c|--quiet|--count|--files|--files-with*", Names),
-    uses("rg", AfterScript(Read, "-e|-f|--regexp|--file"))
-        .files(&[("-g|--glob|--iglob", Read)])
-        .valued(RIPGREP_OPTIONS),
-    uses("grep|egrep|fgrep|zgrep|ag|ack", AfterScript(Read, "-e|-f|--regexp|--file"))
+    uses("rg", Search("-e|-f|--regexp|--file")).files(&[("-g|--glob|--iglob", Read)]).valued(RIPGREP_OPTIONS),
+    uses("grep|egrep|fgrep|zgrep|ag|ack", Search("-e|-f|--regexp|--file"))
         .files(&[("--include", Read)])
         .valued(GREP_OPTIONS),
     uses("sed|gsed -i|--in-place", AfterScript(Edit, "-e|-f|--expression")),

@@ -2,7 +2,7 @@
 
 use super::super::options::Arguments;
 use super::super::text::{UNKNOWN, any_matches};
-use super::super::{Action, Pattern, Run, path};
+use super::super::{Action, Pattern, Run, git, path};
 use super::file_table::{UNKNOWN_PROGRAM, USAGES};
 
 /// A folder is repeated for each file, so a longer one counts as unknown.
@@ -27,6 +27,8 @@ pub enum Operands {
     Each(Action),
     /// The first is a pattern or a script, unless one of these options gave that.
     AfterScript(Action, &'static str),
+    /// The same, for a search, which may take the working folder if it is given no file.
+    Search(&'static str),
     /// The first is an expression, unless it is named like a YAML file.
     AfterExpression,
     /// Those after this option are patterns to leave out.
@@ -46,6 +48,8 @@ pub struct File {
     pub word: String,
     /// It was written `host:path`.
     pub is_remote: bool,
+    /// Where a move takes it.
+    pub destination: Option<String>,
 }
 
 pub fn files(run: &Run) -> Vec<File> {
@@ -53,7 +57,7 @@ pub fn files(run: &Run) -> Vec<File> {
     let (usage, args) = known.unwrap_or((&UNKNOWN_PROGRAM, &run.args));
     let mut valued: Vec<_> = usage.files.iter().map(|(options, _)| *options).collect();
     valued.extend([usage.valued, usage.folder]);
-    if let Operands::AfterScript(_, options) = usage.operands {
+    if let Operands::AfterScript(_, options) | Operands::Search(options) = usage.operands {
         valued.push(options);
     }
     let end = match usage.operands {
@@ -63,16 +67,23 @@ pub fn files(run: &Run) -> Vec<File> {
     let split = Arguments::split(&args[..end.unwrap_or(args.len())], &valued);
 
     let mut files = operand_files(usage.operands, &split);
-    if let Some(folder) = split.values(usage.folder).last().filter(|folder| folder.len() <= MAX_FOLDER_LENGTH) {
-        for file in files.iter_mut().filter(|file| !file.word.starts_with('/')) {
-            file.word = [folder, "/", &file.word].concat();
+    if files.is_empty() && matches!(usage.operands, Operands::Search(_)) && searches_folder(run) {
+        files.push(File::local(Action::Read, "."));
+    }
+    let folder = split.values(usage.folder).last().map(String::from).or_else(|| git::folder(&run.program, &run.args));
+    if let Some(folder) = folder.filter(|folder| folder.len() <= MAX_FOLDER_LENGTH) {
+        let local = files.iter_mut().filter(|file| !file.is_remote);
+        for word in local.flat_map(|file| file.destination.iter_mut().chain([&mut file.word])) {
+            if !word.is_empty() && !path::is_rooted(word) {
+                *word = [&folder, "/", word].concat();
+            }
         }
     }
     for &(options, action) in usage.files {
         files.extend(split.values(options).map(|value| File::new(action, without_key(value))));
     }
     let may_attach = match usage.operands {
-        Operands::AfterScript(..) | Operands::AfterExpression => false,
+        Operands::AfterScript(..) | Operands::Search(_) | Operands::AfterExpression => false,
         Operands::Names => !usage.files.is_empty(),
         _ => true,
     };
@@ -80,6 +91,11 @@ pub fn files(run: &Run) -> Vec<File> {
         files.extend(args.iter().filter_map(|arg| attachment(arg)).map(|word| File::new(Action::Copy, word)));
     }
     files
+}
+
+fn searches_folder(run: &Run) -> bool {
+    // Input from a pipe is never quite unknown: it ends a line.
+    run.matches("git") || run.matches("*grep -r|-R|--recursive") || (run.matches("rg|ag|ack") && *run.input == *UNKNOWN)
 }
 
 fn operand_files(kind: Operands, split: &Arguments) -> Vec<File> {
@@ -94,6 +110,7 @@ fn operand_files(kind: Operands, split: &Arguments) -> Vec<File> {
             let suffixes = usize::from(action == Action::Edit && split.operands.first() == Some(&""));
             each(action, split.operands.get(suffixes + scripts..).unwrap_or_default())
         }
+        Operands::Search(options) => operand_files(Operands::AfterScript(Action::Read, options), split),
         Operands::AfterExpression => match split.operands.as_slice() {
             [first, files @ ..] if !any_matches("*.yaml|*.yml", first) => each(Action::Read, files),
             files => each(Action::Read, files),
@@ -124,7 +141,8 @@ fn transfer(action: Action, split: &Arguments, mirrors: bool) -> Vec<File> {
         // Like `*`, these stand for all that a folder holds, and single nothing out.
         let folder = [".[!.]*", ".[^.]*", ".??*"].into_iter().find_map(|hidden| source.strip_suffix(hidden));
         let source = &folder.map_or_else(|| source.to_string(), |folder| [folder, "*"].concat());
-        files.push(File::new(action, source));
+        let moves_to = (action == Action::Move && !destination.contains(':')).then(|| destination.into());
+        files.push(File { destination: moves_to, ..File::new(action, source) });
         // Only the disk knows whether the destination is a folder, so both readings count.
         let inside = if mirrors && source.ends_with('/') { "*" } else { path::file_name(source) };
         let replaces = if mirrors { Action::DeleteTree } else { Action::Overwrite };
@@ -140,12 +158,14 @@ impl File {
     fn new(action: Action, word: &str) -> Self {
         // As `scp`, `docker cp` and `git show` write it. Neither a URL nor a path that git is to leave out is a file.
         match word.split_once(':').filter(|(host, _)| !host.contains('/')) {
-            Some((_, rest)) if any_matches("//*|!*|^*|(exclude*", rest) => {
-                Self { action, word: String::new(), is_remote: false }
-            }
-            Some((_, path)) => Self { action, word: path.into(), is_remote: true },
-            None => Self { action, word: word.into(), is_remote: false },
+            Some((_, rest)) if any_matches("//*|!*|^*|(exclude*", rest) => Self::local(action, ""),
+            Some((_, path)) => Self { is_remote: true, ..Self::local(action, path) },
+            None => Self::local(action, word),
         }
+    }
+
+    pub fn local(action: Action, word: &str) -> Self {
+        Self { action, word: word.into(), is_remote: false, destination: None }
     }
 }
 

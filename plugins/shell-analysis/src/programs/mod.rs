@@ -8,7 +8,7 @@ mod search;
 mod wrappers;
 
 use super::{Run, path};
-pub use files::files;
+pub use files::{File, files};
 pub use output::{output, printf};
 
 /// A command or code that a program hands on.
@@ -18,7 +18,10 @@ pub struct Launch {
     pub place: Place,
     /// Where it starts, if not where the program did.
     pub folder: Option<String>,
+    /// `NAME=value` words.
     pub environment: Vec<String>,
+    /// It does not inherit the program's environment.
+    pub starts_afresh: bool,
 }
 
 #[derive(Debug)]
@@ -54,7 +57,7 @@ pub enum Place {
 
 impl From<Inner> for Launch {
     fn from(inner: Inner) -> Self {
-        Self { inner, place: Place::Here, folder: None, environment: Vec::new() }
+        Self { inner, place: Place::Here, folder: None, environment: Vec::new(), starts_afresh: false }
     }
 }
 
@@ -72,7 +75,7 @@ pub fn name(word: &str) -> &str {
 
 /// Whether a program that hands something on also has files and output of its own.
 pub fn does_own_work(run: &Run) -> bool {
-    matches!(run.program.as_str(), "find" | "awk" | "gawk" | "mawk")
+    matches!(run.program.as_str(), "find" | "awk" | "gawk" | "mawk" | "sftp")
 }
 
 pub fn launches(run: &Run, user_wrappers: &[String]) -> Vec<Launch> {

@@ -19,6 +19,8 @@ struct Wrapper<'a> {
     uses_shell: bool,
     /// Given no command, it starts a shell, which reads its input.
     logs_in: bool,
+    /// The command does not inherit its environment.
+    starts_afresh: bool,
     place: Place,
 }
 
@@ -31,12 +33,18 @@ const fn wraps<'a>(command: &'a str, valued: &'a str) -> Wrapper<'a> {
         skips: 0,
         uses_shell: false,
         logs_in: false,
+        starts_afresh: false,
         place: Place::Here,
     }
 }
 
+/// It runs the command as another user or on another machine.
+const fn afresh<'a>(command: &'a str, valued: &'a str) -> Wrapper<'a> {
+    Wrapper { starts_afresh: true, ..wraps(command, valued) }
+}
+
 const fn container(command: &str, place: Place) -> Wrapper<'_> {
-    Wrapper { folder: "-w|--workdir", skips: 1, place, ..wraps(command, CONTAINER_OPTIONS) }
+    Wrapper { folder: "-w|--workdir", skips: 1, place, ..afresh(command, CONTAINER_OPTIONS) }
 }
 
 const CONTAINER_OPTIONS: &str = "-e|-u|-v|-p|-l|-h|-m|--env|--env-file|--user|--volume|--volumes-from|--mount|--name|\
@@ -50,15 +58,16 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         folder: "-D|--chdir",
         logs_in: true,
-        ..wraps("sudo|doas|pkexec|run0", "-u|-g|-h|-p|-C|-T|-U|--user|--group")
+        ..afresh("sudo|doas|pkexec|run0", "-u|-g|-h|-p|-C|-T|-U|--user|--group")
     },
     Wrapper {
         line: "-c|--command",
         skips: 1,
         logs_in: true,
-        ..wraps("su|runuser|flock|script", "-s|-w|-g|--shell|--timeout")
+        ..afresh("su|runuser|flock|script", "-s|-w|-g|--shell|--timeout")
     },
-    Wrapper { line: "-S|--split-string", folder: "-C|--chdir", ..wraps("env", "-u|--unset") },
+    Wrapper { line: "-S|--split-string", folder: "-C|--chdir", ..afresh("env -i|-u|--unset|--ignore-*", "-u|--unset") },
+    Wrapper { line: "-S|--split-string", folder: "-C|--chdir", ..wraps("env", "") },
     wraps(
         "command|builtin|exec|nohup|setsid|busybox|unbuffer|chronic|caffeinate|fakeroot|cross-env|xvfb-run|noglob",
         "",
@@ -66,11 +75,14 @@ const WRAPPERS: &[Wrapper] = &[
     wraps("nice|ionice|stdbuf|time|strace|ltrace|sshpass", "-n|-c|-i|-o|-e|-f|-p|--adjustment"),
     Wrapper { skips: 1, ..wraps("timeout|gtimeout|taskset|chroot|chrt|gosu", "-s|-k|--signal|--kill-after") },
     Wrapper { uses_shell: true, ..wraps("watch", "-n|--interval") },
-    Wrapper { uses_shell: true, logs_in: true, skips: 1, ..wraps("ssh", SSH_OPTIONS) },
+    Wrapper { uses_shell: true, logs_in: true, skips: 1, ..afresh("ssh", SSH_OPTIONS) },
+    // The commands of a file transfer session read well enough as a shell's.
+    Wrapper { logs_in: true, skips: usize::MAX, ..afresh("sftp|ftp", "") },
+    Wrapper { line: "-c|-e|--command", logs_in: true, skips: usize::MAX, ..afresh("lftp|smbclient", "") },
     Wrapper { uses_shell: true, ..wraps("git submodule foreach", "") },
     Wrapper { uses_shell: true, ..wraps("tmux new|new-session|new-window|send-keys", "-s|-t|-n|-c") },
-    Wrapper { uses_shell: true, ..wraps("heroku|railway run", "-a|-s|-e|--app|--service|--environment") },
-    Wrapper { line: "-C|-c|--command", skips: usize::MAX, ..wraps("fly|flyctl|vagrant|gcloud .. ssh", "") },
+    Wrapper { uses_shell: true, ..afresh("heroku|railway run", "-a|-s|-e|--app|--service|--environment") },
+    Wrapper { line: "-C|-c|--command", skips: usize::MAX, ..afresh("fly|flyctl|vagrant|gcloud .. ssh", "") },
     Wrapper { line: "--run|--command", skips: usize::MAX, ..wraps("nix-shell", "") },
     Wrapper { line: "-c|--call", ..wraps("npx|pnpx|bunx", PACKAGE_OPTIONS) },
     Wrapper { folder: "-C|--dir|--cwd", ..wraps("npm|pnpm|yarn|bun exec|dlx|x", PACKAGE_OPTIONS) },
@@ -83,7 +95,7 @@ const WRAPPERS: &[Wrapper] = &[
     wraps("doppler|op|infisical|dotenvx run", "-f|-p|-c|--env-file|--project|--config"),
     wraps("dotenv|env-cmd", "-e|-f|-c|-v"),
     Wrapper { skips: 1, ..wraps("direnv|aws-vault|mise exec", "") },
-    Wrapper { skips: 1, ..wraps("kubectl|oc exec", "-n|-c|--namespace|--container|--context") },
+    Wrapper { skips: 1, ..afresh("kubectl|oc exec", "-n|-c|--namespace|--container|--context") },
     container("docker|podman|nerdctl|docker-compose exec", Place::Here),
     container("docker|podman|nerdctl compose|container exec", Place::Here),
     container("docker|podman|nerdctl|docker-compose run", Place::NewContainer),
@@ -117,6 +129,8 @@ impl<'a> Wrapper<'a> {
             None => Inner::Command(command.to_vec()),
         };
         let folder = options.values(self.folder).last().map(String::from);
-        Launch { inner, place: self.place, folder, environment: environment.to_vec() }
+        let given = options.values("-e|--env").filter(|_| self.starts_afresh).map(String::from);
+        let environment = given.chain(environment.iter().cloned()).collect();
+        Launch { inner, place: self.place, folder, environment, starts_afresh: self.starts_afresh }
     }
 }

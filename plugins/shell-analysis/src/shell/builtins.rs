@@ -36,7 +36,17 @@ impl Shell<'_> {
             {
                 self.variables.set(name, &programs::printf(rest));
             }
-            "unset" => operands("").iter().for_each(|name| self.variables.set(name, "")),
+            "unset" => {
+                for name in operands("") {
+                    self.variables.withhold(name);
+                    self.variables.set(name, "");
+                }
+            }
+            "alias" => {
+                let definitions = args.iter().filter_map(|arg| arg.split_once('='));
+                self.aliases.extend(definitions.map(|(name, line)| (name.into(), line.into())));
+            }
+            "unalias" => args.iter().for_each(|name| _ = self.aliases.remove(name)),
             "set" if args.first().is_some_and(|first| first == "--") => self.set_parameters(&args[1..]),
             "shift" => {
                 let parameters = self.variables.get("@");

@@ -3,7 +3,7 @@
 use super::super::path;
 use super::super::syntax::{Part, Script, Word};
 use super::super::text::{SOME_NAME, UNKNOWN, glob_matches};
-use super::{Context, Shell};
+use super::{Context, Shell, scratch};
 
 // Noncharacters that mark, in a word being expanded, what was not quoted.
 /// Separates arguments, and the items of an array.
@@ -43,7 +43,11 @@ impl Shell<'_> {
                     if splits { mark_braces(&bare) } else { bare }
                 }
                 Part::Quoted(quoted) => quoted.clone(),
-                Part::Variable { name, modifier, quoted } => split(self.variable(name, modifier), *quoted),
+                Part::Variable { name, modifier, quoted } => {
+                    let value = self.variable(name, modifier);
+                    let folder = scratch::folder(name, modifier, &value, &word[index + 1..]);
+                    split(folder.map_or(value, String::from), *quoted)
+                }
                 Part::Output { script, quoted } => split(self.capture(script).trim_end_matches('\n').into(), *quoted),
                 Part::Process(script) => {
                     let (output, file) = (self.capture(script), format!("/dev/fd/{}", self.files.len() + 63));

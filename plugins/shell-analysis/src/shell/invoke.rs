@@ -2,9 +2,9 @@
 
 use super::super::code::{self, Effect};
 use super::super::programs::{self, Code, Inner, Language, Launch, Place};
-use super::super::syntax::{Assignment, Value, Word};
+use super::super::syntax::{self, Assignment, Value, Word};
 use super::super::text::{DOWNLOADED, UNKNOWN};
-use super::super::{Access, Obstacle, Run, path};
+use super::super::{Obstacle, Run};
 use super::expand::BREAK;
 use super::{Context, STEPS_PER_RUN, Shell, Text};
 
@@ -14,23 +14,32 @@ const STEPS_PER_EFFECT: usize = 3;
 
 impl Shell<'_> {
     pub(super) fn simple_command(&mut self, assignments: &[Assignment], words: &[Word], input: &Text) -> Text {
-        let argv = self.expand_all(words);
+        let mut argv = self.expand_all(words);
         if argv.is_empty() {
-            assignments.iter().for_each(|assignment| _ = self.assign(assignment));
+            assignments.iter().for_each(|assignment| self.assign(assignment));
+            syntax::exported(assignments).into_iter().for_each(|name| self.export(name));
             return Text::default();
         }
         // Assignments last only for the command, but what `IFS= read line` sets must last.
         if assignments.is_empty() || argv[0] == "read" {
-            return self.invoke(&argv, &[], input);
+            return self.invoke(argv, input);
         }
         self.subshell(self.context, &mut |shell| {
-            let environment: Vec<_> = assignments.iter().map(|assignment| shell.assign(assignment)).collect();
-            shell.invoke(&argv, &environment, input)
+            for assignment in assignments {
+                shell.assign(assignment);
+                shell.export(&assignment.name);
+            }
+            shell.invoke(std::mem::take(&mut argv), input)
         })
     }
 
-    /// Returns the assignment as `NAME=value`.
-    fn assign(&mut self, Assignment { name, appends, value }: &Assignment) -> String {
+    fn export(&mut self, name: &str) {
+        if self.spend(1, name.len()) {
+            self.variables.export(name);
+        }
+    }
+
+    fn assign(&mut self, Assignment { name, appends, value }: &Assignment) {
         let (mut value, joint) = match value {
             Value::Scalar(word) => (self.expand_whole(word), ""),
             Value::Array(items) => (self.expand_all(items).join(BREAK), BREAK),
@@ -42,21 +51,24 @@ impl Shell<'_> {
             value = UNKNOWN.into();
         }
         self.variables.set(name, &value);
-        [name, "=", &value].concat()
     }
 
-    fn invoke(&mut self, argv: &[String], environment: &[String], input: &Text) -> Text {
-        let [name, args @ ..] = argv else { return Text::default() };
+    fn invoke(&mut self, mut args: Vec<String>, input: &Text) -> Text {
+        if args.is_empty() {
+            return Text::default();
+        }
+        let name = &args.remove(0);
         self.analysis.runs_download |= name == DOWNLOADED;
-        if let Some(output) = self.builtin(name, args, input) {
+        self.follow_alias(name, &args, input);
+        if let Some(output) = self.builtin(name, &args, input) {
             return output;
         }
         let run = Run {
             program: programs::name(name).into(),
-            args: args.to_vec(),
-            environment: environment.to_vec(),
+            environment: self.variables.exported.clone(),
             cwd: self.variables.cwd(),
-            input: self.own_input_file(args).unwrap_or_else(|| Text::clone(input)),
+            input: self.own_input_file(&args).unwrap_or_else(|| Text::clone(input)),
+            args,
             is_captured: self.context.is_captured,
         };
         // Whatever judges the run may read its input.
@@ -66,7 +78,7 @@ impl Shell<'_> {
         let launches = programs::launches(&run, self.setting.wrappers);
         let mut outputs: Vec<_> = launches.iter().map(|launch| self.launch(launch, &run)).collect();
         if let Some(script) = self.own_script(name) {
-            self.run_code(Language::Shell, &script, args, input);
+            self.run_code(Language::Shell, &script, &run.args, input);
         }
         if launches.is_empty() || programs::does_own_work(&run) {
             outputs = vec![self.run_program(&run)];
@@ -75,9 +87,17 @@ impl Shell<'_> {
         self.concat(&outputs)
     }
 
-    /// The text of `-f FILE`, as in `psql -f FILE`, if the line itself wrote it.
+    /// Only some shells expand aliases, and none on the line that sets them, so the plain command counts too.
+    fn follow_alias(&mut self, name: &str, args: &[String], input: &Text) {
+        if let Some((name, line)) = self.aliases.remove_entry(name) {
+            self.nested(&mut |shell| shell.run_code(Language::Shell, &[&line, r#" "$@""#].concat(), args, input));
+            self.aliases.insert(name, line);
+        }
+    }
+
+    /// The text of `psql -f FILE` or `sftp -b FILE`, if the line itself wrote it.
     fn own_input_file(&self, args: &[String]) -> Option<Text> {
-        let file = args.iter().skip_while(|arg| *arg != "-f" && *arg != "--file").nth(1)?;
+        let file = args.iter().skip_while(|arg| !matches!(arg.as_str(), "-f" | "--file" | "-b")).nth(1)?;
         self.files.get(&self.resolve(file)).cloned()
     }
 
@@ -89,13 +109,7 @@ impl Shell<'_> {
     }
 
     fn run_program(&mut self, run: &Run) -> Text {
-        for file in programs::files(run) {
-            if file.is_remote {
-                self.note(Access { action: file.action, path: path::elsewhere(&file.word), word: file.word });
-            } else {
-                self.touch(file.action, &file.word);
-            }
-        }
+        programs::files(run).into_iter().for_each(|file| self.touch_file(file));
         if run.program == "tee" {
             for file in &run.args {
                 self.remember(self.resolve(file), &run.input);
@@ -113,16 +127,18 @@ impl Shell<'_> {
 
     fn launch(&mut self, launch: &Launch, outer: &Run) -> Text {
         let place = if launch.place == Place::Here { self.context.place } else { launch.place };
-        let environment = [outer.environment.as_slice(), &launch.environment].concat();
-        self.spend(environment.len(), environment.iter().map(String::len).sum());
         self.subshell(Context { place, ..self.context }, &mut |shell| {
             launch.folder.iter().for_each(|folder| shell.change_folder(folder));
+            if launch.starts_afresh {
+                shell.variables.exported = Default::default();
+            }
             for (name, value) in launch.environment.iter().filter_map(|word| word.split_once('=')) {
                 shell.variables.set(name, value);
+                shell.export(name);
             }
             shell.nested(&mut |shell| match &launch.inner {
                 Inner::Command(argv) if shell.spend(argv.len(), argv.iter().map(String::len).sum()) => {
-                    shell.invoke(argv, &environment, &outer.input)
+                    shell.invoke(argv.clone(), &outer.input)
                 }
                 Inner::Command(_) => UNKNOWN.into(),
                 Inner::Code { language, code, args } => {
@@ -152,7 +168,7 @@ impl Shell<'_> {
                 match effect {
                     _ if !self.spend(STEPS_PER_EFFECT, 0) => break,
                     Effect::File(action, word) => self.touch(action, &word),
-                    Effect::Command(argv) => _ = self.nested(&mut |shell| shell.invoke(&argv, &[], input)),
+                    Effect::Command(argv) => _ = self.nested(&mut |shell| shell.invoke(argv.clone(), input)),
                     Effect::Shell(line) => self.guessed_source(&line, input),
                 }
             }

@@ -3,12 +3,13 @@
 mod builtins;
 mod expand;
 mod invoke;
+mod scratch;
 mod variables;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::programs::Place;
+use super::programs::{File, Place};
 use super::syntax::{self, Command, Form, Pipeline, Redirect, Script, Word};
 use super::text::{DOWNLOADED, SOME_NAME, UNKNOWN};
 use super::{Access, Action, Analysis, Obstacle, Setting, path};
@@ -35,6 +36,7 @@ pub fn follow(source: &str, setting: Setting) -> Analysis {
         analysis: Analysis::default(),
         variables: Variables::new(setting),
         functions: BTreeMap::new(),
+        aliases: BTreeMap::new(),
         files: BTreeMap::new(),
         calls: Vec::new(),
         traps: Vec::new(),
@@ -54,6 +56,7 @@ struct Shell<'a> {
     analysis: Analysis,
     variables: Variables,
     functions: BTreeMap<String, Rc<Command>>,
+    aliases: BTreeMap<String, String>,
     /// What the script itself has written, since it may go on to run it.
     files: BTreeMap<String, Text>,
     /// The functions being run, each with the [`Context::forks`] at its start.
@@ -234,14 +237,19 @@ impl Shell<'_> {
     }
 
     fn touch(&mut self, action: Action, word: &str) {
+        self.touch_file(File::local(action, word));
+    }
+
+    fn touch_file(&mut self, File { action, word, is_remote, destination }: File) {
         if word.is_empty() || word.len() > path::MAX_LENGTH || word == "/dev/null" {
             return;
         }
-        let mut path = self.resolve(word);
+        let mut path = if is_remote { path::elsewhere(&word) } else { self.resolve(&word) };
         if self.context.place == Place::NewContainer && !path.starts_with(SOME_NAME) {
             path = path::elsewhere(&path);
         }
-        self.note(Access { action, path, word: word.into() });
+        let destination = destination.map(|destination| self.resolve(&destination));
+        self.note(Access { action, path, word, destination });
     }
 
     /// Guards compare each name below the project with their lists, so a deep path costs more.

@@ -4,6 +4,9 @@ use super::super::Obstacle;
 use super::cursor::is_name;
 use super::{Assignment, Command, Form, Parsed, Parser, Part, Pipeline, Script, Value, Word};
 
+/// The variable that is given the words of `export` and its kin.
+const DECLARATION: &str = "_";
+
 impl Parser<'_> {
     pub fn whole_script(&mut self) -> Parsed<Script> {
         let script = self.script()?;
@@ -42,8 +45,11 @@ impl Parser<'_> {
     }
 
     fn pipeline(&mut self) -> Parsed<Vec<Command>> {
-        while self.eat_keyword("!") || self.eat_keyword("coproc") || self.eat_keyword("time") {
+        while self.eat_keyword("!") || self.eat_keyword("time") {
             self.eat_keyword("-p");
+        }
+        if self.eat_keyword("coproc") {
+            self.skip_coprocess_name();
         }
         let mut commands = vec![self.command()?];
         while !self.rest.starts_with("||") && (self.eat("|&") || self.eat("|")) {
@@ -51,6 +57,19 @@ impl Parser<'_> {
             commands.push(self.command()?);
         }
         Ok(commands)
+    }
+
+    /// Only a compound command can be given one.
+    fn skip_coprocess_name(&mut self) {
+        self.skip_blanks();
+        let start = self.rest;
+        if !self.at_compound() {
+            self.take_name();
+            self.skip_blanks();
+        }
+        if !self.at_compound() {
+            self.rest = start;
+        }
     }
 
     pub fn command(&mut self) -> Parsed<Command> {
@@ -87,7 +106,7 @@ impl Parser<'_> {
             [word] if self.peek() == Some(b'(') => self.function(bare(word).ok_or(Obstacle::Syntax)?)?,
             // What `export` and its kin assign lasts, as if they were not there. Their other words are only expanded.
             [first, ..] if declares(first) => {
-                assignments.push(Assignment { name: "_".into(), appends: false, value: Value::Array(words) });
+                assignments.push(Assignment { name: DECLARATION.into(), appends: false, value: Value::Array(words) });
                 Form::Simple { assignments, words: Vec::new() }
             }
             _ => Form::Simple { assignments, words },
@@ -128,6 +147,18 @@ impl Parser<'_> {
             }
         }
     }
+}
+
+/// The variables that a command of only these assignments exports.
+pub fn exported(assignments: &[Assignment]) -> Vec<&str> {
+    let [assigned @ .., Assignment { name, value: Value::Array(words), .. }] = assignments else { return Vec::new() };
+    let words = words.iter().filter_map(bare);
+    let has_option = |letter| words.clone().any(|word| word.starts_with('-') && word.contains(letter));
+    if name != DECLARATION || !(has_option('x') || words.clone().next() == Some("export")) {
+        return Vec::new();
+    }
+    let named = words.clone().skip(1).filter(|word| is_name(word));
+    assigned.iter().map(|assignment| assignment.name.as_str()).chain(named).collect()
 }
 
 fn bare(word: &Word) -> Option<&str> {

@@ -12,8 +12,18 @@ impl Parser<'_> {
         if self.eat("(") {
             return self.parenthesised().map(|script| Some(Form::Subshell(script)));
         }
-        let keyword = self.keyword();
-        let parse: fn(&mut Self) -> Parsed<Form> = match keyword {
+        let Some(parse) = self.keyword_parser() else { return Ok(None) };
+        self.eat(self.keyword());
+        parse(self).map(Some)
+    }
+
+    pub fn at_compound(&self) -> bool {
+        self.peek() == Some(b'(') || self.keyword_parser().is_some()
+    }
+
+    /// How to read what follows the next word, if that starts a compound command.
+    fn keyword_parser(&self) -> Option<fn(&mut Self) -> Parsed<Form>> {
+        Some(match self.keyword() {
             "{" => |parser| parser.script_until("}").map(Form::Group),
             "if" => Self::conditional,
             "while" | "until" => Self::while_loop,
@@ -25,10 +35,8 @@ impl Parser<'_> {
                 let name = parser.take_until(ends_word);
                 parser.function(name)
             },
-            _ => return Ok(None),
-        };
-        self.eat(keyword);
-        parse(self).map(Some)
+            _ => return None,
+        })
     }
 
     /// What follows an opening parenthesis.

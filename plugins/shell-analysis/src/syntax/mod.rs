@@ -14,6 +14,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Obstacle;
+pub use command::exported;
 use cursor::Parser;
 pub use cursor::is_name;
 pub use word::unescape;
