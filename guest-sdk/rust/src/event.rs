@@ -1,7 +1,7 @@
 use serde::de::DeserializeOwned;
 
 use crate::source::Source;
-use crate::{Result, Tool, Value};
+use crate::{Result, Tool, Value, literal};
 
 /// The event that a hook is judging, and what the hook may know of its surroundings.
 ///
@@ -127,7 +127,7 @@ impl Event {
     }
 
     fn text(&self, path: &[&str]) -> Option<String> {
-        serde_json::from_str(&self.raw(path)?).ok()
+        literal::decode(&self.raw(path)?).map(String::from)
     }
 }
 

@@ -23,6 +23,7 @@
 
 mod capability;
 mod event;
+mod literal;
 pub mod sensitive;
 mod source;
 pub mod strings;

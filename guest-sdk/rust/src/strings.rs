@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::Result;
-use crate::sensitive::{MASK, is_credential, mask};
+use crate::sensitive::{IN_BASE64, MARGIN_BYTES, MASK, is_credential, mask, mask_start};
+use crate::{Result, literal};
 
+const INVALID: &str = "a string is not valid JSON";
 /// From this length, a string of nothing but base64 is an image or a document, which a chance match would ruin.
 const MIN_ENCODED_BYTES: usize = 4096;
 
@@ -12,27 +13,46 @@ const MIN_ENCODED_BYTES: usize = 4096;
 ///
 /// `change` gets the string and, first, the key that it is the value of. That is empty for an item or a key.
 pub fn map_strings(json: &str, mut change: impl FnMut(&str, &str) -> Option<String>) -> Result<Cow<'_, str>> {
-    let (mut changed, mut copied, mut at, mut previous) = (String::new(), 0, 0, String::new());
-    while let Some(gap) = json[at..].find('"') {
-        let (start, is_value) = (at + gap, json[at..at + gap].trim_ascii() == ":");
-        let mut strings = serde_json::Deserializer::from_str(&json[start..]).into_iter::<String>();
-        let text = strings.next().transpose()?.unwrap_or_default();
-        at = start + strings.byte_offset();
-        if let Some(new) = change(if is_value { &previous } else { "" }, &text) {
-            changed.extend([&json[copied..start], &serde_json::to_string(&new)?]);
-            copied = at;
+    let (mut changed, mut copied) = (Vec::new(), 0);
+    for (key, place) in literal::find_all(json) {
+        let (key, text) = literal::decode(key).zip(literal::decode(&json[place.clone()])).ok_or(INVALID)?;
+        if let Some(new) = change(&key, &text) {
+            drop(text);
+            changed.reserve(json.len() - copied);
+            changed.extend(json[copied..place.start].as_bytes());
+            serde_json::to_writer(&mut changed, &new)?;
+            copied = place.end;
         }
-        previous = text;
     }
-    Ok(if copied == 0 { json.into() } else { (changed + &json[copied..]).into() })
+    Ok(if copied == 0 { json.into() } else { (String::from_utf8(changed)? + &json[copied..]).into() })
+}
+
+/// `json` with its credentials masked, and each string cut to about `max_text_bytes` with a note of what is missing.
+/// It is `None` if that takes more than `max_bytes`. Most of what is cut is never decoded, so the note counts its JSON.
+pub fn abridge(json: &str, max_text_bytes: usize, max_bytes: usize) -> Result<Option<String>> {
+    let (mut abridged, mut copied) = (String::new(), 0);
+    let window = max_text_bytes.saturating_add(MARGIN_BYTES);
+    for (key, place) in literal::find_all(json) {
+        let (text, unread) = literal::decode_start(&json[place.clone()], window).ok_or(INVALID)?;
+        let kept = match mask_start(&text, max_text_bytes) {
+            _ if is_credential(&literal::decode(key).ok_or(INVALID)?, &text) => MASK.into(),
+            (start, 0) => start,
+            (start, left) => with_note(&start, left + unread).into(),
+        };
+        abridged.extend([&json[copied..place.start], &serde_json::to_string(&kept)?]);
+        copied = place.end;
+        if abridged.len() > max_bytes {
+            return Ok(None);
+        }
+    }
+    Ok((abridged.len() + json.len() - copied <= max_bytes).then(|| abridged + &json[copied..]))
 }
 
 /// `text`, the value of `key`, with its credentials masked. `None` if it has none. This fits [`map_strings`].
 pub fn mask_string(key: &str, text: &str) -> Option<String> {
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=');
     if is_credential(key, text) {
         return Some(MASK.into());
-    } else if text.len() >= MIN_ENCODED_BYTES && text.bytes().all(is_base64) {
+    } else if text.len() >= MIN_ENCODED_BYTES && text.bytes().all(|byte| IN_BASE64[usize::from(byte)]) {
         return None;
     }
     match mask(text) {
@@ -45,8 +65,12 @@ pub fn mask_string(key: &str, text: &str) -> Option<String> {
 pub fn shorten(text: &str, max_bytes: usize) -> Cow<'_, str> {
     match text.split_at(text.floor_char_boundary(max_bytes)) {
         (_, "") => text.into(),
-        (start, rest) => format!("{start}… ({} more bytes)", rest.len()).into(),
+        (start, rest) => with_note(start, rest.len()).into(),
     }
+}
+
+fn with_note(start: &str, missing_bytes: usize) -> String {
+    format!("{start}… ({missing_bytes} more bytes)")
 }
 
 /// The first `max_lines` of `text`, with a note of how many more it has.
@@ -69,6 +93,14 @@ mod tests {
         let masked = map_strings(&json.replace('§', "sunshine"), mask_string).unwrap().into_owned();
         assert_eq!(masked, json.replace('§', MASK));
         assert!(matches!(map_strings(&masked, mask_string), Ok(Cow::Borrowed(_))));
+    }
+
+    #[test]
+    fn an_abridged_text_is_masked_and_cut_or_else_too_long() {
+        let json = format!(r#"{{"password": "sunshine", "log": ["é\nPASSWORD=sunshine {}", 1]}}"#, "a".repeat(50_000));
+        let expected = r#"{"password": "[redacted]", "log": ["é\nPASSWORD=[redacted]… (50001 more bytes)", 1]}"#;
+        assert_eq!(abridge(&json, 15, expected.len()).unwrap().as_deref(), Some(expected));
+        assert_eq!(abridge(&json, 15, expected.len() - 1).unwrap(), None);
     }
 
     #[test]

@@ -1,11 +1,10 @@
 //! Keeps one JSON line for each event, with credentials masked.
 
-use std::borrow::Cow;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::time::SystemTime;
 
-use hookcell_sdk::strings::{map_strings, mask_string, shorten};
+use hookcell_sdk::strings::abridge;
 use hookcell_sdk::{Event, Result, Verdict, json, state};
 use serde::Deserialize;
 
@@ -45,15 +44,7 @@ fn log(event: &Event) -> Result<Verdict> {
 
 fn entry(event: &Event, max_text_bytes: usize) -> Result<String> {
     let json = event.raw(&[]).unwrap_or_default();
-    // Masking comes first, as half a credential might not be recognised.
-    let entry = map_strings(&json, |key, text| {
-        let masked = mask_string(key, text);
-        match shorten(masked.as_deref().unwrap_or(text), max_text_bytes) {
-            Cow::Owned(cut) => Some(cut),
-            Cow::Borrowed(_) => masked,
-        }
-    })?;
-    if entry.len() <= MAX_EVENT_BYTES.max(4 * max_text_bytes) {
+    if let Some(entry) = abridge(&json, max_text_bytes, MAX_EVENT_BYTES.max(max_text_bytes.saturating_mul(4)))? {
         return Ok(entry.lines().collect());
     }
     let (name, session, tool) = (event.name(), event.session_id(), event.tool_name());

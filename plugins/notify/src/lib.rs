@@ -1,6 +1,6 @@
 //! Shows a desktop notification when the agent stops or waits.
 
-use hookcell_sdk::sensitive::mask;
+use hookcell_sdk::sensitive::mask_start;
 use hookcell_sdk::{Event, Result, Verdict, notify};
 use serde::Deserialize;
 
@@ -39,8 +39,9 @@ fn tell(event: &Event) -> Result<Verdict> {
         _ => return Ok(Verdict::pass()),
     };
     let said = if config.preview { text(field)?.unwrap_or_default() } else { String::new() };
-    let preview: String =
-        mask(said.trim().lines().next().unwrap_or_default()).chars().take(PREVIEW_CHARACTERS).collect();
+    let (start, _) =
+        mask_start(said.trim().lines().next().unwrap_or_default(), PREVIEW_CHARACTERS * char::MAX_LEN_UTF8);
+    let preview: String = start.chars().take(PREVIEW_CHARACTERS).collect();
     let root = event.project_root();
     notify::send(&format!("{news} in {}", root.rsplit('/').next().unwrap_or_default()), &preview)?;
     Ok(Verdict::pass())

@@ -3,15 +3,12 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 
-use hookcell_sdk::sensitive::mask;
+use hookcell_sdk::sensitive::{MARGIN_BYTES, mask_start};
 use hookcell_sdk::strings::first_lines;
 use hookcell_sdk::{Event, Result, Verdict, exec};
 use serde::Deserialize;
 
 hookcell_sdk::hook!(describe);
-
-/// Read past the cut, so that a credential which lies across it is seen whole.
-const MARGIN_BYTES: usize = 4096;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -65,8 +62,7 @@ fn start_of(path: &str, max_bytes: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(max_bytes as u64 + MARGIN_BYTES as u64).read_to_end(&mut bytes)?;
     let text = String::from_utf8_lossy(&bytes);
-    let text = mask(text.trim_start_matches('\u{feff}').trim_end());
-    let start = &text[..text.floor_char_boundary(max_bytes)];
-    let is_cut = start.len() < text.len() || bytes.len() >= max_bytes.saturating_add(MARGIN_BYTES);
+    let (start, left) = mask_start(text.trim_start_matches('\u{feff}').trim_end(), max_bytes);
+    let is_cut = left > 0 || bytes.len() >= max_bytes.saturating_add(MARGIN_BYTES);
     Ok(if is_cut { format!("{start}\n… (the file goes on)") } else { start.into() })
 }

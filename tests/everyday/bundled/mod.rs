@@ -85,6 +85,25 @@ fn redact_finds_the_last_credential_in_10_mb_within_its_default_limits() {
     );
 }
 
+/// In the sandbox the search uses SIMD, which the SDK's native tests do not reach.
+#[test]
+fn redact_masks_what_the_native_search_does() {
+    let world = World::new();
+    world.add_builtin("redact", "");
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = String::new();
+    for _ in 0..5000 {
+        let start = ["ghp_", "sk-", "Bearer ", "-u a:", "DB_PASS=", "--token ", "a://b:", "", " é "][random.usize(..9)];
+        text.push_str(start);
+        text.extend((0..random.usize(..45)).map(|_| random.alphanumeric()));
+        text.push(random.char('\0'..='\u{ff}'));
+    }
+    let reply =
+        world.run(&events::with(events::named("PostToolUse.Bash"), json!({ "tool_response": { "stdout": text } })));
+    let expected = hookcell::hook::sensitive::mask(&text);
+    assert!(expected.matches("[redacted]").count() > 500 && reply.specific("updatedToolOutput")["stdout"] == *expected);
+}
+
 #[test]
 fn redact_masks_at_a_depth_that_a_json_parser_would_refuse() {
     let world = World::new();

@@ -5,7 +5,7 @@
 mod credentials;
 mod paths;
 
-pub use credentials::{Credential, MASK, find_credential, is_credential, mask};
+pub use credentials::{Credential, IN_BASE64, MARGIN_BYTES, MASK, find_credential, is_credential, mask, mask_start};
 pub use paths::PathList;
 
 /// Files and folders that hold credentials. Read grants withhold them.

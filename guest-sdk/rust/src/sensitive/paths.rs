@@ -5,18 +5,26 @@
 /// exempts the name that it matches, and one that starts with `#` is a comment.
 #[derive(Clone, Debug, Default)]
 pub struct PathList<'a> {
-    patterns: Vec<&'a str>,
-    exemptions: Vec<&'a str>,
+    patterns: Lines<'a>,
+    exemptions: Lines<'a>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Lines<'a> {
+    texts: Vec<&'a str>,
+    /// For each, the letters of its last name. A guard asks about every path in a command, and these rule out nearly
+    /// every line at once.
+    letters: Vec<u64>,
 }
 
 impl<'a> PathList<'a> {
     pub fn parse(text: &'a str) -> Self {
-        text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
+        text.lines().filter(|line| !line.starts_with('#')).collect()
     }
 
     /// Its patterns, without the exemptions.
     pub fn patterns(&self) -> &[&'a str] {
-        &self.patterns
+        &self.patterns.texts
     }
 
     /// The pattern that covers `path`, which has no `..` in it.
@@ -26,10 +34,11 @@ impl<'a> PathList<'a> {
 
     /// The pattern that covers `path` by a name below `base`, a leading part of it.
     pub fn find_below(&self, base: &str, path: &str) -> Option<&'a str> {
-        let name_ends = path.match_indices('/').map(|(index, _)| index).chain([path.len()]);
-        name_ends.filter(|&end| end > base.len()).find_map(|end| {
-            let found = first_ending(&self.patterns, &path[..end])?;
-            first_ending(&self.exemptions, &path[..end]).is_none().then_some(found)
+        let mut ends =
+            (base.len() + 1..=path.len()).filter(|&end| matches!(path.as_bytes().get(end), None | Some(b'/')));
+        ends.find_map(|end| {
+            let found = self.patterns.first_ending(&path[..end])?;
+            self.exemptions.first_ending(&path[..end]).is_none().then_some(found)
         })
     }
 }
@@ -44,21 +53,30 @@ impl<'a> FromIterator<&'a str> for PathList<'a> {
 
 impl<'a> Extend<&'a str> for PathList<'a> {
     fn extend<I: IntoIterator<Item = &'a str>>(&mut self, lines: I) {
-        for line in lines {
-            match line.strip_prefix('!') {
-                Some(exemption) => self.exemptions.push(exemption),
-                None => self.patterns.push(line),
-            }
+        for line in lines.into_iter().filter(|line| !matches!(*line, "" | "!")) {
+            let (lines, text) =
+                line.strip_prefix('!').map_or((&mut self.patterns, line), |text| (&mut self.exemptions, text));
+            lines.texts.push(text);
+            lines.letters.push(last_letters(text) & !letter_bit(b'*'));
         }
     }
 }
 
-fn first_ending<'a>(patterns: &[&'a str], path: &str) -> Option<&'a str> {
-    // Most patterns differ in their last letter, and a guard asks about every path in a command.
-    let last = path.as_bytes().last()?;
-    let may_end =
-        |pattern: &str| matches!(pattern.as_bytes(), [.., end] if *end == b'*' || end.eq_ignore_ascii_case(last));
-    patterns.iter().copied().find(|pattern| may_end(pattern) && ends_with(path, pattern))
+impl<'a> Lines<'a> {
+    fn first_ending(&self, path: &str) -> Option<&'a str> {
+        let absent = !last_letters(path);
+        let mut lines = self.letters.iter().zip(&self.texts);
+        lines.find(|&(letters, text)| letters & absent == 0 && ends_with(path, text)).map(|(_, text)| *text)
+    }
+}
+
+fn last_letters(path: &str) -> u64 {
+    path.bytes().rev().take_while(|&byte| byte != b'/').fold(0, |letters, byte| letters | letter_bit(byte))
+}
+
+/// The same for a letter in either case.
+fn letter_bit(byte: u8) -> u64 {
+    1 << (byte >> 1 & 32 | byte & 31)
 }
 
 /// Whether the last names of `path` match `pattern`. It compares from the end, where most pairs differ at once.

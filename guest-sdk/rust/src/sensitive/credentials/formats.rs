@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Credential, is_placeholder, mentions, run_end};
+use super::{Credential, IN_BASE64, is_placeholder, mentions, run_end};
 
 pub const MIN_TOKEN_BYTES: usize = 20;
 
@@ -89,7 +89,7 @@ pub fn private_key(text: &[u8], start: usize) -> Option<Credential> {
     const MAX_GAP: usize = 200;
     const MIN_LINE: usize = 32;
 
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    let is_base64 = |byte: u8| IN_BASE64[usize::from(byte)];
     let label_end = run_end(text, start, |byte| byte.is_ascii_uppercase() || byte == b' ');
     let body = (mentions(&text[start..label_end], &["private key"]) && text[label_end..].starts_with(b"-----"))
         .then_some(label_end + "-----".len())?;

@@ -2,6 +2,7 @@
 
 mod formats;
 mod named;
+mod skim;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,8 @@ pub use named::is_credential;
 
 /// What [`mask`] puts in a credential's place.
 pub const MASK: &str = "[redacted]";
+/// How far [`mask_start`] reads past its cut. Half a credential might not be recognised.
+pub const MARGIN_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Credential {
@@ -28,12 +31,22 @@ pub fn find_credential(text: &str) -> Option<Credential> {
 
 /// `text` with [`MASK`] for each credential. It is borrowed if there is none.
 pub fn mask(text: &str) -> Cow<'_, str> {
+    mask_start(text, text.len()).0
+}
+
+/// About the first `max_bytes` of `text`, masked, and how many bytes that leaves out. A credential that lies across
+/// the cut is taken whole, if it ends within [`MARGIN_BYTES`] of it. The rest is not read.
+pub fn mask_start(text: &str, max_bytes: usize) -> (Cow<'_, str>, usize) {
+    let cut = text.floor_char_boundary(max_bytes);
+    let scanner = Scanner::new(&text[..text.floor_char_boundary(cut + MARGIN_BYTES)]);
     let (mut masked, mut copied) = (String::new(), 0);
-    for Credential { range, .. } in Scanner::new(text) {
+    for Credential { range, .. } in scanner.take_while(|credential| credential.range.start < cut) {
+        masked.reserve(cut - copied);
         masked.extend([&text[copied..range.start], MASK]);
         copied = range.end;
     }
-    if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+    let end = cut.max(copied);
+    (if copied == 0 { text[..end].into() } else { (masked + &text[copied..end]).into() }, text.len() - end)
 }
 
 struct Scanner<'a> {
@@ -50,7 +63,8 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn next_word(&mut self) -> Option<Range<usize>> {
-        let mut start = run_end(self.text, self.at, |byte| !IN_WORD[usize::from(byte)]);
+        let mut start =
+            run_end(self.text, skim::pass_plain_words(self.text, self.at), |byte| !IN_WORD[usize::from(byte)]);
         self.at = run_end(self.text, start, |byte| IN_WORD[usize::from(byte)]);
         // The end of an escape, as in `\n` or a terminal's colour, is not the start of a word.
         match *self.text.get(..start + 1)? {
@@ -77,7 +91,7 @@ impl Iterator for Scanner<'_> {
     fn next(&mut self) -> Option<Credential> {
         loop {
             let word = self.next_word()?;
-            // Most words are short and name no credential, and are passed over here.
+            // `skim` must stop at each word that an arm takes.
             let found = match (&self.text[word.clone()], &self.text[word.end..]) {
                 (_, [b':', b'/', b'/', ..]) => formats::in_url(self.text, word.end + "://".len()),
                 (b"-----BEGIN", _) => formats::private_key(self.text, word.end),
@@ -96,14 +110,23 @@ impl Iterator for Scanner<'_> {
     }
 }
 
-static IN_WORD: [bool; 256] = {
+static IN_WORD: [bool; 256] = alphanumerics_and(b"_-.");
+#[doc(hidden)]
+pub static IN_BASE64: [bool; 256] = alphanumerics_and(b"+/=");
+
+/// A look in a table takes no branch, which random text would mispredict.
+const fn alphanumerics_and(mut others: &[u8]) -> [bool; 256] {
     let (mut table, mut byte) = ([false; 256], 0_u8);
     while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+        table[byte as usize] = byte.is_ascii_alphanumeric();
         byte += 1;
     }
+    while let [other, rest @ ..] = others {
+        table[*other as usize] = true;
+        others = rest;
+    }
     table
-};
+}
 
 /// Where the bytes from `start` stop belonging.
 #[inline(always)]
@@ -118,9 +141,13 @@ fn run_end(text: &[u8], mut start: usize, belongs: impl Fn(u8) -> bool) -> usize
 /// Whether `text` has any of `words`, which are in lower case.
 fn mentions(text: &[u8], words: &[&str]) -> bool {
     // What gives a stand-in away comes early, and a long value should cost no more than a short one.
-    let start = text[..text.len().min(48)].to_ascii_lowercase();
-    let start = String::from_utf8_lossy(&start);
-    words.iter().any(|word| start.contains(word))
+    let start = &text[..text.len().min(48)];
+    let present = start.iter().fold(0_u64, |present, byte| present | 1 << (byte.to_ascii_lowercase() % 64));
+    let mut likely = words.iter().filter(|word| word.bytes().all(|byte| present >> (byte % 64) & 1 == 1));
+    likely.any(|word| {
+        let mut places = start.windows(word.len()).filter(|place| place[0].to_ascii_lowercase() == word.as_bytes()[0]);
+        places.any(|place| place.eq_ignore_ascii_case(word.as_bytes()))
+    })
 }
 
 /// Whether `value` only stands for a credential: a variable, a blank to fill in, or an example.

@@ -6,7 +6,11 @@ fn random(length: usize) -> String {
 }
 
 fn assert_masks(template: &str, secret: &str) {
-    assert_eq!(mask(&template.replace('§', secret)), template.replace('§', MASK), "{secret}");
+    // Longer text is skimmed in blocks, so each place in a block is tried.
+    for padding in (0..130).map(|length| ["a b,é\n".repeat(length / 7), " ".repeat(length % 7)].concat()) {
+        let template = format!("{padding}{template}\n{padding}");
+        assert_eq!(mask(&template.replace('§', secret)), template.replace('§', MASK), "{secret}");
+    }
 }
 
 #[test]
@@ -93,6 +97,14 @@ fn code_hashes_and_placeholders_are_left_alone() {
     ] {
         assert_eq!(mask(text), text);
     }
+}
+
+#[test]
+fn a_cut_shows_no_part_of_a_credential() {
+    let text = format!("é ghp_{} and more", random(36));
+    let starts =
+        [1, 3, 10, 47, 99].map(|max_bytes| mask_start(&text, max_bytes)).map(|(start, left)| format!("{start}+{left}"));
+    assert_eq!(starts, ["+52", "é +49", "é [redacted]+9", "é [redacted] and+5", "é [redacted] and more+0"]);
 }
 
 #[test]
