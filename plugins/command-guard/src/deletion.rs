@@ -1,7 +1,7 @@
 //! Judges deleting and moving by what would be lost.
 
 use guard_kit::{Places, Rule, Zone};
-use shell_analysis::text::{SOME_NAME, UNKNOWN, any_matches};
+use shell_analysis::text::{SOME_NAME, UNKNOWN, any_matches, has_unknown};
 use shell_analysis::{Access, Action, path};
 
 use crate::rules::files::{DELETE_HOME_OR_ROOT, DELETE_OUTSIDE, DELETE_PROJECT, DELETE_REPOSITORY, DELETE_UNKNOWN};
@@ -38,8 +38,8 @@ pub fn judge(access: &Access, places: &Places) -> Option<&'static Rule> {
     let whole_tree =
         || essential(path, places).or_else(|| is_valuable_outside(path, places).then_some(&DELETE_OUTSIDE));
     match access.action {
-        Action::DeleteTree if path.contains(UNKNOWN) => may_be_valuable(path, places).then_some(&DELETE_UNKNOWN),
-        _ if path.contains(UNKNOWN) => None,
+        Action::DeleteTree if has_unknown(path) => may_be_valuable(path, places).then_some(&DELETE_UNKNOWN),
+        _ if has_unknown(path) => None,
         Action::DeleteTree => whole_tree(),
         // Without `-r`, `rm folder/*.pdf` still takes many files at once.
         Action::Delete if path.contains('*') || path::file_name(path) == SOME_NAME => whole_tree(),

@@ -21,8 +21,10 @@ pub fn are_changed_by(access: &Access, settings: &PathList, places: &Places) -> 
     let first = path::names(rest).next().unwrap_or_default();
     // `rm -r *` is a matter for the rules on deleting, and `*.toml` names no setting in particular.
     let is_ordinary = first.starts_with('*') || (zone == Zone::Project && any_matches(ORDINARY_FOLDERS, first));
+    let is_pattern = first.contains(['*', '?', '[']);
     let takes = |setting: &&str| {
-        path::covers(rest, setting)
+        (is_pattern || setting.starts_with(first))
+            && path::covers(rest, setting)
             && (access.action.removes() || path::names(rest).count() == path::names(setting).count())
     };
     !is_ordinary && settings.patterns().iter().any(takes)

@@ -4,6 +4,8 @@ mod config;
 mod places;
 mod review;
 mod rule;
+#[cfg(target_family = "wasm")]
+mod silence;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 

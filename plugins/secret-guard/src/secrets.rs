@@ -2,7 +2,7 @@
 
 use guard_kit::{Places, Zone};
 use hookcell_sdk::sensitive::{self, PathList};
-use shell_analysis::text::{UNKNOWN, any_matches, glob_matches};
+use shell_analysis::text::{UNKNOWN, any_matches, glob_matches, has_unknown};
 use shell_analysis::{Access, Action, path};
 
 /// Folders in the home folder that are mostly credentials, so that searching or copying one takes them along.
@@ -40,20 +40,16 @@ impl<'a> Secrets<'a> {
     /// A shell pattern counts if it spells out a secret's name, as `.env*` does and `*` does not.
     fn names(&self, path: &str, places: &Places) -> bool {
         let is_listed = |path: &str| places.find(&self.list, path).is_some();
-        if !path.contains(['*', '?', '[']) && !path.contains(UNKNOWN) {
+        if !path.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[')) && !has_unknown(path) {
             return is_listed(path);
         }
         let name = path::file_name(path);
-        let in_project = places.zone(path) == Zone::Project;
         let spells = |listed: &&str| {
-            name.starts_with('.')
-                && name.len() > 2
-                && glob_matches(name, listed)
-                && !(in_project && any_matches(KEPT_AT_HOME, listed))
+            glob_matches(name, listed) && !(places.zone(path) == Zone::Project && any_matches(KEPT_AT_HOME, listed))
         };
         is_listed(path)
-            || is_listed(&path.replace('*', "").replace(UNKNOWN, ""))
-            || self.list.patterns().iter().any(spells)
+            || is_listed(&path.replace(|char| char == '*' || UNKNOWN.starts_with(char), ""))
+            || (name.starts_with('.') && name.len() > 2 && self.list.patterns().iter().any(spells))
     }
 }
 

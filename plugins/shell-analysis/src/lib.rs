@@ -4,7 +4,8 @@
 //! down every branch, with [`text::UNKNOWN`] for what only running could tell. Tables say what well-known programs
 //! do with their arguments (`programs`), and code handed to an interpreter is searched for the same (`code`).
 //!
-//! The host compiles these files too, as a module for `hookcell adopt`, so they import nothing and never say `crate`.
+//! The host compiles these files too, as a module for `hookcell adopt`, so they import only `memchr` and never
+//! say `crate`.
 
 mod code;
 mod git;

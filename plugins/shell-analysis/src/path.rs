@@ -1,6 +1,6 @@
 //! Paths as text. They may hold shell patterns and unknown parts, and nothing here looks at a disk.
 
-use super::text::{DOWNLOADED, SOME_NAME, UNKNOWN, glob_matches, pieces};
+use super::text::{DOWNLOADED, SOME_NAME, UNKNOWN, glob_matches, has_stand_in, pieces};
 
 /// No system call takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
@@ -17,16 +17,19 @@ pub fn is_rooted(path: &str) -> bool {
 
 /// `path` as seen from `folder`, with no `.` or `..`. It starts with `/` unless its start is unknown.
 pub fn resolve(folder: &str, path: &str) -> String {
-    let path = if path.is_ascii() { path } else { &path.replace(DOWNLOADED, UNKNOWN) };
+    let path = if has_stand_in(path) { &path.replace(DOWNLOADED, UNKNOWN) } else { path };
     let folder = if is_rooted(path) { "" } else { folder };
     let mut resolved = String::with_capacity(folder.len() + path.len() + 1);
     resolved.push_str(folder.trim_end_matches('/'));
     for name in names(path) {
-        match (name, resolved.rfind('/')) {
-            (".", _) | ("..", None) => {}
-            ("..", Some(parent)) => resolved.truncate(parent),
+        match name {
+            "." => {}
+            ".." => resolved.truncate(resolved.rfind('/').unwrap_or(resolved.len())),
             _ if resolved.is_empty() && path.starts_with(UNKNOWN) => resolved.push_str(name),
-            _ => resolved.extend(["/", name]),
+            _ => {
+                resolved.push('/');
+                resolved.push_str(name);
+            }
         }
     }
     if resolved.is_empty() { "/".into() } else { resolved }
@@ -49,7 +52,9 @@ pub fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 pub fn file_name(path: &str) -> &str {
-    names(path).last().unwrap_or(path)
+    let trimmed = path.trim_end_matches('/');
+    let start = trimmed.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1);
+    if trimmed.is_empty() { path } else { &trimmed[start..] }
 }
 
 pub fn parent(path: &str) -> &str {

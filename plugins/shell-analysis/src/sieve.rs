@@ -2,38 +2,45 @@
 ///
 /// Every command meets hundreds of patterns. A sieve, made when the tables are compiled, dismisses most at once.
 #[derive(Clone, Copy, Debug)]
-pub struct Sieve(u128);
+pub struct Sieve([u64; 4]);
 
 impl Sieve {
     /// The programs that these [`Pattern`](super::Pattern)s name.
     pub const fn of(mut patterns: &[&str]) -> Self {
-        let mut bits = 0;
+        let mut sieve = Self([0; 4]);
         while let [pattern, others @ ..] = patterns {
             let mut rest = pattern.as_bytes();
-            bits |= bit(rest);
+            sieve.add(rest);
             while let [first, after @ ..] = rest
                 && *first != b' '
             {
-                bits |= if *first == b'|' { bit(after) } else { 0 };
+                if *first == b'|' {
+                    sieve.add(after);
+                }
                 rest = after;
             }
             patterns = others;
         }
-        Self(bits)
+        sieve
+    }
+
+    const fn add(&mut self, pattern: &[u8]) {
+        match pattern {
+            [b'*' | b'?' | b'[', ..] | [_, b'*' | b'?' | b'[', ..] => self.0 = [u64::MAX; 4],
+            [_, b'|' | b' ', ..] => self.0[0] |= 1,
+            _ => self.0[slot(pattern) / 64] |= 1 << (slot(pattern) % 64),
+        }
     }
 
     /// False only for a program that is not in the set.
     #[inline(always)]
     pub fn admits(&self, program: &str) -> bool {
-        self.0 & bit(program.as_bytes()) != 0
+        let slot = slot(program.as_bytes());
+        self.0[slot / 64] >> (slot % 64) & 1 == 1
     }
 }
 
 #[inline(always)]
-const fn bit(name: &[u8]) -> u128 {
-    match *name {
-        [b'*' | b'?', ..] | [_, b'*' | b'?', ..] => u128::MAX,
-        [] | [_] | [_, b'|' | b' ', ..] => 1,
-        [first, second, ..] => 1 << ((first as u32 * 19 + second as u32) % u128::BITS),
-    }
+const fn slot(name: &[u8]) -> usize {
+    if let [first, second, ..] = *name { (first as usize * 27 + second as usize) % 256 } else { 0 }
 }

@@ -7,6 +7,18 @@ pub const SOME_NAME: &str = "\u{FDD1}";
 /// Whatever a server sent.
 pub const DOWNLOADED: &str = "\u{FDD2}";
 
+/// Whether `text` has one of the stand-ins above, or another noncharacter of their block.
+///
+/// A search for a string is slow to set up, and most text has none, so this goes before one.
+pub fn has_stand_in(text: &str) -> bool {
+    memchr::memchr_iter(0xEF, text.as_bytes()).any(|at| text.as_bytes()[at + 1] == 0xB7)
+}
+
+/// Whether any part of `text` is [`UNKNOWN`].
+pub fn has_unknown(text: &str) -> bool {
+    has_stand_in(text) && text.contains('\u{FDD0}')
+}
+
 /// The text as a message shows it.
 pub fn display(text: &str) -> String {
     let is_unknown = |char| ('\u{FDD0}'..='\u{FDEF}').contains(&char);
@@ -41,12 +53,16 @@ pub fn any_matches(patterns: &str, text: &str) -> bool {
 }
 
 /// The pieces between an ASCII separator that are not empty. On short text this is much cheaper than `str::split`.
-pub fn pieces(mut text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
+pub fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
+    let (bytes, mut end) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
-        let start = text.bytes().position(|byte| byte != separator)?;
-        let length = text[start..].bytes().position(|byte| byte == separator).unwrap_or(text.len() - start);
-        let piece;
-        (piece, text) = text[start..].split_at(length);
-        Some(piece)
+        while *bytes.get(end)? == separator {
+            end += 1;
+        }
+        let start = end;
+        while end < bytes.len() && bytes[end] != separator {
+            end += 1;
+        }
+        text.get(start..end)
     })
 }

@@ -176,6 +176,7 @@ fn without_key(value: &str) -> &str {
 
 /// The file in `@FILE`, `field=@FILE;type=…`, `field=<FILE` and `file://FILE`, which many programs read and send.
 fn attachment(arg: &str) -> Option<&str> {
+    memchr::memchr3(b'@', b'<', b':', arg.as_bytes())?;
     let (before, file) = arg.split_once(['@', '<']).or_else(|| arg.split_once("://"))?;
     let is_attachment = any_matches("*=|-d|file|fileb", before) || before.is_empty() || file.starts_with(['.', '/']);
     file.split(';').next().filter(|file| is_attachment && !file.contains(' '))

@@ -70,7 +70,7 @@ impl Inner {
 /// `rm` for `/bin/rm`, and `prisma` for `prisma@5`.
 pub fn name(word: &str) -> &str {
     let name = path::file_name(word);
-    name.split_once('@').map_or(name, |(name, _version)| name)
+    &name[..memchr::memchr(b'@', name.as_bytes()).unwrap_or(name.len())]
 }
 
 /// Whether a program that hands something on also has files and output of its own.

@@ -104,10 +104,8 @@ const WRAPPERS: &[Wrapper] = &[
 
 pub fn launch(run: &Run, user_wrappers: &[String]) -> Option<Launch> {
     let users: Vec<_> = user_wrappers.iter().map(|command| wraps(command, "")).collect();
-    users
-        .iter()
-        .chain(WRAPPERS)
-        .find_map(|wrapper| Some(wrapper.launch(wrapper.command.strip(&run.program, &run.args)?)))
+    let launch = |wrapper: &Wrapper| Some(wrapper.launch(wrapper.command.strip(&run.program, &run.args)?));
+    users.iter().find_map(launch).or_else(|| WRAPPERS.iter().find_map(launch))
 }
 
 impl<'a> Wrapper<'a> {

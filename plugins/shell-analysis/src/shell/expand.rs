@@ -1,8 +1,10 @@
 //! Turns words into arguments: `~`, variables, substitutions, braces and splitting. Patterns stay as they are.
 
+use std::borrow::Cow;
+
 use super::super::path;
 use super::super::syntax::{Part, Script, Word};
-use super::super::text::{SOME_NAME, UNKNOWN, glob_matches};
+use super::super::text::{SOME_NAME, UNKNOWN, glob_matches, has_stand_in};
 use super::{Context, Shell, scratch};
 
 // Noncharacters that mark, in a word being expanded, what was not quoted.
@@ -18,7 +20,13 @@ impl Shell<'_> {
         for word in words {
             let text = self.expand(word, true);
             let keeps_empty = matches!(word.first(), Some(Part::Quoted(_))) && text.is_empty();
-            for field in text.split(BREAK).filter(|field| keeps_empty || !field.is_empty()) {
+            if !has_stand_in(&text) {
+                if (keeps_empty || !text.is_empty()) && self.spend(1, text.len()) {
+                    args.push(text);
+                }
+                continue;
+            }
+            for field in text.split(BREAK).filter(|field| !field.is_empty()) {
                 self.expand_braces(field, &mut args);
             }
         }
@@ -27,22 +35,23 @@ impl Shell<'_> {
 
     /// Expands a word that stays one, such as a file to redirect to.
     pub(super) fn expand_whole(&mut self, word: &[Part]) -> String {
-        self.expand(word, false).replace(BREAK, " ")
+        let text = self.expand(word, false);
+        if has_stand_in(&text) { text.replace(BREAK, " ") } else { text }
     }
 
     fn expand(&mut self, word: &[Part], splits: bool) -> String {
         let mut text = String::new();
         for (index, part) in word.iter().enumerate() {
             let split = |value: String, quoted: bool| match splits && !quoted {
-                true => value.split_ascii_whitespace().collect::<Vec<_>>().join(BREAK),
-                false => value,
+                true => value.split_ascii_whitespace().collect::<Vec<_>>().join(BREAK).into(),
+                false => value.into(),
             };
-            let value = match part {
+            let value: Cow<str> = match part {
                 Part::Bare(bare) => {
-                    let bare = if index == 0 { self.expand_tilde(bare) } else { bare.clone() };
-                    if splits { mark_braces(&bare) } else { bare }
+                    let bare = if index == 0 { self.expand_tilde(bare) } else { bare.into() };
+                    if splits { mark_braces(bare) } else { bare }
                 }
-                Part::Quoted(quoted) => quoted.clone(),
+                Part::Quoted(quoted) => quoted.into(),
                 Part::Variable { name, modifier, quoted } => {
                     let value = self.variable(name, modifier);
                     let folder = scratch::folder(name, modifier, &value, &word[index + 1..]);
@@ -52,7 +61,7 @@ impl Shell<'_> {
                 Part::Process(script) => {
                     let (output, file) = (self.capture(script), format!("/dev/fd/{}", self.files.len() + 63));
                     self.files.insert(file.clone(), output);
-                    file
+                    file.into()
                 }
                 Part::Arithmetic(expression) => {
                     self.expand(expression, false);
@@ -68,16 +77,17 @@ impl Shell<'_> {
     }
 
     /// Also after `=`, as bash does for `of=~/file` and many programs do for `--file=~/file`.
-    fn expand_tilde(&self, text: &str) -> String {
-        let (before, rest) = text.split_at(text.find("=~").map_or(0, |equals| equals + 1));
-        let Some(rest) = rest.strip_prefix('~') else { return text.into() };
+    fn expand_tilde<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut tildes = memchr::memchr_iter(b'~', text.as_bytes());
+        let Some(tilde) = tildes.find(|&at| at == 0 || text[..at].ends_with('=')) else { return text.into() };
+        let (before, rest) = (&text[..tilde], &text[tilde + 1..]);
         let (user, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let home = match user {
             "" => self.variables.get("HOME").to_string(),
             "+" => self.variables.cwd().to_string(),
             _ => path::resolve(path::parent(self.setting.home), user),
         };
-        [before, &home, rest].concat()
+        [before, &home, rest].concat().into()
     }
 
     fn capture(&mut self, script: &Script) -> super::Text {
@@ -93,11 +103,11 @@ impl Shell<'_> {
         let is_set = !matches!(&*value, "" | UNKNOWN);
         let operator = modifier.strip_prefix(':').unwrap_or(&modifier);
         match operator.split_at_checked(1) {
-            Some(("-", default)) if !is_set => self.expand_tilde(default),
+            Some(("-", default)) if !is_set => self.expand_tilde(default).into(),
             Some(("=", default)) if !is_set => {
                 let default = self.expand_tilde(default);
                 self.variables.set(name, &default);
-                default
+                default.into()
             }
             Some(("-" | "=" | "?" | "[", _)) => value.to_string(),
             Some(("+", alternative)) => alternative.into(),
@@ -120,8 +130,7 @@ impl Shell<'_> {
     }
 
     fn expand_braces(&mut self, field: &str, args: &mut Vec<String>) {
-        // Most words hold no mark at all.
-        if field.is_ascii() && self.spend(1, field.len()) {
+        if !field.contains([OPEN, COMMA, CLOSE]) && self.spend(1, field.len()) {
             return args.push(field.into());
         }
         let mut pending = vec![field.to_string()];
@@ -165,9 +174,9 @@ fn replace(value: &str, edit: &str) -> Option<String> {
 
 const BRACES: [(char, char); 3] = [('{', OPEN), (',', COMMA), ('}', CLOSE)];
 
-fn mark_braces(text: &str) -> String {
+fn mark_braces(text: Cow<str>) -> Cow<str> {
     if !text.bytes().any(|byte| matches!(byte, b'{' | b',' | b'}')) {
-        return text.into();
+        return text;
     }
     text.chars().map(|char| BRACES.iter().find(|pair| pair.0 == char).map_or(char, |pair| pair.1)).collect()
 }

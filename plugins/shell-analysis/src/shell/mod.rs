@@ -2,6 +2,7 @@
 
 mod builtins;
 mod expand;
+mod files;
 mod invoke;
 mod scratch;
 mod variables;
@@ -9,10 +10,10 @@ mod variables;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::programs::{File, Place};
+use super::programs::Place;
 use super::syntax::{self, Command, Form, Pipeline, Redirect, Script, Word};
-use super::text::{DOWNLOADED, SOME_NAME, UNKNOWN};
-use super::{Access, Action, Analysis, Obstacle, Setting, path};
+use super::text::UNKNOWN;
+use super::{Action, Analysis, Obstacle, Setting};
 use variables::Variables;
 
 /// What flows through a pipe or lies in a file or variable.
@@ -219,44 +220,6 @@ impl Shell<'_> {
                 texts.concat().into()
             }
             _ => UNKNOWN.into(),
-        }
-    }
-
-    fn resolve(&self, word: &str) -> String {
-        let resolved = path::resolve(&self.variables.cwd(), word);
-        if path::is_too_long(&resolved) { UNKNOWN.into() } else { resolved }
-    }
-
-    /// A download that is saved first can be read before it is run, so it counts as any other file.
-    fn remember(&mut self, path: String, content: &Text) {
-        self.files.insert(path, if content.starts_with(DOWNLOADED) { UNKNOWN.into() } else { Text::clone(content) });
-    }
-
-    fn content(&self, word: &str) -> Text {
-        self.files.get(&self.resolve(word)).cloned().unwrap_or_else(|| UNKNOWN.into())
-    }
-
-    fn touch(&mut self, action: Action, word: &str) {
-        self.touch_file(File::local(action, word));
-    }
-
-    fn touch_file(&mut self, File { action, word, is_remote, destination }: File) {
-        if word.is_empty() || word.len() > path::MAX_LENGTH || word == "/dev/null" {
-            return;
-        }
-        let mut path = if is_remote { path::elsewhere(&word) } else { self.resolve(&word) };
-        if self.context.place == Place::NewContainer && !path.starts_with(SOME_NAME) {
-            path = path::elsewhere(&path);
-        }
-        let destination = destination.map(|destination| self.resolve(&destination));
-        self.note(Access { action, path, word, destination });
-    }
-
-    /// Guards compare each name below the project with their lists, so a deep path costs more.
-    fn note(&mut self, access: Access) {
-        let compared = path::below(self.setting.project, &access.path).unwrap_or(&access.path);
-        if self.spend(STEPS_PER_ACCESS + path::names(compared).count(), compared.len()) {
-            self.analysis.accesses.push(access);
         }
     }
 }

@@ -44,10 +44,16 @@ impl<'a> Parser<'a> {
         self.take(self.rest.bytes().position(stops).unwrap_or(self.rest.len()))
     }
 
+    /// Much the faster on long text.
+    pub fn take_before(&mut self, stop: u8) -> &'a str {
+        self.take(memchr::memchr(stop, self.rest.as_bytes()).unwrap_or(self.rest.len()))
+    }
+
     pub fn take_name(&mut self) -> &'a str {
         self.take(self.rest.bytes().take(MAX_NAME_LENGTH).take_while(|&byte| is_name_byte(byte)).count())
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
     }
@@ -64,7 +70,7 @@ impl<'a> Parser<'a> {
 
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
-        self.keyword() == keyword && self.eat(keyword)
+        self.peek() == keyword.bytes().next() && self.keyword() == keyword && self.eat(keyword)
     }
 
     pub fn expect_keyword(&mut self, keyword: &str) -> Parsed<()> {
@@ -74,13 +80,13 @@ impl<'a> Parser<'a> {
     /// Skips blanks and a comment, up to the end of the line.
     pub fn skip_blanks(&mut self) {
         loop {
-            self.take_until(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
-            if !self.eat("\\\n") && !self.eat("\\\r\n") {
-                break;
-            }
-        }
-        if self.peek() == Some(b'#') {
-            self.take_until(|byte| byte == b'\n');
+            match self.rest.as_bytes() {
+                [b' ' | b'\t' | b'\r', ..] => self.take(1),
+                [b'\\', b'\n', ..] => self.take(2),
+                [b'\\', b'\r', b'\n', ..] => self.take(3),
+                [b'#', ..] => self.take_before(b'\n'),
+                _ => return,
+            };
         }
     }
 
@@ -119,6 +125,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+#[inline(always)]
 pub fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
 }

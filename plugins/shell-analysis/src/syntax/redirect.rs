@@ -23,7 +23,8 @@ impl<'a> Parser<'a> {
         let start = self.rest;
         let descriptor = self.take_until(|byte| !byte.is_ascii_digit());
         let is_operator = matches!(self.peek(), Some(b'<' | b'>' | b'&')) && !self.at_process_substitution();
-        let Some(operator) = OPERATORS.into_iter().find(|operator| is_operator && self.eat(operator)) else {
+        let candidates = if is_operator { &OPERATORS[..] } else { &[] };
+        let Some(&operator) = candidates.iter().find(|operator| self.eat(operator)) else {
             self.rest = start;
             return Ok(None);
         };
@@ -78,7 +79,7 @@ impl<'a> Parser<'a> {
             if is_last {
                 return body;
             }
-            self.take_until(|byte| byte == b'\n');
+            self.take_before(b'\n');
             self.eat("\n");
         }
         start

@@ -36,7 +36,7 @@ impl Parser<'_> {
         self.balanced(&mut Word::new()).map(|()| true)
     }
 
-    fn unquoted(&mut self, word: &mut Word, ends: fn(u8) -> bool) -> Parsed<()> {
+    fn unquoted(&mut self, word: &mut Word, ends: impl Fn(u8) -> bool) -> Parsed<()> {
         while let Some(byte) = self.peek().filter(|&byte| !ends(byte)) {
             self.count_part()?;
             match byte {
@@ -47,7 +47,7 @@ impl Parser<'_> {
                 }
                 b'\'' => {
                     self.take(1);
-                    push_quoted(word, self.take_until(|byte| byte == b'\''));
+                    push_quoted(word, self.take_before(b'\''));
                     self.expect("'")?;
                 }
                 b'$' if self.eat("$'") => push_quoted(word, &unescape(self.escaped_until(b'\'')?)),
@@ -67,7 +67,7 @@ impl Parser<'_> {
     }
 
     /// Text in which only expansions and a few escapes are special.
-    fn quoted(&mut self, word: &mut Word, ends: fn(u8) -> bool) -> Parsed<()> {
+    fn quoted(&mut self, word: &mut Word, ends: impl Fn(u8) -> bool) -> Parsed<()> {
         loop {
             push_quoted(word, self.take_until(|byte| matches!(byte, b'\\' | b'$' | b'`') || ends(byte)));
             match *self.rest.as_bytes() {
