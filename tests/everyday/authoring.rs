@@ -21,6 +21,7 @@ fn a_missing_tool_comes_with_the_command_that_installs_it() {
     for (language, command) in [
         ("rust", "rustup target add"),
         ("python", "apt install python3-pip"),
+        ("typescript", "apt install nodejs npm"),
         ("go", "apt install golang-go"),
         ("c", "apt install clang"),
     ] {

@@ -27,6 +27,12 @@ fn main() {
     program::exit(code);
 }
 
+/// How the edits to bashkit report that it gave up.
+#[unsafe(no_mangle)]
+fn hookcell_lacks(feature: &str) {
+    program::unsupported(feature);
+}
+
 fn run() -> bashkit::Result<u8> {
     let bundled = bundle::files();
     for (path, text) in &bundled {

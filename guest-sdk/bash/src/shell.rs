@@ -50,6 +50,10 @@ pub fn unlimited(files: Arc<dyn FileSystem>) -> BashBuilder {
         max_stderr_bytes: PLENTY,
         max_word_split_fields: PLENTY,
         max_word_split_bytes: PLENTY,
+        max_ast_depth: PLENTY,
+        max_subst_depth: PLENTY,
+        max_subshell_depth: PLENTY,
+        max_background_jobs: PLENTY,
         max_history_entries: 0,
         ..ExecutionLimits::cli()
     };

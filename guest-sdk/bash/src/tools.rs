@@ -89,9 +89,6 @@ impl Builtin for Tool {
                 program::unsupported("local time in `jq`");
             }
         }
-        if self.name == "grep" && may_stop_searching(&call) {
-            program::unsupported("`grep -P` or a back-reference on a line of over 32 KiB");
-        }
         let result = self.toolbox.run(self.name, &call).await?;
         if let Some(complaint) = result.stderr.lines().find(|line| gave_up(self.name, &line.to_lowercase())) {
             program::unsupported(&format!("`{}` in this way ({complaint})", self.name));
@@ -103,14 +100,6 @@ impl Builtin for Tool {
             ..Default::default()
         })
     }
-}
-
-/// After a million steps on one line, bashkit's backtracking patterns say "no match" and nothing else.
-fn may_stop_searching(call: &BuiltinContext) -> bool {
-    let is_perl = |word: &String| word == "--perl-regexp" || word.starts_with('-') && word.contains('P');
-    let refers_back = |word: &String| word.as_bytes().windows(2).any(|pair| matches!(pair, [b'\\', b'1'..=b'9']));
-    call.args.iter().any(|word| is_perl(word) || refers_back(word))
-        && call.stdin.is_some_and(|input| input.lines().any(|line| line.len() > 32 << 10))
 }
 
 fn gave_up(tool: &str, complaint: &str) -> bool {

@@ -1,10 +1,10 @@
-//! Runs the tools that build plugins, and fetches the ones that hookcell pins.
+//! Runs the tools that build plugins, and keeps the ones that hookcell fetches or builds.
 
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fs, iter};
 
 use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, DirEntry};
@@ -15,16 +15,6 @@ use crate::store::{Folders, Lock, files};
 
 /// How long to wait for another build that is making the same tool.
 const LOCK_WAIT: Duration = Duration::from_secs(30 * 60);
-
-/// How to get each program that a build may need.
-const INSTALL_HINTS: [(&str, &str); 6] = [
-    ("cargo", "install Rust from https://rustup.rs, then run `rustup target add wasm32-wasip2`"),
-    ("clang", "run `apt install clang lld wasi-libc libclang-rt-dev-wasm32`, or set WASI_SDK_PATH to a wasi-sdk"),
-    ("go", "run `apt install golang-go` or `brew install go`; it must be Go 1.21 or later"),
-    ("node", "run `apt install nodejs` or `brew install node`"),
-    ("npm", "run `apt install npm` or `brew install node`"),
-    ("python3", "run `apt install python3-pip` or `brew install python`"),
-];
 
 /// The tools and runtimes that were fetched or built for this user.
 pub struct Toolchain {
@@ -55,37 +45,6 @@ impl Toolchain {
         }
         Ok(folder)
     }
-
-    /// A folder for `PYTHONPATH` that holds `NAME==VERSION`.
-    pub fn pip(&self, package: &str) -> Result<PathBuf> {
-        self.once(package, |folder| {
-            progress("Fetching", package);
-            run(pip_install(folder)?.args(["--only-binary=:all:", package]))
-        })
-    }
-
-    /// The `node_modules` that holds each `NAME@VERSION`. Their programs are in `.bin`.
-    pub fn npm(&self, packages: &[&str]) -> Result<PathBuf> {
-        let folder = self.once(&packages.join("+"), |folder| {
-            progress("Fetching", packages.join(", "));
-            let flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", "."];
-            run(Command::new("npm").arg("install").args(flags).args(packages).current_dir(folder))
-        })?;
-        Ok(folder.join("node_modules"))
-    }
-}
-
-/// `pip install` into `folder`. It runs there too, so that no module of the project can stand in for pip.
-pub fn pip_install(folder: &Path) -> Result<Command> {
-    let pip = || {
-        let mut command = Command::new("python3");
-        command.args(["-m", "pip"]).current_dir(folder).env("PIP_ROOT_USER_ACTION", "ignore");
-        command
-    };
-    output(pip().arg("--version")).with_context(|| missing("pip", "python3"))?;
-    let mut command = pip();
-    command.args(["install", "--quiet", "--disable-pip-version-check", "--no-compile", "--target", "."]);
-    Ok(command)
 }
 
 /// Says what a build is doing. All of a build's talk goes to stderr, as stdout may be a JSON report.
@@ -112,8 +71,15 @@ pub fn output(command: &mut Command) -> Result<String> {
 
 /// Says that `what` is missing, and how to install `program`, which brings it.
 pub fn missing(what: &str, program: &str) -> String {
-    let hint = INSTALL_HINTS.iter().find(|(name, _)| *name == program).map(|(_, hint)| *hint);
-    iter::once(format!("`{what}` is not installed").as_str()).chain(hint).collect::<Vec<_>>().join("; ")
+    let hint = match program {
+        "cargo" | "rustc" => "install Rust from https://rustup.rs, then run `rustup target add wasm32-wasip2`",
+        "clang" => "run `apt install clang lld wasi-libc libclang-rt-dev-wasm32`, or set WASI_SDK_PATH to a wasi-sdk",
+        "go" => "run `apt install golang-go` or `brew install go`; it must be Go 1.21 or later",
+        "node" | "npm" => "run `apt install nodejs npm` or `brew install node`; it must be Node 20 or later",
+        "python3" => "run `apt install python3-pip` or `brew install python`",
+        _ => "put it on your PATH",
+    };
+    format!("`{what}` is not installed; {hint}")
 }
 
 /// A folder for one build's own files.

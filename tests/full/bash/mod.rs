@@ -9,6 +9,8 @@ use crate::harness::scripts::{LARGE, Script, large_bash};
 use crate::harness::{World, assert_contains, tools};
 
 const GIT_STATUS: &str = "grant.exec.status = ['git', 'status', '--short']";
+/// The time limit is the only one that depends on how busy the machine is.
+const PATIENT: &str = "limits.time = '50s'";
 
 /// Compiles ahead, as `add` does for a user, since a busy machine may need longer than one call has.
 fn compiled<'a>(world: &World, script: Script<'a>) -> Script<'a> {
@@ -23,8 +25,7 @@ fn the_guard_gives_the_native_verdict_at_every_size() {
     assert_eq!(guard.assert_same("", &[], &events::named("PreToolUse.Write")).code, 0);
     for bytes in [0].into_iter().chain(LARGE) {
         for (command, code) in [("ls", 0), ("chmod -R 777 build", 2)] {
-            // The time limit is the only one that depends on how busy the machine is.
-            assert_eq!(guard.assert_same("limits.time = '50s'", &[], &large_bash(bytes, command)).code, code);
+            assert_eq!(guard.assert_same(PATIENT, &[], &large_bash(bytes, command)).code, code);
         }
     }
 }
@@ -39,7 +40,7 @@ fn the_audit_log_gets_the_native_lines() {
 
     for bytes in [0].into_iter().chain(LARGE) {
         audit.native(&[], &event(bytes)).assert_success();
-        let hook = audit.sandboxed("grant.write = ['logs']\nlimits.time = '50s'", &[], &event(bytes));
+        let hook = audit.sandboxed(&format!("grant.write = ['logs']\n{PATIENT}"), &[], &event(bytes));
         assert_eq!((&hook["failure"], &hook["refusals"]), (&Value::Null, &json!([])));
         let log = world.read("logs/calls.jsonl");
         // All but the time of day.
@@ -75,8 +76,8 @@ fn the_shell_behaves_as_bash_or_says_what_it_lacks() {
     let event = bash("git push é 你好");
 
     script.assert_same("grant.env = ['ROLE']", &["facts", "two words"], &event);
-    for case in ["time", "stdin", "text", "jq", "exit", "error-trap"] {
-        script.assert_same("", &[case], &event);
+    for case in ["time", "stdin", "text", "jq", "backtracking", "limits", "patterns", "exit", "error-trap"] {
+        script.assert_same(PATIENT, &[case], &event);
     }
     script.assert_same("grant = { write = ['out'], state = true }", &["files"], &event);
     script.assert_same(GIT_STATUS, &["programs"], &event);
@@ -84,10 +85,13 @@ fn the_shell_behaves_as_bash_or_says_what_it_lacks() {
     let lacks = [
         ("search", "`git`"),
         ("unknown-filter", "`jq`"),
-        ("deep-json", "`jq`"),
-        ("long-line", "`grep -P`"),
-        ("back-reference", "back-reference"),
-        ("long-count", "`seq`"),
+        ("deep-regex", "Max stack size"),
+        ("unknown-escape", "regular expression"),
+        ("caught-regex", "regular expression"),
+        ("back-reference", "`=~`"),
+        ("long-diff", "`diff`"),
+        ("unknown-test", "`find`"),
+        ("offset", "arithmetic"),
         ("elsewhere", "after `cd"),
     ];
     for (case, lack) in lacks {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
@@ -33,8 +34,7 @@ pub fn install(script: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
     }
     fs::create_dir_all(folder)?;
     toolchain::progress("Fetching", dependencies.join(", "));
-    let flags = ["--only-binary=:all:", "--python-version", PYTHON_VERSION, "--"];
-    toolchain::run(toolchain::pip_install(folder)?.args(flags).args(&dependencies))
+    toolchain::run(pip_install(folder)?.args(["--python-version", PYTHON_VERSION, "--"]).args(&dependencies))
         .context("cannot fetch the script's dependencies as wheels")?;
     let files = modules::tree(folder);
     for native in files.iter().filter(|file| modules::is_native(file)) {
@@ -49,6 +49,20 @@ pub fn install(script: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files.into_iter().filter(|file| modules::is_python(file)).collect())
+}
+
+/// `pip install` of wheels into `folder`. It runs there too, so that no module of the project can stand in for pip.
+pub fn pip_install(folder: &Path) -> Result<Command> {
+    let pip = || {
+        let mut command = Command::new("python3");
+        command.args(["-m", "pip"]).current_dir(folder).env("PIP_ROOT_USER_ACTION", "ignore");
+        command
+    };
+    toolchain::output(pip().arg("--version")).ok().with_context(|| toolchain::missing("pip", "python3"))?;
+    let mut command = pip();
+    command.args(["install", "--quiet", "--disable-pip-version-check", "--no-compile", "--only-binary=:all:"]);
+    command.args(["--target", "."]);
+    Ok(command)
 }
 
 /// The TOML between `# /// script` and `# ///`.

@@ -68,7 +68,10 @@ impl Build<'_> {
             let source = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
             toolchain::write(&app.join(format!("files/{index}")), source)?;
         }
-        let tool = toolchain.pip(COMPONENTIZE)?;
+        let tool = toolchain.once(COMPONENTIZE, |folder| {
+            toolchain::progress("Fetching", COMPONENTIZE);
+            toolchain::run(dependencies::pip_install(folder)?.arg(COMPONENTIZE))
+        })?;
         let plan = json!({
             "main": (self.seen)(self.main),
             "folder": (self.seen)(self.folder),
