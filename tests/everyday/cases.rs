@@ -71,7 +71,7 @@ fn a_failed_case_shows_what_differs() {
         [[case]]
         name = "a crash is not the deny that it causes"
         bash = "ls"
-        config.acts = [["panic"]]
+        config.acts = [["read", "notes"], ["panic"]]
         expect.verdict = "deny"
     "#;
     let world = World::new();
@@ -80,6 +80,7 @@ fn a_failed_case_shows_what_differs() {
     for part in ["expected  ask", "got       deny", "too risky", "the guest gave up", " fuel", "0 passed, 2 failed"] {
         assert_contains(&reply.stdout, part);
     }
+    assert_contains(&reply.stdout, r#"add `read = ["notes"]` to the case's `grant`"#);
     let report = test(&world, cases, &["--json", "--only", "crash"]).json();
     assert_eq!((&report["failed"], &report["cases"][0]["differences"][0]["subject"]), (&1.into(), &"failure".into()));
 }
@@ -91,6 +92,7 @@ fn a_case_cannot_reach_outside_its_throwaway_home() {
         r#"files."$PROJECT/a" = """#,
         r#"files."../../a" = """#,
         r#"grant.write = ["$PROJECT"]"#,
+        r#"expect.files."/state/n" = false"#,
         "links.up = '$PROJECT'\ngrant.write = ['up']",
         "links = { up = '$PROJECT', 'up/a' = 'b' }",
     ] {

@@ -68,6 +68,8 @@ try {
   console.log(JSON.stringify(files));
 } catch (error) {
   const { errors, message } = /** @type {import("esbuild").BuildFailure} */ (error);
-  console.error(errors ? esbuild.formatMessagesSync(errors, { kind: "error" }).join("") : message);
+  // The notes on an error that came through our plugin only trace our own code.
+  const shown = errors?.map((it) => (it.pluginName ? { ...it, pluginName: "", notes: [] } : it));
+  console.error(shown ? esbuild.formatMessagesSync(shown, { kind: "error" }).join("").trim() : message);
   process.exitCode = 1;
 }

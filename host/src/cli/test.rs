@@ -43,7 +43,7 @@ pub struct Test {
 const EXAMPLES: &str = "\
 Examples:
   hookcell test
-  hookcell test --only 'force push'
+  hookcell test --only 'hard reset'
   hookcell test cases.toml --plugin guard.wasm
   hookcell test --capture 'a push to main'";
 
@@ -143,7 +143,6 @@ impl Bench {
             let step = call(event)?;
             if matches!(&step.outcome, Outcome::Ran { run, .. } if run.answer.is_err()) {
                 let mut differences = cases::Expect::default().differences(&step, &[], stage);
-                differences.retain(|difference| difference.subject == "failure");
                 differences.iter_mut().for_each(|difference| difference.subject = "failure in `before`".into());
                 return Ok(self.trial(case, &step, differences));
             }
@@ -154,8 +153,13 @@ impl Bench {
     }
 
     fn trial(&self, case: &Case, step: &Step, mut differences: Vec<Difference>) -> Trial {
+        // Here the grants come from the case or the manifest, and not from a user's config.
+        let in_config = format!("under [hooks.{}.grant]", step.hook.name);
+        let is_asked = case.grant.is_none() && self.manifest.as_ref().is_some_and(|it| it.script.is_none());
+        let place = if is_asked { "under [grant] in plugin.toml" } else { "to the case's `grant`" };
+        let shown = |text: &str| self.stage.unfill(text).replace(&in_config, place);
         for Difference { subject, expected, got } in &mut differences {
-            [subject, expected, got].into_iter().for_each(|text| *text = self.stage.unfill(text));
+            [subject, expected, got].into_iter().for_each(|text| *text = shown(text));
         }
         let run = if let Outcome::Ran { run, .. } = &step.outcome { Some(run) } else { None };
         let refusals = run.iter().flat_map(|run| &run.trace.refusals);
@@ -165,9 +169,9 @@ impl Bench {
             fuel: run.map_or(0, |run| run.fuel),
             skipped: if let Outcome::Skipped(reason) = step.outcome { Some(reason) } else { None },
             differences,
-            stderr: run.map(|run| String::from_utf8_lossy(&run.printed.stderr).into()).unwrap_or_default(),
+            stderr: run.map(|run| shown(&String::from_utf8_lossy(&run.printed.stderr))).unwrap_or_default(),
             frames: run.and_then(|run| run.answer.as_ref().err()).map(|it| it.frames.clone()).unwrap_or_default(),
-            refusals: refusals.map(|refusal| self.stage.unfill(&refusal.to_string())).collect(),
+            refusals: refusals.map(|refusal| shown(&refusal.to_string())).collect(),
         }
     }
 }

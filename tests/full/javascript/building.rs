@@ -40,6 +40,8 @@ fn what_cannot_be_bundled_fails_the_build_by_name() {
         ("\nconst = 1", "hook.js:2"),
     ] {
         world.write("hook.js", source);
-        world.author(&["build", "hook.js", "-o", "hook.wasm"]).assert_error(named);
+        let reply = world.author(&["build", "hook.js", "-o", "hook.wasm"]);
+        reply.assert_error(named);
+        assert!(!reply.stderr.contains("esbuild/lib"), "{reply:?}");
     }
 }

@@ -1,6 +1,6 @@
 //! What a case expects, and how a call differs from it.
 
-use std::fs;
+use std::{fs, iter};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ pub struct Expect {
     failure: Option<Text>,
     refused: Option<Text>,
     sent: Option<Text>,
-    files: IndexMap<String, Text>,
+    pub(super) files: IndexMap<String, Text>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ enum Verdict {
     deny_unknown_fields,
     expecting = "expected text, a list of texts, true, false, or a table of `has`, `lacks` and `is`"
 )]
-enum Text {
+pub(super) enum Text {
     Present(bool),
     Has(Parts),
     Table { has: Option<Parts>, lacks: Option<Parts>, is: Option<String> },
@@ -51,7 +51,7 @@ enum Text {
 
 #[derive(Clone, PartialEq, Deserialize)]
 #[serde(untagged)]
-enum Parts {
+pub(super) enum Parts {
     One(String),
     Several(Vec<String>),
 }
@@ -77,6 +77,13 @@ impl Expect {
             _ => (None, &nothing),
         };
         let failure = run.and_then(|run| run.answer.as_ref().err()).map(|failure| failure.cause.clone());
+        let unanswered = acts.iter().filter(|act| !act.had_reply);
+        let unanswered =
+            unanswered.map(|act| Difference::new("sent", "only what has a reply in the case", Some(&act.title)));
+        // A failure that nobody expected must not pass for the deny that it causes, and explains all else that differs.
+        if failure.is_some() && matches!(self.failure, None | Some(Text::Present(false))) {
+            return iter::once(Difference::new("failure", "nothing", failure.as_deref())).chain(unanswered).collect();
+        }
         let label = format!("[{}] ", step.hook.name);
         let joined = |texts: &[String]| {
             let texts: Vec<_> = texts.iter().map(|text| text.strip_prefix(&label).unwrap_or(text)).collect();
@@ -85,8 +92,7 @@ impl Expect {
         let refused: Vec<_> = run.iter().flat_map(|run| &run.trace.refusals).map(ToString::to_string).collect();
         let sent: Vec<_> = acts.iter().map(|act| format!("{}\n{}", act.title, act.content).trim_end().into()).collect();
         let texts = [
-            // A failure that nobody expected must not pass for the deny that it causes.
-            ("failure", Some(self.failure.as_ref().unwrap_or(&Text::Present(false))), failure),
+            ("failure", self.failure.as_ref(), failure),
             ("reason", self.reason.as_ref(), joined(answer.verdict.reason().map(String::from).as_slice())),
             ("messages", self.messages.as_ref(), joined(&answer.messages)),
             ("context", self.context.as_ref(), joined(&answer.context)),
@@ -107,9 +113,6 @@ impl Expect {
         });
         let rewrites =
             [rewrite("input", &self.input, answer.input.as_deref()), rewrite("output", &self.output, output)];
-        let unanswered = acts.iter().filter(|act| !act.had_reply);
-        let unanswered =
-            unanswered.map(|act| Difference::new("sent", "only what has a reply in the case", Some(&act.title)));
         let verdict = self.verdict(if run.is_some() { answer.verdict.name() } else { "skipped" });
         verdict.into_iter().chain(texts).chain(rewrites.into_iter().flatten()).chain(unanswered).collect()
     }

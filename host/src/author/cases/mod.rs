@@ -39,7 +39,7 @@ pub struct Case {
     links: IndexMap<String, String>,
     transcript: Option<String>,
     config: toml::Table,
-    grant: Option<Grants>,
+    pub grant: Option<Grants>,
     limits: Option<Limits>,
     args: Option<Vec<String>>,
     vars: IndexMap<String, String>,

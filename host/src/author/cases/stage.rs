@@ -75,7 +75,7 @@ impl Stage {
         for granted in grants.read.iter().chain(&grants.write) {
             self.path(granted).context("set a `grant` for the case that stays inside")?;
         }
-        Ok(())
+        case.expect.files.keys().try_for_each(|written| self.path(written).map(drop)).context("in `expect.files`")
     }
 
     /// A path in the project, or with `~/` in the home folder.
