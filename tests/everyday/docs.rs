@@ -7,6 +7,7 @@ use hookcell::config::ConfigFile;
 use hookcell::hook::Layer;
 
 use crate::harness::events::bash;
+use crate::harness::manual::blocks;
 use crate::harness::{World, assert_contains, feed, guests, repository};
 
 /// These need a registry, a toolchain, root or an answer, or never end. `tests/full` runs them; here they are only parsed.
@@ -19,7 +20,7 @@ const NOT_RUN_HERE: [&str; 10] = [
     "--scope managed",
     "stage",
     "doctor",
-    "./no-force-push",
+    "no-force-push",
     "./lint.wasm",
 ];
 
@@ -29,10 +30,6 @@ fn pages() -> Vec<(PathBuf, String)> {
         ["README.md", "SECURITY.md", "CHANGELOG.md"].map(|name| repository().join(name)).into_iter().chain(docs);
     let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
-}
-
-fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 /// The arguments of each `hookcell` command in a page's shell blocks.

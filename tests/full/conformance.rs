@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::harness::scripts::{LARGE, large_bash};
-use crate::harness::{Reply, World, assert_contains, events, feed, guests, scratch, tools};
+use crate::harness::{Reply, World, assert_contains, events, feed, guests, tools};
 
 /// A project that `hookcell new` has made, outside any workspace of ours.
 struct Project {
@@ -25,12 +25,7 @@ impl Project {
     fn hookcell(&self, arguments: &[&str]) -> Reply {
         let inherited = std::env::var_os("PATH").unwrap();
         let path = std::env::join_paths(self.toolchain.clone().into_iter().chain(std::env::split_paths(&inherited)));
-        let mut command = self.world.authoring(arguments);
-        command
-            .current_dir(&self.folder)
-            .env("PATH", path.unwrap())
-            .env("CARGO_TARGET_DIR", scratch().join("template"));
-        feed(&mut command, b"")
+        feed(self.world.authoring(arguments).current_dir(&self.folder).env("PATH", path.unwrap()), b"")
     }
 
     fn conforms(self) -> Self {

@@ -12,6 +12,7 @@ mod distribution;
 mod governance;
 mod javascript;
 mod linters;
+mod manual;
 mod notifications;
 mod other_agents;
 mod python;

@@ -6,6 +6,7 @@ pub mod capabilities;
 pub mod events;
 pub mod guests;
 pub mod manifests;
+pub mod manual;
 mod reply;
 pub mod scripts;
 pub mod servers;

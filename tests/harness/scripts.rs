@@ -15,16 +15,16 @@ use super::{HOOKCELL, Reply, World, events, feed, repository, scratch};
 pub const LARGE: [usize; 2] = [2 << 20, 8 << 20];
 
 impl World {
-    /// hookcell with the developer's environment, which toolchains need, and with tools that outlast the world.
-    pub fn authoring(&self, arguments: &[&str]) -> Command {
+    /// A program with the developer's environment, which toolchains need, and with tools that outlast the world.
+    pub fn with_toolchains(&self, program: &str) -> Command {
         let (shared, data) = (repository().join("target/tools/hookcell"), self.path("~/.local/share/hookcell"));
         if !data.join("tools").exists() {
             fs::create_dir_all(&shared).unwrap();
             hookcell::store::files::make_private_folder(&data).unwrap();
             let _ = symlink(shared, data.join("tools"));
         }
-        let mut command = Command::new(HOOKCELL);
-        command.args(arguments).current_dir(&self.project).env("HOME", &self.home);
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).env("HOME", &self.home).env("CARGO_TARGET_DIR", scratch().join("authored"));
         let home = env::home_dir().unwrap();
         let settings = [
             ("CARGO_HOME", home.join(".cargo")),
@@ -34,6 +34,12 @@ impl World {
             ("GOCACHE", scratch().join("go")),
         ];
         command.envs(settings.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
+        command
+    }
+
+    pub fn authoring(&self, arguments: &[&str]) -> Command {
+        let mut command = self.with_toolchains(HOOKCELL);
+        command.args(arguments);
         command
     }
 
