@@ -1,9 +1,12 @@
 //! Files that are named in free text.
 
+use std::collections::BTreeSet;
+
 /// The files that a prompt attaches with `@path` or `@"some path"`. The agent reads them with no tool call.
 pub fn files(prompt: &str) -> impl Iterator<Item = &str> {
     let starts_word = |&(at, _): &(usize, &str)| prompt[..at].chars().next_back().is_none_or(char::is_whitespace);
-    prompt.match_indices('@').filter(starts_word).filter_map(|(at, _)| {
+    let mut seen = BTreeSet::new();
+    prompt.match_indices('@').filter(starts_word).filter_map(move |(at, _)| {
         let rest = &prompt[at + 1..];
         let mention = match rest.strip_prefix('"') {
             Some(quoted) => quoted.split('"').next()?,
@@ -13,7 +16,7 @@ pub fn files(prompt: &str) -> impl Iterator<Item = &str> {
                 .trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '\'', '"', '`']),
         };
         // `#L10-20` picks lines.
-        mention.split('#').next()
+        mention.split('#').next().filter(|file| seen.insert(*file))
     })
 }
 

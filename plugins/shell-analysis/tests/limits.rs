@@ -65,3 +65,12 @@ fn a_long_script_or_document_is_followed_to_its_end() {
         assert_eq!((analysis.obstacle, analysis.runs.last().map(|run| &*run.program)), (None, Some("marker")));
     }
 }
+
+#[test]
+fn a_call_is_found_wherever_it_stands_in_long_code() {
+    for length in 1450..1600 {
+        let code = format!("{}\nPath('marker').read_text(); os.remove('marker')", ",".repeat(length));
+        let accesses = follow(&format!("python3 <<'E'\n{code}\nE")).accesses;
+        assert_eq!(accesses.iter().filter(|access| access.word == "marker").count(), 2, "{length}");
+    }
+}

@@ -28,17 +28,21 @@ pub enum Effect {
 
 /// It stops looking once it has more than `limit`.
 pub fn effects(code: &str, language: Language, home: &str, limit: usize) -> Vec<Effect> {
-    let tokens = tokens::tokens(code, language);
+    let (mut unread, mut tokens, mut next) = (tokens::tokens(code, language), Vec::new(), 0);
     // Queries to a database that ends with the script do no harm.
     let in_memory = code.contains(":memory:");
     let mut scope = Scope::new(home);
     let mut effects = Vec::new();
-    for index in 0..tokens.len() {
-        if effects.len() > limit {
-            break;
+    while effects.len() <= limit {
+        if next + WINDOW > tokens.len() {
+            // All the tokens of a long script would take many times its size.
+            next -= tokens.drain(..next.saturating_sub(2 * WINDOW)).len();
+            tokens.extend(unread.by_ref().take(32 * WINDOW));
         }
-        let (before, after) = tokens.split_at(index);
+        let (before, after) = tokens.split_at(next);
+        next += 1;
         let (name, rest) = match &after[..after.len().min(WINDOW)] {
+            [] => break,
             [Token::Command(line), ..] => {
                 effects.push(Effect::Shell((*line).into()));
                 continue;

@@ -12,33 +12,36 @@ pub enum Token<'a> {
     Mark(u8),
 }
 
-pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
-    let comment = if language == Language::JavaScript { "//" } else { "#" };
-    let mut tokens = Vec::new();
-    while let Some(&first) = code.as_bytes().first() {
-        let length = match first {
-            b' ' | b'\t' | b'\r' => 1,
-            b'#' | b'/' if code.starts_with(comment) => code.find('\n').unwrap_or(code.len()),
-            b'/' if code.starts_with("/*") && language == Language::JavaScript => code.find("*/").unwrap_or(code.len()),
-            b'\'' | b'"' | b'`' => {
-                let (text, length) = string(code, language);
-                let is_command = first == b'`' && language == Language::PerlLike;
-                tokens.push(if is_command { Token::Command(text) } else { Token::String(text) });
-                length
-            }
-            _ if is_name_byte(first) => {
-                let length = code.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(code.len());
-                tokens.push(Token::Name(&code[..length]));
-                length
-            }
-            _ => {
-                tokens.push(Token::Mark(first));
-                1
-            }
-        };
+pub fn tokens(mut code: &str, language: Language) -> impl Iterator<Item = Token<'_>> {
+    std::iter::from_fn(move || {
+        let (token, length) = first_token(code, language)?;
         code = &code[length..];
-    }
-    tokens
+        Some(token)
+    })
+    .flatten()
+}
+
+/// What `code` starts with, and its length. Blanks and comments are no token.
+fn first_token(code: &str, language: Language) -> Option<(Option<Token<'_>>, usize)> {
+    let comment = if language == Language::JavaScript { "//" } else { "#" };
+    let first = *code.as_bytes().first()?;
+    Some(match first {
+        b' ' | b'\t' | b'\r' => (None, 1),
+        b'#' | b'/' if code.starts_with(comment) => (None, code.find('\n').unwrap_or(code.len())),
+        b'/' if code.starts_with("/*") && language == Language::JavaScript => {
+            (None, code.find("*/").unwrap_or(code.len()))
+        }
+        b'\'' | b'"' | b'`' => {
+            let (text, length) = string(code, language);
+            let is_command = first == b'`' && language == Language::PerlLike;
+            (Some(if is_command { Token::Command(text) } else { Token::String(text) }), length)
+        }
+        _ if is_name_byte(first) => {
+            let length = code.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(code.len());
+            (Some(Token::Name(&code[..length])), length)
+        }
+        _ => (Some(Token::Mark(first)), 1),
+    })
 }
 
 fn is_name_byte(byte: u8) -> bool {
