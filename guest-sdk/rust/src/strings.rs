@@ -19,7 +19,7 @@ pub fn map_strings(json: &str, mut change: impl FnMut(&str, &str) -> Option<Stri
         if let Some(new) = change(&key, &text) {
             drop(text);
             changed.reserve(json.len() - copied);
-            changed.extend(json[copied..place.start].as_bytes());
+            changed.extend(&json.as_bytes()[copied..place.start]);
             serde_json::to_writer(&mut changed, &new)?;
             copied = place.end;
         }

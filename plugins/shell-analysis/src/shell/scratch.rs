@@ -8,7 +8,7 @@ use super::super::text::{UNKNOWN, any_matches, pieces};
 /// `/tmp/` and [`SOME_NAME`](super::super::text::SOME_NAME).
 const SOME_FOLDER: &str = "/tmp/\u{FDD1}";
 const IN_ROOT: &str = "bin|boot|data|dev|etc|home|lib*|media|mnt|nix|opt|private|proc|root|run|sbin|snap|srv|sys|tmp|\
-    usr|var|work*|app|Applications|Library|System|Users|Volumes|.|..";
+    usr|var|work*|app|Applications|Library|System|Users|Volumes|.";
 
 /// What stands for the variable's `value`, if something else does. `after` is the rest of its word.
 pub fn folder(name: &str, modifier: &[Part], value: &str, after: &[Part]) -> Option<&'static str> {
@@ -25,7 +25,9 @@ pub fn folder(name: &str, modifier: &[Part], value: &str, after: &[Part]) -> Opt
 
 fn next_name(parts: &[Part]) -> Option<&str> {
     match parts.iter().find(|part| !matches!(part, Part::Quoted(text) if text.is_empty()))? {
-        Part::Bare(text) | Part::Quoted(text) if text.starts_with('/') => pieces(text, b'/').next(),
+        Part::Bare(text) | Part::Quoted(text) if text.starts_with('/') && !text.contains("..") => {
+            pieces(text, b'/').next()
+        }
         _ => None,
     }
 }
