@@ -35,6 +35,15 @@ fn together_they_judge_the_corpus() {
     }
 }
 
+/// Each imported interface is linked on every call.
+#[test]
+fn they_import_nothing_of_wasi() {
+    for name in ["command-guard", "secret-guard"] {
+        let wasm = std::fs::read(repository().join(format!("host/bundled/{name}.wasm"))).unwrap();
+        assert!(!String::from_utf8_lossy(&wasm).contains("wasi:"), "{name}");
+    }
+}
+
 #[test]
 fn they_cover_every_way_to_run_a_shell_command() {
     let world = World::new();
