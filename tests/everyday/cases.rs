@@ -73,11 +73,25 @@ fn a_failed_case_shows_what_differs() {
         bash = "ls"
         config.acts = [["read", "notes"], ["panic"]]
         expect.verdict = "deny"
+
+        [[case]]
+        name = "no power"
+        bash = "ls"
+        config.context = "a hint"
+        expect.context = "a hint"
     "#;
     let world = World::new();
     let reply = test(&world, cases, &[]);
     assert_eq!(reply.code, 1);
-    for part in ["expected  ask", "got       deny", "too risky", "the guest gave up", " fuel", "0 passed, 2 failed"] {
+    for part in [
+        "expected  ask",
+        "got       deny",
+        "too risky",
+        "the guest gave up",
+        " fuel",
+        "powers = ",
+        "0 passed, 3 failed",
+    ] {
         assert_contains(&reply.stdout, part);
     }
     assert_contains(&reply.stdout, r#"add `read = ["notes"]` to the case's `grant`"#);

@@ -42,13 +42,13 @@ export function adapt(build, { entry, shown, loaders }) {
   }));
   build.onLoad({ filter: /./, namespace: "runtime-import" }, ({ path: name }) => ({ contents: asModule(name) }));
   // A file of no extension is taken for TypeScript, of which JavaScript is nearly a part.
-  build.onLoad({ filter: /(\.[cm]?[jt]s|\/[^./]+)$/, namespace: "file" }, async ({ path: file }) => {
+  build.onLoad({ filter: /(\.[cm]?[jt]s|\/[^./]+)$/, namespace: "file" }, ({ path: file }) => {
     const written = new TextDecoder().decode(fs.readFileSync(file));
     const source = written.replace(OWN_REQUIRE, "").replace(REQUIRE_BESIDE, (call, /** @type {string} */ list) => {
       const parts = [...list.matchAll(new RegExp(LITERAL, "g"))].map(([literal]) => literal.slice(1, -1));
       return `require(${JSON.stringify(`./${path.join(...parts)}`)}${call.replace(/[^\n]/g, "")})`;
     });
-    const { code } = await esbuild.transform(source, {
+    const transformed = esbuild.transform(source, {
       loader: /\.[cm]?js$/.test(file) ? "js" : "ts",
       sourcefile: file,
       sourcemap: "inline",
@@ -56,7 +56,11 @@ export function adapt(build, { entry, shown, loaders }) {
       target: "es2024",
       define: ownNames(shown(file), file === entry),
     });
-    return { contents: code, loader: "js" };
+    // Thrown, a syntax error would be shown at the place that imports its file.
+    return transformed.then(
+      ({ code }) => ({ contents: code, loader: "js" }),
+      (/** @type {esbuild.TransformFailure} */ { errors }) => ({ errors }),
+    );
   });
 }
 

@@ -55,6 +55,8 @@ struct Trial {
     fuel: u64,
     skipped: Option<&'static str>,
     differences: Vec<Difference>,
+    /// These say so if an effect was dropped for want of its power.
+    messages: Vec<String>,
     stderr: String,
     frames: Vec<String>,
     refusals: Vec<String>,
@@ -161,7 +163,10 @@ impl Bench {
         for Difference { subject, expected, got } in &mut differences {
             [subject, expected, got].into_iter().for_each(|text| *text = shown(text));
         }
-        let run = if let Outcome::Ran { run, .. } = &step.outcome { Some(run) } else { None };
+        let (run, messages) = match &step.outcome {
+            Outcome::Ran { run, answer } => (Some(run), &answer.messages[..]),
+            _ => (None, &[][..]),
+        };
         let refusals = run.iter().flat_map(|run| &run.trace.refusals);
         Trial {
             name: case.name.clone(),
@@ -169,6 +174,7 @@ impl Bench {
             fuel: run.map_or(0, |run| run.fuel),
             skipped: if let Outcome::Skipped(reason) = step.outcome { Some(reason) } else { None },
             differences,
+            messages: messages.iter().map(|message| shown(message)).collect(),
             stderr: run.map(|run| shown(&String::from_utf8_lossy(&run.printed.stderr))).unwrap_or_default(),
             frames: run.and_then(|run| run.answer.as_ref().err()).map(|it| it.frames.clone()).unwrap_or_default(),
             refusals: refusals.map(|refusal| shown(&refusal.to_string())).collect(),
@@ -188,6 +194,9 @@ impl Trial {
             terminal::say(format_args!("        {}", terminal::outside(subject)));
             detail("  expected", expected);
             detail("  got", got);
+        }
+        if !self.differences.iter().any(|it| it.subject == "messages" || it.subject.starts_with("failure")) {
+            detail("messages", &self.messages.join("\n"));
         }
         detail("stderr", &self.stderr);
         detail("frames", &self.frames.join("\n"));

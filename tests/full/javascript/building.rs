@@ -37,7 +37,7 @@ fn what_cannot_be_bundled_fails_the_build_by_name() {
         ("try { require('fast-db') } catch {}", "fast-db.node is a native module"),
         ("require('fast-hash')", "fast-hash/index.js is a native module"),
         ("require('left-pad')", "left-pad"),
-        ("\nconst = 1", "hook.js:2"),
+        ("\nconst = 1", "2 │ const = 1"),
     ] {
         world.write("hook.js", source);
         let reply = world.author(&["build", "hook.js", "-o", "hook.wasm"]);
