@@ -12,6 +12,7 @@ use super::reply::Abilities;
 use super::{Reply, Scope, Setup, output, patch};
 use crate::hook::text::labelled;
 use crate::hook::{Answer, Event, Verdict};
+use crate::platform::linux_or_macos;
 
 pub(super) const SETUP: Setup = Setup {
     name: "cursor",
@@ -24,14 +25,7 @@ pub(super) const SETUP: Setup = Setup {
         (Scope::Project, ".claude/settings.json"),
         (Scope::User, "hooks.json"),
         (Scope::User, "~/.claude/settings.json"),
-        (
-            Scope::Managed,
-            if cfg!(target_os = "macos") {
-                "/Library/Application Support/Cursor/hooks.json"
-            } else {
-                "/etc/cursor/hooks.json"
-            },
-        ),
+        (Scope::Managed, linux_or_macos("/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json")),
     ],
     events: Some(&[
         ("preToolUse", "PreToolUse"),

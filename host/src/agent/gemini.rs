@@ -10,6 +10,7 @@ use super::printed::Printed;
 use super::reply::Abilities;
 use super::{Reply, Scope, Setup, Switch, output};
 use crate::hook::{Answer, Digest, Event};
+use crate::platform::linux_or_macos;
 
 pub(super) const SETUP: Setup = Setup {
     name: "gemini",
@@ -21,11 +22,7 @@ pub(super) const SETUP: Setup = Setup {
         (Scope::User, "settings.json"),
         (
             Scope::Managed,
-            if cfg!(target_os = "macos") {
-                "/Library/Application Support/GeminiCli/settings.json"
-            } else {
-                "/etc/gemini-cli/settings.json"
-            },
+            linux_or_macos("/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"),
         ),
     ],
     events: Some(&[

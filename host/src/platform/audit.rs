@@ -3,7 +3,7 @@
 use std::os::unix::net::UnixDatagram;
 use std::{env, fs, io};
 
-const SYSLOG_SOCKET: &str = if cfg!(target_os = "macos") { "/var/run/syslog" } else { "/dev/log" };
+const SYSLOG_SOCKET: &str = super::linux_or_macos("/dev/log", "/var/run/syslog");
 /// The facility `authpriv`, since the lines hold commands, and the severity `notice`.
 const SYSLOG_PRIORITY: u8 = 10 * 8 + 5;
 

@@ -8,7 +8,7 @@ pub fn peak_memory() -> u64 {
         libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr());
         usage.assume_init()
     };
-    usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 }
+    usage.ru_maxrss as u64 * super::linux_or_macos(1024, 1)
 }
 
 /// Advises the kernel that a large buffer is about to be filled.

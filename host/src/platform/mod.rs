@@ -23,6 +23,11 @@ pub const MANAGED_FOLDER: &str = "/etc/hookcell";
 /// Folders whose files are views of the kernel. One of them holds this process's environment.
 pub const KERNEL_FOLDERS: [&str; 3] = ["/proc", "/sys", "/dev"];
 
+/// What holds on this system, of a value for Linux and one for macOS.
+pub const fn linux_or_macos<T: Copy>(linux: T, macos: T) -> T {
+    if cfg!(target_os = "macos") { macos } else { linux }
+}
+
 /// Runs this very program again, on Linux even if an upgrade has replaced its file.
 pub fn this_program() -> io::Result<Command> {
     let running = PathBuf::from("/proc/self/exe");

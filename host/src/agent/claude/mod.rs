@@ -10,6 +10,7 @@ pub(super) use reply::reply;
 
 use super::{Scope, Setup, Switch};
 use crate::hook::EventKind;
+use crate::platform::linux_or_macos;
 
 pub(super) const SETUP: Setup = Setup {
     name: "claude",
@@ -41,14 +42,13 @@ pub(super) const SETUP: Setup = Setup {
 pub const MANAGED_ONLY: Switch =
     Switch { key: "allowManagedHooksOnly", value: true, spares_managed: true, managed_only: true };
 
-const MANAGED: [&str; 2] = if cfg!(target_os = "macos") {
+const MANAGED: [&str; 2] = linux_or_macos(
+    ["/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json"],
     [
         "/Library/Application Support/ClaudeCode/managed-settings.json",
         "/Library/Application Support/ClaudeCode/managed-settings.d/*.json",
-    ]
-} else {
-    ["/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json"]
-};
+    ],
+);
 
 /// Worktree hooks replace the client's own handling, and MessageDisplay fires for every few lines of text.
 const NEVER_REGISTERED: [&str; 3] = ["WorktreeCreate", "WorktreeRemove", "MessageDisplay"];
