@@ -18,6 +18,9 @@ grant.http = ["https://example.com/", { url = "${URL}", headers = { a = "b" }, p
 grant.state = "shared"
 "#;
 
+/// A component whose module has nine bytes by its header, and eight in fact.
+const CUT_OFF: &[u8] = b"\0asm\x0d\0\x01\0\x01\x09\0asm\x01\0\0\0";
+
 pub fn seeds(repository: &Path) -> Vec<Vec<u8>> {
     let binaries = ["(module (memory 1))", "(component (core module))"]
         .map(|source| embed(wat::parse_str(source).unwrap(), EVERY_KEY.as_bytes()));
@@ -25,7 +28,7 @@ pub fn seeds(repository: &Path) -> Vec<Vec<u8>> {
     [
         super::files_in(&repository.join("plugins"), "plugin.toml"),
         binaries.into(),
-        vec![EVERY_KEY.into(), config.into()],
+        vec![EVERY_KEY.into(), config.into(), CUT_OFF.into()],
     ]
     .concat()
 }
@@ -48,6 +51,12 @@ fn check_section(wasm: &[u8]) {
         match payload {
             Payload::Version { .. } => depth += 1,
             Payload::End(_) => depth -= 1,
+            // `wasmparser` takes the end of the file for the end of what is nested.
+            Payload::ModuleSection { unchecked_range, .. } | Payload::ComponentSection { unchecked_range, .. }
+                if unchecked_range.end > wasm.len() =>
+            {
+                return assert!(found.is_err(), "a file that is cut off is taken for whole");
+            }
             Payload::CustomSection(it) if depth == 1 && it.name() == section::NAME => expected = Some(it.data()),
             _ => {}
         }
