@@ -10,18 +10,15 @@ use crate::harness::events::bash;
 use crate::harness::manual::blocks;
 use crate::harness::{World, assert_contains, feed, guests, repository};
 
-/// These need a registry, a toolchain, root or an answer, or never end. `tests/full` runs them; here they are only parsed.
-const NOT_RUN_HERE: [&str; 10] = [
-    "oci://",
-    "hookcell build",
-    "hookcell test",
-    "hookcell adopt",
-    "--follow",
-    "--scope managed",
-    "stage",
-    "doctor",
-    "no-force-push",
-    "./lint.wasm",
+/// Their commands need a registry or a toolchain, so `tests/full` runs them.
+const PAGES_OF_FULL_TESTS: [&str; 7] = [
+    "adopt.md",
+    "distribution.md",
+    "other-languages.md",
+    "roll-out.md",
+    "scripts.md",
+    "testing.md",
+    "writing-plugins.md",
 ];
 
 fn pages() -> Vec<(PathBuf, String)> {
@@ -46,25 +43,27 @@ fn commands(page: &str) -> Vec<Vec<String>> {
 #[test]
 fn every_command_runs() {
     let mut count = 0;
-    for (path, page) in pages() {
+    for (path, page) in pages().into_iter().filter(|(path, _)| !PAGES_OF_FULL_TESTS.iter().any(|it| path.ends_with(it)))
+    {
         let world = World::new();
-        for plugin in ["guard.wasm", "check.wasm"] {
+        for plugin in ["guard.wasm", "check.wasm", "lint.wasm"] {
             fs::copy(guests::folder().join("guard.wasm"), world.path(plugin)).unwrap();
         }
         world.manage("").trust("").run(&bash("git reset --hard"));
         for mut words in commands(&page) {
             let line = format!("hookcell {}", words.join(" "));
-            if NOT_RUN_HERE.iter().any(|sign| line.contains(sign)) {
-                words.push("--help".into());
-            } else if words[0] == "add" {
+            if words[0] == "add" {
                 words.push("--yes".into());
             }
-            let reply = world.hookcell(&words.iter().map(String::as_str).collect::<Vec<_>>());
-            assert_eq!(reply.code, 0, "{}: {line}\n{}", path.display(), reply.stderr);
+            // It would never end. The log's own tests run it.
+            words.retain(|word| word != "--follow");
+            let mut command = world.hookcell_command(&words.iter().map(String::as_str).collect::<Vec<_>>());
+            let reply = feed(&mut command, &world.payload(&bash("ls")));
+            assert_eq!(reply.code, 0, "{}: {line}\n{}{}", path.display(), reply.stdout, reply.stderr);
             count += 1;
         }
     }
-    assert!(count > 30, "only {count} commands were found");
+    assert!(count > 20, "only {count} commands were found");
 }
 
 #[test]

@@ -1,24 +1,12 @@
-//! The commands and samples in the manual's pages for authors, which need toolchains.
+//! The commands and samples in the manual's pages that need toolchains.
 
-use std::fs;
-
-use crate::harness::{HOOKCELL, World, assert_contains, events, guests, manual, repository, tools};
-
-/// Stand-ins for the reader, who agrees to each question, and for an agent that sends one event.
-const PRELUDE: &str = r#"set -e
-hookcell() { case $1 in add | update) "$HOOKCELL" "$@" --yes ;; *) "$HOOKCELL" "$@" ;; esac; }
-claude() { hookcell run <~/event.json; }
-"#;
+use crate::harness::manual::{self, blocks_of};
+use crate::harness::{World, assert_contains, events, guests};
 
 /// Runs every shell block of these pages in one shell, and returns what they print.
 fn follow(world: &World, pages: &[&str]) -> String {
-    let script: String = pages.iter().flat_map(|page| blocks(page, "sh")).collect();
-    let mut shell = world.with_toolchains("bash");
-    tools::succeed(shell.args(["-c", &format!("{PRELUDE}{script}")]).env("HOOKCELL", HOOKCELL)).stdout
-}
-
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    manual::blocks(&fs::read_to_string(repository().join(page)).unwrap(), language).map(String::from).collect()
+    let script: String = pages.iter().flat_map(|page| blocks_of(page, "sh")).collect();
+    manual::type_in(&mut world.with_toolchains("bash"), &script)
 }
 
 #[test]
@@ -32,7 +20,7 @@ fn a_plugin_is_made_tested_and_added() {
         assert_contains(&printed, part);
     }
 
-    world.write("no-force-push/src/lib.rs", &blocks("README.md", "rust")[0]);
+    world.write("no-force-push/src/lib.rs", &blocks_of("README.md", "rust")[0]);
     world.author(&["test", "no-force-push", "--only", "publishing"]).assert_success();
     sample_passes(&world, "no-force-push", "rust", "src/lib.rs");
 }
@@ -48,9 +36,9 @@ fn the_python_and_typescript_samples_pass() {
 
 /// Tests the linting sample of a language, with the manifest and the case that the manual gives for it.
 fn sample_passes(world: &World, folder: &str, language: &str, file: &str) {
-    world.write(&format!("{folder}/{file}"), &blocks("docs/writing-plugins.md", language)[0]);
-    world.write(&format!("{folder}/plugin.toml"), &blocks("docs/writing-plugins.md", "toml")[0]);
-    world.write(&format!("{folder}/cases.toml"), &blocks("docs/testing.md", "toml")[0]);
+    world.write(&format!("{folder}/{file}"), &blocks_of("docs/writing-plugins.md", language)[0]);
+    world.write(&format!("{folder}/plugin.toml"), &blocks_of("docs/writing-plugins.md", "toml")[0]);
+    world.write(&format!("{folder}/cases.toml"), &blocks_of("docs/testing.md", "toml")[0]);
     assert_contains(&world.author(&["test", folder, "--only", "linter"]).assert_success().stdout, "1 passed");
 }
 
@@ -58,7 +46,7 @@ fn sample_passes(world: &World, folder: &str, language: &str, file: &str) {
 fn a_script_is_built_tried_and_added() {
     let world = World::new();
     world.write(".claude/hooks/guard.py", "import sys\nif 'reset' in sys.stdin.read(): sys.exit(2)");
-    let forms = &blocks("docs/testing.md", "toml")[1];
+    let forms = &blocks_of("docs/testing.md", "toml")[1];
     world.write("cases.toml", "[[case]]\nname = 'a reset'\nbash = 'git reset'\nexpect.verdict = 'deny'");
     let printed = follow(&world, &["docs/scripts.md", "docs/other-languages.md"]);
     for part in ["Verdict: deny", "Added `guard`", "1 passed"] {
@@ -68,4 +56,14 @@ fn a_script_is_built_tried_and_added() {
     world.write("cases.toml", format!("[[case]]\nname = 'each form of text'\nbash = 'ls'\n{forms}"));
     let report = world.hookcell(&["test", "--plugin", "guard.wasm", "--json"]).json();
     assert_eq!(report["cases"][0]["differences"].as_array().unwrap().len(), 4, "{report}");
+}
+
+#[test]
+fn a_script_is_adopted_and_put_back() {
+    let world = World::new();
+    world.write("~/guard.py", "import sys\nif 'reset' in sys.stdin.read(): sys.exit(2)");
+    let settings = r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"python3 ~/guard.py"}]}]}}"#;
+    world.write("~/.claude/settings.json", settings);
+    assert_contains(&follow(&world, &["docs/adopt.md"]), "Adopted");
+    assert_contains(&world.read("~/.claude/settings.json"), "python3 ~/guard.py");
 }

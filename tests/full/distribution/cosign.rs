@@ -1,6 +1,7 @@
 //! A publisher who signs with cosign, offline.
 
 use std::fs;
+use std::path::PathBuf;
 
 use crate::harness::World;
 use crate::harness::tools::{self, succeed};
@@ -46,7 +47,11 @@ impl Signer {
     }
 
     pub fn cosign(&self, arguments: &[&str]) {
-        let mut cosign = self.world.command(tools::conda("cosign=3.0.4").join("cosign"));
+        let mut cosign = self.world.command(program());
         succeed(cosign.args(arguments).env("COSIGN_PASSWORD", ""));
     }
+}
+
+pub fn program() -> PathBuf {
+    tools::conda("cosign=3.0.4").join("cosign")
 }

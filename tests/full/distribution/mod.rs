@@ -3,6 +3,7 @@
 mod cosign;
 mod hosted;
 mod logins;
+mod manual;
 mod oci;
 mod registry;
 mod signatures;
