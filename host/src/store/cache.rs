@@ -1,4 +1,4 @@
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, DirBuilder, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, ensure};
 use rustix::process::geteuid;
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::{Folders, Lock, files};
 
@@ -28,7 +28,8 @@ impl Cache {
         // In a user's home, as under `sudo`, root must neither run that user's native code nor take over the cache.
         if is_safe != Some(true) && geteuid().is_root() && fs::metadata(&folders.home).is_ok_and(|it| it.uid() != 0) {
             folder.push("root");
-            is_safe = fs::metadata(&folder).ok().map(|metadata| is_ours(&metadata));
+            // A link here is the user's, and could lead to any folder of root's.
+            is_safe = folder.symlink_metadata().ok().map(|metadata| metadata.is_dir() && is_ours(&metadata));
         }
         ensure!(
             is_safe != Some(false),
@@ -46,7 +47,7 @@ impl Cache {
     }
 
     pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let sealed = |file: &File| file.set_modified(seal(&file.metadata()?));
+        let sealed = |draft: &NamedTempFile| draft.as_file().set_modified(seal(&draft.as_file().metadata()?));
         let _ = self.prune();
         files::replace(&self.folder.join(name), bytes, make_folder, sealed)
     }

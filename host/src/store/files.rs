@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::process::geteuid;
 use tempfile::NamedTempFile;
 
 use super::lock::wait_for;
@@ -81,28 +82,37 @@ pub fn make_users_folder(path: &Path) -> io::Result<()> {
 
 /// Opens one of our own files, which is made with its folder if need be.
 pub(super) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    // Under `sudo` a link here is the user's, and could lead root to any file.
+    options.mode(0o600).custom_flags(libc::O_NONBLOCK | if geteuid().is_root() { libc::O_NOFOLLOW } else { 0 });
     options.open(path).or_else(|_| {
         make_private_folder(path.parent().unwrap_or(path))?;
-        options.create(true).mode(0o600).open(path).inspect(|_| ownership::settle(path))
+        let made = options.clone().create_new(true).open(path).inspect(|file| ownership::settle(path, file));
+        made.or_else(|_| options.create(true).open(path))
     })
 }
 
 /// Replaces one of our own files, which only this user can read, in one step.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes, make_private_folder, |_| Ok(()))
+    replace(path, bytes, make_private_folder, |draft| {
+        ownership::settle(draft.path(), draft.as_file());
+        Ok(())
+    })
 }
 
 /// Replaces a user's file in one step. It keeps its owner and mode, and a link to it stays a link.
 pub fn write_users(path: &Path, bytes: &[u8]) -> Result<()> {
     let path = real_path(path);
     let before = fs::metadata(&path).ok();
-    replace(&path, bytes, make_users_folder, |file| match &before {
+    replace(&path, bytes, make_users_folder, |draft| match &before {
         Some(before) => {
             // Only root can give a file away, and only root needs to.
-            let _ = fchown(file, Some(before.uid()), Some(before.gid()));
-            file.set_permissions(before.permissions())
+            let _ = fchown(draft, Some(before.uid()), Some(before.gid()));
+            draft.as_file().set_permissions(before.permissions())
         }
-        None => file.set_permissions(Permissions::from_mode(0o644)),
+        None => {
+            ownership::settle(draft.path(), draft.as_file());
+            draft.as_file().set_permissions(Permissions::from_mode(0o644))
+        }
     })
 }
 
@@ -111,16 +121,15 @@ pub(super) fn replace(
     path: &Path,
     bytes: &[u8],
     make_folder: impl FnOnce(&Path) -> io::Result<()>,
-    finish: impl FnOnce(&File) -> io::Result<()>,
+    finish: impl FnOnce(&NamedTempFile) -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         make_folder(folder)?;
         let _drafting = clear_old_drafts(folder);
         let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
-        ownership::settle(draft.path());
         draft.as_file_mut().write_all(bytes)?;
-        finish(draft.as_file())?;
+        finish(&draft)?;
         draft.as_file().sync_all()?;
         draft.persist(path).map(drop).map_err(|error| error.error)
     };

@@ -48,7 +48,7 @@ impl Memory {
     /// Whether this is the first time in the session that `name` is marked. Of concurrent calls one is first.
     pub fn mark(&self, session: &str, name: &str) -> io::Result<bool> {
         let path = self.open_session(session)?.join(name);
-        match File::create_new(&path).inspect(|_| ownership::settle(&path)) {
+        match File::create_new(&path).inspect(|file| ownership::settle(&path, file)) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             created => created.map(|_| true),
         }

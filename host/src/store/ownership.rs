@@ -1,42 +1,61 @@
 //! What root makes in a user's folder becomes that user's. `sudo` may keep `HOME`, and anything of root's left there
 //! would be closed to the user's own calls.
+//!
+//! That user can change any name in the folder meanwhile, so only what is open is given away, and never a name.
 
 use std::ffi::OsStr;
 use std::fs::{DirBuilder, File};
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use rustix::fs::{AtFlags, Gid, Uid, chownat, fstat};
+use rustix::fs::{AtFlags, Dir, FileType, Gid, Mode, OFlags, Uid, fchown, fstat, open, openat, statat};
 use rustix::process::geteuid;
 
-/// Gives something that was just made to the owner of its folder, if we are root and that is someone else.
-pub fn settle(path: &Path) {
+const AS_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::CLOEXEC);
+
+/// Gives a file that was just made at `path` to the owner of its folder, if we are root and that is someone else.
+pub fn settle(path: &Path, made: &File) {
+    folder_of(path).into_iter().for_each(|(folder, name)| settle_in(folder, name, made));
+}
+
+pub fn settle_in(folder: impl AsFd, name: &OsStr, made: impl AsFd) {
     if geteuid().is_root()
-        && let Some((Ok(folder), name)) = path.parent().map(File::open).zip(path.file_name())
+        && let Some(owner) = fstat(&folder).ok().filter(|owner| owner.st_uid != 0)
+        && let (Ok(named), Ok(opened)) = (statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW), fstat(&made))
+        // It lies in this folder, and nowhere else.
+        && (named.st_dev, named.st_ino) == (opened.st_dev, opened.st_ino)
+        && (named.st_nlink == 1 || FileType::from_raw_mode(named.st_mode).is_dir())
     {
-        settle_in(folder, name);
+        // It fails where the filesystem or the namespace has no such owner, and then root may as well keep it.
+        let _ = fchown(made, Some(Uid::from_raw(owner.st_uid)), Some(Gid::from_raw(owner.st_gid)));
     }
 }
 
-/// Through the folder's handle and no link, so that its owner gets nothing that lies elsewhere.
-pub fn settle_in(folder: impl AsFd, name: &OsStr) {
+/// Making a folder does not open it, so one with more in it than `.` and `..` may be another that has taken its name.
+pub fn settle_folder_in(folder: impl AsFd, name: &OsStr) {
     if geteuid().is_root()
-        && let Some(stat) = fstat(&folder).ok().filter(|stat| stat.st_uid != 0)
+        && let Ok(made) = openat(&folder, name, AS_FOLDER | OFlags::NOFOLLOW, Mode::empty())
+        && Dir::read_from(&made).is_ok_and(|mut entries| entries.nth(2).is_none())
     {
-        let (user, group) = (Uid::from_raw(stat.st_uid), Gid::from_raw(stat.st_gid));
-        // It fails where the filesystem or the namespace has no such owner, and then root may as well keep it.
-        let _ = chownat(folder, name, Some(user), Some(group), AtFlags::SYMLINK_NOFOLLOW);
+        settle_in(folder, name, made);
     }
 }
 
 /// Makes a folder and any above it, settling each.
 pub fn make_folders(path: &Path, mode: u32) -> io::Result<()> {
-    let make = || DirBuilder::new().mode(mode).create(path).map(|()| settle(path));
+    let settle = |()| folder_of(path).into_iter().for_each(|(folder, name)| settle_folder_in(folder, name));
+    let make = || DirBuilder::new().mode(mode).create(path).map(settle);
     let made = make().or_else(|error| match path.parent() {
         Some(parent) if error.kind() == io::ErrorKind::NotFound => make_folders(parent, mode).and_then(|()| make()),
         _ => Err(error),
     });
     made.or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
+}
+
+/// The folder that holds `path`, and its name there. Only root has a use for them.
+fn folder_of(path: &Path) -> Option<(OwnedFd, &OsStr)> {
+    let folder = path.parent().filter(|_| geteuid().is_root())?;
+    open(folder, AS_FOLDER, Mode::empty()).ok().zip(path.file_name())
 }

@@ -135,8 +135,9 @@ impl View {
         let mut options = OpenOptions::new();
         options.read(writing.read).write(true).create(writing.create).create_new(writing.exclusive);
         let file = self.open(Refused::Write, location, &folder, &name, &mut options)?;
-        if is_new {
-            ownership::settle_in(&folder, &name);
+        // One with anything in it has taken the name meanwhile.
+        if is_new && file.metadata()?.len() == 0 {
+            ownership::settle_in(&folder, &name, &file);
         }
         if writing.truncate {
             file.set_len(0)?;
@@ -149,7 +150,7 @@ impl View {
         let (folder, name) = self.enter(location)?;
         self.quota(location).charge(ENTRY_BYTES)?;
         folder.create_dir(&name)?;
-        ownership::settle_in(&folder, &name);
+        ownership::settle_folder_in(&folder, &name);
         Ok(())
     }
 

@@ -5,7 +5,6 @@ mod reader;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -95,8 +94,7 @@ impl Log {
 
     /// Appends whole lines in one write, which the kernel does not interleave with another call's.
     pub fn append(&self, lines: &str) -> io::Result<()> {
-        let mut file =
-            files::open_private(&self.current(), File::options().append(true).custom_flags(libc::O_NONBLOCK))?;
+        let mut file = files::open_private(&self.current(), File::options().append(true))?;
         file.write_all(lines.as_bytes())?;
         if file.stream_position()? > MAX_FILE_BYTES { self.rotate() } else { Ok(()) }
     }
