@@ -3,9 +3,7 @@
 #[path = "../guests/src/files.rs"]
 mod native;
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 
 use crate::harness::{World, assert_contains, tools};
@@ -168,6 +166,7 @@ fn times_change_only_under_a_write_grant() {
         "open . r touch:1",
         "touch out/.env 1",
         "touch out/second-name 1",
+        "open /dev/null w touch:1",
     ];
     crate::reading::assert_refused(world.acts("grant.read = ['.']\ngrant.write = ['out']", acts));
     assert_eq!(times(), before);
@@ -194,6 +193,9 @@ fn a_move_out_of_the_state_is_one_across_devices() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf8_does_not_spoil_a_listing() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let world = World::new();
     world.write("folder/plain", "");
     fs::write(world.path("folder").join(OsStr::from_bytes(b"caf\xe9")), "").unwrap();

@@ -18,7 +18,7 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 
 use super::handle::{Fd, Handle, cast, error_code};
-use super::layout::Zone;
+use super::layout::{NULL_DEVICE, Zone};
 use super::metadata::{identity, stat, timestamps, type_of};
 use super::open_file::Stream;
 use super::refusals::refusal;
@@ -183,7 +183,7 @@ impl types::HostDescriptor for Access {
     fn set_times(&mut self, fd: Fd, read: NewTimestamp, written: NewTimestamp) -> FsResult<()> {
         let times = timestamps(read, written)?;
         let location = match self.handle(&fd)?.clone() {
-            Handle::File(_, file) if file.quota.is_some() => {
+            Handle::File(path, file) if file.quota.is_some() && path.as_os_str() != NULL_DEVICE => {
                 return self.checked(|_| Ok(rustix::fs::futimens(&file.file, &times)?));
             }
             // Opening it took no write grant.
