@@ -25,11 +25,20 @@ impl Drop for Orphans {
     fn drop(&mut self) {
         // As each one ends, its children become ours.
         while let Some(child) = children().into_iter().find(|child| !self.earlier.contains(child)) {
-            if kill_process(child, Signal::KILL).and_then(|()| waitpid(Some(child), WaitOptions::empty())).is_err() {
+            if end(child).is_err() {
                 self.earlier.push(child);
             }
         }
     }
+}
+
+/// Only a child can be waited for. A `/proc` of another namespace lists numbers that are strangers' here.
+fn end(child: Pid) -> rustix::io::Result<()> {
+    if waitpid(Some(child), WaitOptions::NOHANG)?.is_none() {
+        kill_process(child, Signal::KILL)?;
+        waitpid(Some(child), WaitOptions::empty())?;
+    }
+    Ok(())
 }
 
 fn children() -> Vec<Pid> {
