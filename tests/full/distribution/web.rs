@@ -133,3 +133,20 @@ fn a_registry_is_reached_over_tls() {
     trusting(&world, &["add", &address, "--yes"]).assert_success();
     assert_gate_runs(&world);
 }
+
+#[test]
+fn a_password_goes_only_to_a_token_server_with_https() {
+    let (world, plain) = (certified(), HttpServer::saying(r#"{"token": "issued"}"#));
+    let (certificate, key) = (world.path("tls.crt"), world.path("tls.key"));
+    let secure = HttpServer::with_tls(&certificate, &key, |_, stream| respond(stream, "200 OK", r#"{"token": "a"}"#));
+    for (tokens, realm, is_sent, cause) in [
+        (&plain, plain.url("/"), false, "its token server does not use HTTPS"),
+        (&secure, format!("https://localhost:{}/", secure.port), true, "refuses the login of `u`"),
+    ] {
+        let challenge = format!("401 Unauthorized\r\nwww-authenticate: Bearer realm=\"{realm}\"");
+        let host = serve(&world, move |_, stream| respond(stream, &challenge, "")).replace("https://", "");
+        world.write("~/.docker/config.json", json!({ "auths": { &host: { "auth": "dTpw" } } }).to_string());
+        trusting(&world, &["inspect", &format!("oci://{host}/gate:1")]).assert_error(cause);
+        assert_eq!(tokens.requests().concat().contains("dTpw"), is_sent);
+    }
+}

@@ -12,8 +12,11 @@ use oci_client::errors::{DigestError, OciDistributionError as Failure};
 use oci_client::manifest::{
     IMAGE_MANIFEST_MEDIA_TYPE, ImageIndexEntry, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageIndex,
 };
+use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference, RegistryOperation};
+use regex_lite::Regex;
 use reqwest::StatusCode;
+use reqwest::header::WWW_AUTHENTICATE;
 
 use super::login::Login;
 use super::{CONNECT_TIME, SILENCE, USER_AGENT, download, reference, refusal};
@@ -43,13 +46,17 @@ impl Registry {
             user_agent: USER_AGENT,
             ..ClientConfig::default()
         };
+        let mut login = Login::find(host);
         if is_loopback(host) && speaks_plain_http(host).await {
             config.protocol = ClientProtocol::HttpsExcept(vec![host.into()]);
             // Only naming a proxy turns off the environment's, which must not see a password in the clear.
             config.http_proxy = Some(format!("http://{host}"));
             config.no_proxy = Some("localhost,127.0.0.0/8".into());
+        } else if login.auth != RegistryAuth::Anonymous && has_plain_token_server(reference.resolve_registry()).await? {
+            let if_refused = "the registry wants a login, and its token server does not use HTTPS, so none is sent";
+            login = Login { auth: RegistryAuth::Anonymous, if_refused: if_refused.into() };
         }
-        let (client, login) = (Client::try_from(config)?, Login::find(host));
+        let client = Client::try_from(config)?;
         // Left to itself the client drops this failure, and waits again or goes on to be refused without a token.
         if let Err(failure @ Failure::RequestError(_)) = bounded(client.auth(&reference, &login.auth, purpose)).await? {
             refusal::ensure_absent(failure, &login)?;
@@ -178,6 +185,16 @@ async fn speaks_plain_http(registry: &str) -> bool {
     };
     let answer = client.get(format!("http://{registry}/v2/")).send().await;
     answer.is_ok_and(|response| response.status() != StatusCode::BAD_REQUEST)
+}
+
+/// The client would send the password to whatever address the registry's challenge names.
+async fn has_plain_token_server(registry: &str) -> Result<bool> {
+    let client = reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIME).read_timeout(SILENCE);
+    let answer = client.build()?.get(format!("https://{registry}/v2/")).send().await;
+    let answer = answer.map_err(download::without_addresses).context("the registry does not answer")?;
+    let plain_realm = Regex::new(r#"(?i)bearer\s.*realm\s*=[\s"]*http:"#)?;
+    let challenge = answer.headers().get(WWW_AUTHENTICATE).and_then(|it| it.to_str().ok());
+    Ok(challenge.is_some_and(|challenge| plain_realm.is_match(challenge)))
 }
 
 #[cfg(test)]
