@@ -65,3 +65,17 @@ fn the_event_file_may_be_a_pipe_and_is_not_a_command() {
     assert_contains(&piped.stdout, "Verdict: pass");
     world.hookcell(&["explain", "git reset --hard"]).assert_error("--bash");
 }
+
+#[test]
+fn what_a_failure_quotes_is_shown_once() {
+    let world = World::new();
+    world.configure(&probe("crashes", "config.acts = [['read', 'notes.txt'], ['panic']]"));
+    let report = world.hookcell(&["explain", "--bash", "ls"]).stdout;
+    assert_eq!(["the guest gave up", "add `read = "].map(|part| report.matches(part).count()), [1, 1], "{report}");
+}
+
+#[test]
+fn a_builtins_bare_name_gets_a_hint() {
+    let reply = World::new().hookcell(&["explain", "--bash", "ls", "--plugin", "redact"]);
+    reply.assert_error("did you mean builtin:redact?");
+}

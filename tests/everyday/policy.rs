@@ -132,7 +132,9 @@ fn a_project_cannot_switch_off_outvote_or_outwit_a_guard() {
 fn the_policy_binds_a_project_when_it_is_trusted_and_ever_after() {
     let world = World::new();
     world.trust(&probe("reader", "grant.read = ['~']")).manage("policy.grant.read = ['.']");
-    world.run(&bash("ls")).assert_blocked("[reader] failed: the managed policy refuses it");
+    let refused = world.run(&bash("ls"));
+    refused.assert_blocked("[reader] failed: the managed policy refuses it").assert_blocked("remove [hooks.reader]");
+    assert!(!refused.stderr.contains("on-error"), "{refused:?}");
     world.hookcell(&["trust", "--revoke"]).assert_success();
     world.hookcell(&["trust", "--yes"]).assert_error(r#"the grant `read = ["~"]`"#);
     world.run(&bash("ls")).assert_notice("is not trusted");

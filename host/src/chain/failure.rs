@@ -76,20 +76,17 @@ fn found_something_to_mask(hook: &Hook, event: &Event, run: &Run) -> bool {
 
 fn way_out(hook: &Hook, failure: &Failure) -> String {
     let setting = if failure.may_be_deny { "mode = \"off\"" } else { "on-error = \"warn\"" };
+    let remedy = match hook.is_refused {
+        true => format!("ask the administrator to allow it, or change or remove [hooks.{}]", hook.name),
+        false => format!("look into it with `hookcell explain`, or set `{setting}` under [hooks.{}]", hook.name),
+    };
     match hook.layer {
         Layer::Managed => "The administrator who set this hook can mend it.".into(),
         Layer::CommandLine => {
             "The user can mend the plugin, or its `hookcell run` line in the agent's settings.".into()
         }
-        Layer::Project => format!(
-            "The user can look into it with `hookcell explain`, or set `{setting}` under [hooks.{}] in the project's \
-             hookcell.toml and run `hookcell trust`.",
-            hook.name
-        ),
-        Layer::User => format!(
-            "The user can look into it with `hookcell explain`, or set `{setting}` under [hooks.{}].",
-            hook.name
-        ),
+        Layer::Project => format!("The user can {remedy} in the project's hookcell.toml and run `hookcell trust`."),
+        Layer::User => format!("The user can {remedy}."),
     }
 }
 

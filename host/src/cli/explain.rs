@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::pipeline::{CALL_TIME, Installation};
 use super::selection::Flags;
-use super::{report, stdin, terminal};
+use super::{manage, report, stdin, terminal};
 use crate::agent::{Agent, Caller};
 use crate::chain::Phase;
 use crate::hook::{Event, MAX_EVENT_BYTES};
@@ -49,6 +49,7 @@ impl Explain {
     pub fn execute(self) -> Result<()> {
         let events = self.events()?;
         let installation = Installation::open()?;
+        self.plugins.iter().try_for_each(|typed| manage::source(&installation, typed).map(drop))?;
         let mut plan = installation.plan(&events[0], &self.plugins, &self.flags)?;
         ensure!(plan.faults.is_empty(), "{}", plan.faults.join("\n"));
         plan.notice.iter().for_each(terminal::warning);

@@ -63,16 +63,22 @@ fn details(run: &Run, answer: &Answer) -> String {
     let output =
         answer.output.as_ref().map(|output| if let Output::Replaced(json) = output { json } else { "withheld" });
     let printed = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    let refusals = run.trace.refusals.iter().map(ToString::to_string);
+    let (reason, messages) = (answer.verdict.reason().unwrap_or_default(), answer.messages.join("\n"));
+    // The message of a failure quotes the end of stderr and the first refusals.
+    let is_news = |detail: &String| {
+        let detail = text::clean(detail, MAX_DETAIL_BYTES);
+        run.answer.is_ok() || !reason.contains(&detail) && !messages.contains(&detail)
+    };
+    let refusals = run.trace.refusals.iter().map(ToString::to_string).filter(is_news);
     let details = [
-        ("reason", answer.verdict.reason().unwrap_or_default().into()),
-        ("to user", answer.messages.join("\n")),
+        ("reason", reason.into()),
+        ("to user", messages.clone()),
         ("to model", answer.context.join("\n")),
         ("new input", answer.input.clone().unwrap_or_default()),
         ("new output", output.unwrap_or_default().into()),
         ("halt", answer.halt.clone().unwrap_or_default()),
         ("stdout", printed(&run.printed.stdout)),
-        ("stderr", printed(&run.printed.stderr)),
+        ("stderr", Some(printed(&run.printed.stderr)).filter(is_news).unwrap_or_default()),
         ("refused", refusals.collect::<Vec<_>>().join("\n")),
         ("would", run.trace.rehearsed.join("\n")),
     ];

@@ -99,6 +99,7 @@ impl Entry {
             vars: self.vars,
             limits: self.limits,
             highest_limits: Limits::default(),
+            is_refused: false,
             grants: self.grant,
         }
     }

@@ -64,6 +64,8 @@ pub struct Hook {
     pub limits: Limits,
     /// What the managed policy lowers its default limits to.
     pub highest_limits: Limits,
+    /// Whether the managed policy refuses it. `plugin` then says why.
+    pub is_refused: bool,
     pub grants: Grants,
 }
 

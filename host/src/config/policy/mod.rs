@@ -71,7 +71,7 @@ impl Policy {
         if hook.mode != Mode::Off
             && let Err(breach) = self.check(hook, root, plugins).and_then(|()| self.check_signed(hook, plugins))
         {
-            hook.plugin = Err(format!("{breach:#}"));
+            (hook.plugin, hook.is_refused) = (Err(format!("{breach:#}")), true);
         }
     }
 
