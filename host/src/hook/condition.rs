@@ -38,7 +38,7 @@ impl Condition {
                 let pattern = if before_sets.len() < pattern.len() { &format!("{before_sets}*") } else { pattern };
                 let names = pattern.split('/').filter(|name| !matches!(*name, "~" | "." | ".."));
                 let path = format!("{}/{path}", event.text(&["cwd"]).unwrap_or_default());
-                has_words(&path, &names.collect::<Vec<_>>().join(" ").replace('\\', ""))
+                has_words(&path.replace('\\', ""), &names.collect::<Vec<_>>().join(" ").replace('\\', ""))
             }
             _ => has_words(&event.field(&["tool_input"]).unwrap_or_default(), pattern.trim_start_matches("domain:")),
         }
@@ -151,6 +151,7 @@ mod tests {
         assert!(may_match("Edit(./src/**/*.ts)", "Write", "file_path", "/p/src/a.ts"));
         assert!(may_match("Edit(*.{js,ts})", "Edit", "file_path", "/p/a.ts"));
         assert!(may_match(r"Edit(app/\(auth\)/\[id\]/*)", "Edit", "file_path", "/p/app/(auth)/[id]/page.tsx"));
+        assert!(may_match(r"Edit(a\\b.ts)", "Edit", "file_path", r"/p/a\b.ts"));
         assert!(!may_match("Edit(*.ts)", "Edit", "file_path", "/p/a.tsx"));
         assert!(may_match("WebFetch(domain:example.com)", "WebFetch", "url", "https://Example.com/a"));
         assert!(may_match("mcp__notes", "mcp__notes__add", "text", ""));
