@@ -16,6 +16,7 @@ mod stdio;
 mod trace;
 mod transcript;
 
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -119,11 +120,12 @@ impl Access {
     }
 
     /// Ends the call, and with it any lock on the hook's files.
-    pub fn finish(mut self) -> (Answer, Printed, Trace) {
-        if let Some(refusal) = self.view.as_ref().and_then(files::View::quota_refusal) {
+    pub fn finish(&mut self) -> (Answer, Printed, Trace) {
+        self.table = ResourceTable::new();
+        if let Some(refusal) = self.view.take().and_then(|view| view.quota_refusal()) {
             self.trace.refuse(refusal);
         }
-        (self.effects.answer, self.stdio.printed(), self.trace)
+        (mem::take(&mut self.effects.answer), self.stdio.printed(), mem::take(&mut self.trace))
     }
 
     /// Refuses what is not granted, naming the line that would grant it.

@@ -141,7 +141,7 @@ impl Installation {
         if let Some(error) = self.cache.as_ref().err().or(chain.sandbox.unsaved.as_ref()) {
             judgements.answer.messages.push(text::labelled("hookcell", &format!("{error:#}")));
         }
-        // Unmapping each plugin's code would only add to the call's time.
+        // Taking the engine apart would only add to the call's time.
         std::mem::forget(chain);
         judgements
     }

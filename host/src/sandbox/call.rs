@@ -89,6 +89,7 @@ enum Ending {
 impl Sandbox<'_> {
     /// Runs a hook's plugin. It ends by `deadline`, or sooner by its own time limit, which compiling does not use up.
     pub fn run(&mut self, hook: &Arc<Hook>, event: &Event, scene: &Arc<Scene>, deadline: Instant) -> Run {
+        self.finished = None;
         let plugin = hook.plugin.as_ref().map_err(|cause| anyhow!("{cause}"));
         let loaded = plugin.and_then(|plugin| {
             self.load(&hook.source, &plugin.digest, deadline)
@@ -99,17 +100,16 @@ impl Sandbox<'_> {
             let left = deadline.saturating_duration_since(Instant::now());
             budget.time = budget.time.min(Duration::from_millis(left.as_millis() as u64));
             let deadline = Instant::now() + budget.time;
-            call(
-                &linked,
-                entry,
-                Call { hook: hook.clone(), event: event.clone(), scene: scene.clone(), budget, deadline },
-            )
+            let details = Call { hook: hook.clone(), event: event.clone(), scene: scene.clone(), budget, deadline };
+            let (run, store) = call(&linked, entry, details)?;
+            self.finished = Some(store);
+            Ok(run)
         });
         called.unwrap_or_else(|error| Run::failed(format!("{error:#}")))
     }
 }
 
-fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result<Run> {
+fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result<(Run, Store<State>)> {
     let started = Instant::now();
     let (budget, deadline, event_name) = (call.budget, call.deadline, call.event.name().to_string());
     let runtime = runtime_for(&call.hook)?;
@@ -125,8 +125,7 @@ fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result
     runtime.shutdown_background();
 
     let fuel = budget.fuel.saturating_sub(store.get_fuel()?);
-    let State { access, limiter } = store.into_data();
-    let (effects, printed, trace) = access.finish();
+    let (effects, printed, trace) = store.data_mut().access.finish();
     let answer = match ending.or_else(|error| error.downcast().map(Ending::Exited)) {
         _ if printed.stdout.len().max(printed.stderr.len()) > budget.output => {
             Err(format!("printed more than its {} of output (`limits.output`)", Size(budget.output as u64)).into())
@@ -134,7 +133,7 @@ fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result
         Ok(ending) => answer(ending, entry, effects, &printed, &event_name),
         Err(error) => Err(crash(&error, &budget)),
     };
-    Ok(Run { answer, time: started.elapsed(), fuel, memory: limiter.used, printed, trace })
+    Ok((Run { answer, time: started.elapsed(), fuel, memory: store.data().limiter.used, printed, trace }, store))
 }
 
 /// Starts no thread, and opens no poller unless a grant can use one.

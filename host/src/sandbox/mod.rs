@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use wasmtime::component::InstancePre;
-use wasmtime::{Config, Engine, WasmBacktraceDetails, WasmFeatures};
+use wasmtime::{Config, Engine, Store, WasmBacktraceDetails, WasmFeatures};
 
 pub use call::{Failure, Run};
 
@@ -32,11 +32,13 @@ pub struct Sandbox<'a> {
     pub unsaved: Option<anyhow::Error>,
     /// Started by the first plugin that runs.
     started: Option<(Engine, Linker<State>)>,
+    /// The last plugin's memory and code. The end of the process frees them sooner than we could.
+    finished: Option<Store<State>>,
 }
 
 impl<'a> Sandbox<'a> {
     pub fn new(plugins: &'a Plugins<'a>) -> Self {
-        Self { plugins, unsaved: None, started: None }
+        Self { plugins, unsaved: None, started: None, finished: None }
     }
 
     /// Compiles a plugin unless that is done, and checks that it can run here.
