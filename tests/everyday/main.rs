@@ -5,6 +5,7 @@ mod harness;
 
 mod adopting;
 mod agents;
+mod architecture;
 mod authoring;
 mod bad_input;
 mod bundled;
