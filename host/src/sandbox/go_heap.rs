@@ -34,7 +34,7 @@ pub fn move_past_adapter(module: &mut [u8]) -> Result<()> {
     let windows = data.windows((BOUNDS + 1) * WORD_BYTES).enumerate();
     let found = windows.filter(|(_, bytes)| holds_bounds(bytes.as_chunks().0, memory_bytes));
     let [(start, _)] = found.take(2).collect::<Vec<_>>()[..] else {
-        bail!("it is a Go program whose memory layout hookcell does not know; build it with Go 1.22 to 1.26")
+        bail!("it is a Go program whose memory layout hookcell does not know; build it with Go 1.21 to 1.26")
     };
     let end = memory_bytes.saturating_add(ADAPTER_PAGES * PAGE_BYTES);
     data[start + (BOUNDS - 1) * WORD_BYTES..][..WORD_BYTES].copy_from_slice(&end.to_le_bytes());
