@@ -36,7 +36,7 @@ pub fn abridge(json: &str, max_text_bytes: usize, max_bytes: usize) -> Result<Op
         let (text, unread) = literal::decode_start(&json[place.clone()], window).ok_or(INVALID)?;
         let kept = match mask_start(&text, max_text_bytes) {
             _ if is_credential(&literal::decode(key).ok_or(INVALID)?, &text) => MASK.into(),
-            (start, 0) => start,
+            (start, 0) if unread == 0 => start,
             (start, left) => with_note(&start, left + unread).into(),
         };
         abridged.extend([&json[copied..place.start], &serde_json::to_string(&kept)?]);
@@ -101,6 +101,13 @@ mod tests {
         let expected = r#"{"password": "[redacted]", "log": ["é\nPASSWORD=[redacted]… (50001 more bytes)", 1]}"#;
         assert_eq!(abridge(&json, 15, expected.len()).unwrap().as_deref(), Some(expected));
         assert_eq!(abridge(&json, 15, expected.len() - 1).unwrap(), None);
+    }
+
+    #[test]
+    fn a_cut_is_noted_even_after_a_credential_that_outruns_the_margin() {
+        let json = format!(r#""ghp_{} and more""#, "q7Zk2".repeat(MARGIN_BYTES));
+        let abridged = abridge(&json, 15, 100).unwrap().unwrap();
+        assert!(abridged.starts_with(r#""[redacted]… ("#), "{abridged}");
     }
 
     #[test]

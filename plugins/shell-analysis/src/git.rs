@@ -8,7 +8,8 @@ pub fn split<'a>(program: &str, args: &'a [String]) -> (&'a [String], &'a [Strin
     let mut end = 0;
     while let Some(option) = args.get(end).filter(|arg| is_option(arg) && program == "git") {
         end += match option.as_str() {
-            "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace" | "--config-env" | "--attr-source" => 2,
+            "-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace" | "--config-env" | "--attr-source"
+            | "--shallow-file" | "--super-prefix" => 2,
             _ => 1,
         };
     }

@@ -1,6 +1,6 @@
 use guard_kit::{Places, Rule};
 use shell_analysis::Run;
-use shell_analysis::text::any_matches;
+use shell_analysis::text::{any_matches, pieces};
 
 /// Also broken by a query, such as `DROP TABLE`.
 pub const DROP: Rule = Rule::deny(
@@ -71,16 +71,24 @@ pub const RESET: Rule = Rule::deny(
 ])
 .unless(is_for_tests);
 
+/// Programs that pick their database by a setting, and those settings with the strongest first. Prisma, for one,
+/// takes no notice of `NODE_ENV`.
+const SELECTORS: [(&str, &str); 6] = [
+    ("rails", "RAILS_ENV|RACK_ENV"),
+    ("rake", "RAILS_ENV|APP_ENV|RACK_ENV|SINATRA_ENV"),
+    ("mix", "MIX_ENV"),
+    ("artisan|sail|console|symfony", "--env|APP_ENV|SYMFONY_ENV"),
+    ("sequelize*|knex|ace|typeorm*|mikro-orm*", "--env|NODE_ENV"),
+    ("manage.py|django*|flask|alembic|atlas", "--env|DJANGO_ENV|FLASK_ENV|APP_ENV"),
+];
+
 /// A test database is rebuilt all the time.
 fn is_for_tests(run: &Run, _: &Places) -> bool {
-    let names = match run.program.as_str() {
-        "rails" | "rake" => "RAILS_ENV|RACK_ENV",
-        "mix" => "MIX_ENV",
-        "artisan" | "sail" | "console" | "symfony" => "APP_ENV|--env",
-        _ => "*_ENV|--env",
+    let Some((_, names)) = SELECTORS.iter().find(|(programs, _)| any_matches(programs, &run.program)) else {
+        return false;
     };
     let inherited = run.environment.iter().map(|(name, value)| (&**name, &**value));
     let settings = inherited.chain(run.args.iter().filter_map(|arg| arg.split_once('=')));
-    let mut chosen = settings.filter(|(name, _)| any_matches(names, name));
-    chosen.next_back().is_some_and(|(_, value)| matches!(value, "test" | "testing"))
+    let chosen = pieces(names, b'|').find_map(|wanted| settings.clone().rfind(|(name, _)| *name == wanted));
+    matches!(chosen, Some((_, "test" | "testing")))
 }

@@ -58,6 +58,7 @@ pub const USAGES: &[Usage] = &[
     uses("basename|dirname|realpath|readlink|which|type|mktemp|man|sleep|exit|return|set|getfacl|namei", Names),
     uses("sha*sum|md5|md5sum|cksum|cmp|ssh-add|ssh-keygen|ssh-copy-id|mkcert|keytool|venv|virtualenv|direnv", Names),
     uses("uv venv", Names),
+    uses("terraform|tofu fmt !-diff", Names),
     uses("rm|rsync|sed|cp|mv --help|--version", Names),
     // git
     uses("git rm --cached|-n|--dry-run", Names),
@@ -112,6 +113,7 @@ pub const USAGES: &[Usage] = &[
     uses("rsync --del|--delete*", Mirror).valued(RSYNC_OPTIONS),
     uses("rsync", Transfer(Copy)).valued(RSYNC_OPTIONS),
     uses("scp|sftp", Transfer(Copy)).valued("-i|-P|-o|-F|-J"),
+    uses("mirror", Each(Copy)).valued("-x|-X|--exclude*"),
     uses("docker|podman|kubectl|oc|gsutil cp", Transfer(Copy)).valued("-n|-c|--namespace|--container"),
     uses("aws|gcloud s3|storage cp|mv|sync|rsync", Transfer(Copy)).valued(CLOUD_OPTIONS),
     uses("rclone copy|copyto|sync|move", Transfer(Copy)).valued(CLOUD_OPTIONS),

@@ -94,7 +94,7 @@ pub fn files(run: &Run) -> Vec<File> {
 }
 
 fn searches_folder(run: &Run) -> bool {
-    // Input from a pipe is never quite unknown: it ends a line.
+    // Input from a pipe or a file is never quite unknown: it ends a line.
     run.matches("git") || run.matches("*grep -r|-R|--recursive") || (run.matches("rg|ag|ack") && *run.input == *UNKNOWN)
 }
 

@@ -18,7 +18,7 @@ pub struct Launch {
     pub place: Place,
     /// Where it starts, if not where the program did.
     pub folder: Option<String>,
-    /// `NAME=value` words.
+    /// `NAME=value` words, or a bare `NAME` that keeps its value.
     pub environment: Vec<String>,
     /// It does not inherit the program's environment.
     pub starts_afresh: bool,
@@ -53,6 +53,8 @@ pub enum Place {
     Here,
     /// A container made for this command, whose own files matter to no one.
     NewContainer,
+    /// A file transfer session. Its commands only resemble a shell's, and their paths are mostly the server's.
+    Transfer,
 }
 
 impl From<Inner> for Launch {
@@ -75,7 +77,7 @@ pub fn name(word: &str) -> &str {
 
 /// Whether a program that hands something on also has files and output of its own.
 pub fn does_own_work(run: &Run) -> bool {
-    matches!(run.program.as_str(), "find" | "awk" | "gawk" | "mawk" | "sftp")
+    matches!(run.program.as_str(), "find" | "awk" | "gawk" | "mawk" | "sftp" | "ftp" | "lftp" | "smbclient")
 }
 
 pub fn launches(run: &Run, user_wrappers: &[String]) -> Vec<Launch> {

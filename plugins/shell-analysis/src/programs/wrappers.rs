@@ -47,6 +47,21 @@ const fn container(command: &str, place: Place) -> Wrapper<'_> {
     Wrapper { folder: "-w|--workdir", skips: 1, place, ..afresh(command, CONTAINER_OPTIONS) }
 }
 
+const fn transfer_session<'a>(command: &'a str, line: &'a str) -> Wrapper<'a> {
+    Wrapper { line, logs_in: true, skips: usize::MAX, place: Place::Transfer, ..wraps(command, "") }
+}
+
+/// It takes one operand, and a command as words, in `-c` or from its input.
+const fn starts_shell(command: &str, starts_afresh: bool) -> Wrapper<'_> {
+    let valued = "-s|-w|-g|--shell|--timeout";
+    Wrapper { line: "-c|--command", skips: 1, logs_in: true, starts_afresh, ..wraps(command, valued) }
+}
+
+const SUDO: Wrapper = Wrapper {
+    folder: "-D|--chdir",
+    logs_in: true,
+    ..afresh("sudo|doas|pkexec|run0", "-u|-g|-h|-p|-C|-T|-U|--user|--group")
+};
 const CONTAINER_OPTIONS: &str = "-e|-u|-v|-p|-l|-h|-m|--env|--env-file|--user|--volume|--volumes-from|--mount|--name|\
     --network|--net|--publish|--label|--platform|--entrypoint|--memory|--cpus|--gpus|--add-host|--cap-*|--device|\
     --restart|--pull|--hostname|--index|--link|--tmpfs|--security-opt|--shm-size";
@@ -55,17 +70,10 @@ const PYTHON_OPTIONS: &str = "-n|-p|--name|--from|--with|--python|--env-file|--p
 const PACKAGE_OPTIONS: &str = "-p|-F|--package|--filter|--workspace|--prefix";
 
 const WRAPPERS: &[Wrapper] = &[
-    Wrapper {
-        folder: "-D|--chdir",
-        logs_in: true,
-        ..afresh("sudo|doas|pkexec|run0", "-u|-g|-h|-p|-C|-T|-U|--user|--group")
-    },
-    Wrapper {
-        line: "-c|--command",
-        skips: 1,
-        logs_in: true,
-        ..afresh("su|runuser|flock|script", "-s|-w|-g|--shell|--timeout")
-    },
+    Wrapper { command: Pattern::new("sudo -E|--preserve-env"), starts_afresh: false, ..SUDO },
+    SUDO,
+    starts_shell("su|runuser", true),
+    starts_shell("flock|script", false),
     Wrapper { line: "-S|--split-string", folder: "-C|--chdir", ..afresh("env -i|-u|--unset|--ignore-*", "-u|--unset") },
     Wrapper { line: "-S|--split-string", folder: "-C|--chdir", ..wraps("env", "") },
     wraps(
@@ -76,9 +84,8 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { skips: 1, ..wraps("timeout|gtimeout|taskset|chroot|chrt|gosu", "-s|-k|--signal|--kill-after") },
     Wrapper { uses_shell: true, ..wraps("watch", "-n|--interval") },
     Wrapper { uses_shell: true, logs_in: true, skips: 1, ..afresh("ssh", SSH_OPTIONS) },
-    // The commands of a file transfer session read well enough as a shell's.
-    Wrapper { logs_in: true, skips: usize::MAX, ..afresh("sftp|ftp", "") },
-    Wrapper { line: "-c|-e|--command", logs_in: true, skips: usize::MAX, ..afresh("lftp|smbclient", "") },
+    transfer_session("sftp|ftp", ""),
+    transfer_session("lftp|smbclient", "-c|-e|--command"),
     Wrapper { uses_shell: true, ..wraps("git submodule foreach", "") },
     Wrapper { uses_shell: true, ..wraps("tmux new|new-session|new-window|send-keys", "-s|-t|-n|-c") },
     Wrapper { uses_shell: true, ..afresh("heroku|railway run", "-a|-s|-e|--app|--service|--environment") },

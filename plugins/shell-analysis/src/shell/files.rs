@@ -16,8 +16,13 @@ impl Shell<'_> {
         self.files.insert(path, if content.starts_with(DOWNLOADED) { UNKNOWN.into() } else { Text::clone(content) });
     }
 
+    pub(super) fn written(&self, word: &str) -> Option<Text> {
+        self.files.get(&self.resolve(word)).cloned()
+    }
+
+    /// Unknown content still ends a line, which tells it from no input at all.
     pub(super) fn content(&self, word: &str) -> Text {
-        self.files.get(&self.resolve(word)).cloned().unwrap_or_else(|| UNKNOWN.into())
+        self.written(word).unwrap_or_else(|| [UNKNOWN, "\n"].concat().into())
     }
 
     pub(super) fn touch(&mut self, action: Action, word: &str) {
@@ -29,7 +34,7 @@ impl Shell<'_> {
             return;
         }
         let mut path = if is_remote { path::elsewhere(&word) } else { self.resolve(&word) };
-        if self.context.place == Place::NewContainer && !path.starts_with(SOME_NAME) {
+        if self.context.place != Place::Here && !path.starts_with(SOME_NAME) {
             path = path::elsewhere(&path);
         }
         let destination = destination.map(|destination| self.resolve(&destination));

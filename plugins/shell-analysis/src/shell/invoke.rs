@@ -90,20 +90,22 @@ impl Shell<'_> {
     /// Only some shells expand aliases, and none on the line that sets them, so the plain command counts too.
     fn follow_alias(&mut self, name: &str, args: &[String], input: &Text) {
         if let Some((name, line)) = self.aliases.remove_entry(name) {
-            self.nested(&mut |shell| shell.run_code(Language::Shell, &[&line, r#" "$@""#].concat(), args, input));
+            // No word may follow a compound command.
+            let code = [line.as_str(), if args.is_empty() { "" } else { r#" "$@""# }].concat();
+            self.nested(&mut |shell| shell.run_code(Language::Shell, &code, args, input));
             self.aliases.insert(name, line);
         }
     }
 
     /// The text of `psql -f FILE` or `sftp -b FILE`, if the line itself wrote it.
     fn own_input_file(&self, args: &[String]) -> Option<Text> {
-        let file = args.iter().skip_while(|arg| !matches!(arg.as_str(), "-f" | "--file" | "-b")).nth(1)?;
-        self.files.get(&self.resolve(file)).cloned()
+        let after = |option| self.written(args.iter().skip_while(|arg| *arg != option).nth(1)?);
+        ["-f", "--file", "-b"].into_iter().find_map(after)
     }
 
     /// The text of `./name`, if the line itself wrote a shell script there.
     fn own_script(&self, name: &str) -> Option<Text> {
-        let script = name.contains('/').then(|| self.content(name))?;
+        let script = name.contains('/').then(|| self.written(name))??;
         let first_line = script.get(..script.bytes().take(80).position(|byte| byte == b'\n')?)?;
         (first_line.ends_with("sh") || !first_line.starts_with("#!")).then_some(script)
     }
@@ -132,8 +134,10 @@ impl Shell<'_> {
             if launch.starts_afresh {
                 shell.variables.exported = Default::default();
             }
-            for (name, value) in launch.environment.iter().filter_map(|word| word.split_once('=')) {
-                shell.variables.set(name, value);
+            for word in &launch.environment {
+                let (name, value) = word.split_once('=').unzip();
+                let name = name.unwrap_or(word);
+                value.inspect(|value| shell.variables.set(name, value));
                 shell.export(name);
             }
             shell.nested(&mut |shell| match &launch.inner {

@@ -86,6 +86,7 @@ impl Shell<'_> {
         }
         match syntax::parse(source) {
             Ok(script) => self.script(&script, input),
+            Err(Obstacle::Syntax) if self.context.place == Place::Transfer => UNKNOWN.into(),
             Err(obstacle) => self.give_up(obstacle),
         }
     }

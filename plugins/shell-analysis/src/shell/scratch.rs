@@ -15,19 +15,29 @@ pub fn folder(name: &str, modifier: &[Part], value: &str, after: &[Part]) -> Opt
     let is_named_so = || pieces(name, b'_').any(|word| any_matches("TMP|TEMP|TMPDIR|TEMPDIR|CACHE", word));
     match value {
         "/tmp" if name == "TMPDIR" && modifier.is_empty() && next_name(after)? == "*" => Some(UNKNOWN),
-        UNKNOWN if is_named_so() => {
+        UNKNOWN if is_named_so() && keeps_value(modifier) => {
             let next = next_name(after)?;
-            (!next.contains(['*', '?', '[', '{']) && !any_matches(IN_ROOT, next)).then_some(SOME_FOLDER)
+            (!next.contains(['*', '?', '[', '{']) && !any_matches(IN_ROOT, &next)).then_some(SOME_FOLDER)
         }
         _ => None,
     }
 }
 
-fn next_name(parts: &[Part]) -> Option<&str> {
-    match parts.iter().find(|part| !matches!(part, Part::Quoted(text) if text.is_empty()))? {
-        Part::Bare(text) | Part::Quoted(text) if text.starts_with('/') && !text.contains("..") => {
-            pieces(text, b'/').next()
-        }
+/// `${NAME:?}` does. A default or a cut may give any folder.
+fn keeps_value(modifier: &[Part]) -> bool {
+    literal_start(modifier).trim_start_matches(':').starts_with('?') || modifier.is_empty()
+}
+
+fn next_name(parts: &[Part]) -> Option<String> {
+    let path = Some(literal_start(parts)).filter(|path| path.starts_with('/') && !path.contains(".."))?;
+    pieces(&path, b'/').next().map(String::from)
+}
+
+/// The text before the first expansion, however it is quoted.
+fn literal_start(parts: &[Part]) -> String {
+    let texts = parts.iter().map_while(|part| match part {
+        Part::Bare(text) | Part::Quoted(text) => Some(text.as_str()),
         _ => None,
-    }
+    });
+    texts.collect()
 }
