@@ -1,7 +1,10 @@
 //! Compiled as a part of bashkit's interpreter. `edits.toml` has the calls.
 
+use std::path::{Path, PathBuf};
+
 use super::Interpreter;
 use crate::builtins::grep_pattern::{Dialect, translate};
+use crate::fs::{FileSystem, FileType, Metadata};
 use crate::parser::Word;
 
 /// How bashkit's word parser is told of quoted text, and of one character that is not syntax.
@@ -21,6 +24,19 @@ unsafe extern "Rust" {
 
 pub(crate) fn regex(error: &fancy_regex::Error) {
     lacks(&format!("a regular expression in this way ({error})"));
+}
+
+/// The file that a test names. bashkit would take an empty name for the working folder.
+pub(crate) fn operand(cwd: &Path, name: impl AsRef<Path>) -> PathBuf {
+    if name.as_ref() == "" { "/dev/null/nothing".into() } else { crate::fs::vfs_join(cwd, name) }
+}
+
+/// One of bashkit's layers takes `lstat` for `stat`, and so would see no link.
+pub(crate) async fn lstat(files: &dyn FileSystem, path: &Path) -> crate::Result<Metadata> {
+    match files.read_link(path).await {
+        Ok(_) => Ok(Metadata { file_type: FileType::Symlink, ..Metadata::default() }),
+        Err(_) => files.stat(path).await,
+    }
 }
 
 /// The pattern of `grep -P` for fancy-regex, where `\h` is a hex digit, `\<` starts a word and `[&&]` is an operator.

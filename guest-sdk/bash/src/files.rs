@@ -38,8 +38,8 @@ impl Files {
         if let Some((_, text)) = HELD.lock().unwrap().iter().find(|(held, _)| path == held) {
             return Some(Ok(text.clone()));
         }
-        if path == NULL {
-            return Some(Ok("".into()));
+        if path.starts_with(NULL) {
+            return Some(if path == NULL { Ok("".into()) } else { Err(ErrorKind::NotADirectory.into()) });
         }
         programs::is_program(path).then(|| programs::stand_in(path).map(Vec::from).ok_or(ErrorKind::NotFound.into()))
     }

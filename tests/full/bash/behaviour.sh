@@ -86,6 +86,19 @@ files)
   [ -e out/missing ] || ls out
   cd out && [[ kept.txt -nt missing ]] && echo newer
   ;;
+file-tests)
+  for file in '' out out/kept.txt out/link out/missing; do
+    for test in -e -f -d -L -p -r -x; do
+      test "$test" "$file"
+      eval "echo $test $file $?; [[ $test \"\$file\" ]]; echo \$?"
+    done
+    [[ $file -nt out/missing ]] && echo newer
+  done
+  [[ $PWD/out -ef out && ! -o errexit ]] && echo same
+  find out -type l
+  find out/link/ -name kept.txt
+  ls out/link
+  ;;
 programs)
   command -v git >/dev/null && git status --short
   command -v no-such-program || echo missing

@@ -80,6 +80,9 @@ fn the_shell_behaves_as_bash_or_says_what_it_lacks() {
         script.assert_same(PATIENT, &[case], &event);
     }
     script.assert_same("grant = { write = ['out'], state = true }", &["files"], &event);
+    world.write("out/real/kept.txt", "");
+    std::os::unix::fs::symlink("real", world.path("out/link")).unwrap();
+    script.assert_same("grant.read = ['out']", &["file-tests"], &event);
     script.assert_same(GIT_STATUS, &["programs"], &event);
 
     let lacks = [
