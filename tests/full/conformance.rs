@@ -40,9 +40,13 @@ impl Project {
         run(events::bash("echo '已 🙂 \" \\ \0'\nnpm publish")).assert_asks("[guard] Publishing cannot be undone.");
         run(events::pre_tool_use("Bash", json!({}))).assert_pass();
         run(events::pre_tool_use("Write", json!({ "command": "npm publish" }))).assert_pass();
+        let both_cases = br#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": "/", "tool_input":
+            {"command": "git reset --hard", "Command": "ls"}}"#;
         let escaped = br#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": "/", "tool_input":
             {"more": [{"command": "}"}], "command" : "\ud83d\ude42 \ud83d git reset \u002d-hard"}}"#;
-        feed(&mut self.world.hookcell_command(&["run", plugin[0]]), escaped).assert_blocked("uncommitted work");
+        for event in [&both_cases[..], escaped] {
+            feed(&mut self.world.hookcell_command(&["run", plugin[0]]), event).assert_blocked("uncommitted work");
+        }
         self
     }
 

@@ -9,9 +9,8 @@ import (
 )
 
 type event struct {
-	ToolInput struct {
-		Command string `json:"command"`
-	} `json:"tool_input"`
+	// A map, because a struct's field would also take a key in another case, such as "Command".
+	ToolInput map[string]any `json:"tool_input"`
 }
 
 func main() {
@@ -19,7 +18,7 @@ func main() {
 	if err := json.NewDecoder(os.Stdin).Decode(&e); err != nil {
 		fail(err)
 	}
-	switch command := e.ToolInput.Command; {
+	switch command, _ := e.ToolInput["command"].(string); {
 	case strings.Contains(command, "git reset --hard"):
 		deny("A hard reset discards uncommitted work.")
 	case strings.Contains(command, "npm publish"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ._host import call
+from ._host import Failed, call
 
 _CHUNK_BYTES = 64 << 10
 
@@ -22,8 +22,14 @@ def lines_from_end() -> Iterator[str]:
     while unread:
         length = min(unread, max(_CHUNK_BYTES, len(rest)))
         unread -= length
-        starts = range(unread, unread + length, _CHUNK_BYTES)
-        chunk = b"".join(read(start, min(_CHUNK_BYTES, starts.stop - start)) for start in starts)
-        lines = (chunk + rest).split(b"\n")
+        lines = b"".join([*_pieces(unread, unread + length), rest]).split(b"\n")
         rest = lines.pop(0) if unread else b""
         yield from (line.strip().decode(errors="replace") for line in reversed(lines) if line.strip())
+
+
+def _pieces(start: int, end: int) -> Iterator[bytes]:
+    while start < end:
+        if not (piece := read(start, end - start)):
+            raise Failed("the transcript got shorter while it was read")
+        start += len(piece)
+        yield piece

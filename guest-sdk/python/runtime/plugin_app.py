@@ -18,6 +18,7 @@ with hookcell_runtime.building():
         raise hookcell_runtime.BuildError("plugin.py must define check(event: Event) -> Verdict")
 
 DECISIONS: dict[str, Callable[[str], wit_world.Verdict]] = {
+    "pass": lambda _reason: wit_world.Verdict_Pass(),
     "ask": wit_world.Verdict_Ask,
     "deny": wit_world.Verdict_Deny,
     "approve": wit_world.Verdict_Approve,
@@ -32,10 +33,11 @@ class WitWorld:
             verdict = plugin.check(event)
             if not isinstance(verdict, sdk.Verdict):
                 raise TypeError(f"check() returned {verdict!r}, and not a Verdict")
+            if verdict.decision not in DECISIONS:
+                raise ValueError(f"the decision {verdict.decision!r} is none of {', '.join(DECISIONS)}")
             for effect, text in verdict.effects:
                 getattr(effects, effect)(valid(text))
-            decision = DECISIONS.get(verdict.decision)
-            return decision(valid(verdict.reason)) if decision else wit_world.Verdict_Pass()
+            return DECISIONS[verdict.decision](valid(verdict.reason))
         except BaseException as error:  # noqa: BLE001
             traceback.print_exception(type(error), error, hookcell_runtime.own_frames(error))
             raise Err(valid(f"{type(error).__name__}: {error}")) from None

@@ -127,7 +127,7 @@ fn the_sdk_has_every_capability_and_effect() {
     world.author(&["new", "guard", "--lang", "python"]).assert_success();
     copy("plugin", &world.path("guard"));
     world.write("guard/plugin.toml", "name = 'guard'\nversion = '1'");
-    assert_contains(&world.author(&["test", "guard"]).assert_success().stdout, "6 passed");
+    assert_contains(&world.author(&["test", "guard"]).assert_success().stdout, "8 passed");
     let wasm = fs::read(world.path("guard/guard.wasm")).unwrap();
     assert_eq!(memchr::memmem::find(&wasm, world.home.as_os_str().as_encoded_bytes()), None);
 }

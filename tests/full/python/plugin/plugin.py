@@ -30,6 +30,10 @@ def check(event: Event) -> Verdict:
                 env.get("OTHER")
             except Refused as error:
                 return Verdict.ask(str(error))
+        case "misspelt":
+            return Verdict("block", "no")
+        case "transcript":
+            return Verdict.pass_().tell_user(" ".join(str(len(line)) for line in transcript.lines_from_end()))
         case "chance":
             seen = state.Entry.for_session("seen")
             last = seen.load()
