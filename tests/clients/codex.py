@@ -6,18 +6,15 @@
 A tool that takes plain text, as apply_patch does, gets it from the call's `input`.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
-from email.message import Message
 
 import driver
 from driver import Json, Launch, Model
 
 
 class ResponsesApi(Model):
-    def respond(self, path: str, headers: Message, request: Json) -> list[Json] | None:
+    def respond(self, path: str, request: Json) -> list[Json] | None:
         if path != "/responses":
             return None
         for sent in request["input"]:
@@ -30,7 +27,7 @@ class ResponsesApi(Model):
                 item = {"type": "custom_tool_call", "call_id": call_id, "name": name, "input": arguments["input"]}
         return [
             {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": f"resp_{len(self.requests)}"}},
+            {"type": "response.completed", "response": {"id": f"resp_{self.requests}"}},
         ]
 
     def record(self, item: Json) -> None:
@@ -45,7 +42,7 @@ class ResponsesApi(Model):
 def launch(args: argparse.Namespace, url: str) -> Launch:
     provider = f'model_providers.mock={{name="mock",base_url="{url}",wire_api="responses"}}'
     arguments = ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust"]
-    arguments += ["-c", provider, "-c", "model_provider=mock", "--model", "gpt-5.5", *args.arg]
+    arguments += ["-c", provider, "-c", "model_provider=mock", "--model", "gpt-5.5"]
     return Launch(arguments, {}, args.prompt)
 
 

@@ -4,8 +4,6 @@
 copilot.py --copilot PATH --project DIR --call 'bash={"command":"echo hi","description":"greet"}'
 """
 
-from __future__ import annotations
-
 import argparse
 
 import driver
@@ -22,7 +20,7 @@ def launch(args: argparse.Namespace, url: str) -> Launch:
         "COPILOT_MODEL": "claude-sonnet-4.5",
         "COPILOT_ALLOW_ALL": "true",
     }
-    return Launch(["-p", args.prompt, *args.arg], env)
+    return Launch(["-p", args.prompt], env)
 
 
 if __name__ == "__main__":

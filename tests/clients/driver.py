@@ -7,13 +7,10 @@ settings apply. One JSON object is printed:
     calls        per scripted call: tool, input, text and is_error (null if never answered)
     context      every other user or system message text sent to the model, once each
     requests     number of model requests
-    exit_code, timed_out, stdout, stderr, isolated (ran in a private network namespace)
+    exit_code, timed_out, stdout, stderr
 
-The exit status is 0 whenever a report was printed. For inputs too large for a command line,
-pass @FILE holding one argument per line.
+The exit status is 0 whenever a report was printed.
 """
-
-from __future__ import annotations
 
 import argparse
 import fcntl
@@ -30,7 +27,6 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -42,26 +38,22 @@ Call = tuple[str, Json]
 class Model(ABC):
     """Plays the script and records what the client sends. A subclass speaks one vendor's API."""
 
-    def __init__(self, calls: list[Call], sub_calls: list[Call]) -> None:
-        self.scripts = {"main": calls, "sub": sub_calls}
-        self.sent = {"main": 0, "sub": 0}
-        self.requests: list[Json] = []
+    def __init__(self, calls: list[Call]) -> None:
+        self.script = [(f"toolu_{index}", name, arguments) for index, (name, arguments) in enumerate(calls)]
+        self.unsent = iter(self.script)
+        self.requests = 0
         self.results: dict[str, Json] = {}
         self.context: list[str] = []
 
     @abstractmethod
-    def respond(self, path: str, headers: Message, request: Json) -> Json | list[Json] | None:
+    def respond(self, path: str, request: Json) -> Json | list[Json] | None:
         """One response, or the events of a stream, or None for a path that is not served."""
 
-    def next_call(self, request: Json, who: str = "main") -> tuple[str, str, Json] | None:
+    def next_call(self, request: Json) -> tuple[str, str, Json] | None:
         """Count a request, and give the id, tool and input of the call to answer it with."""
-        self.requests.append(request)
-        index = self.sent[who]
-        if not request.get("tools") or index >= len(self.scripts[who]):
-            return None
-        self.sent[who] += 1
-        name, arguments = self.scripts[who][index]
-        return None if name == "done" else (f"toolu_{who}{index}", name, arguments)
+        self.requests += 1
+        call = next(self.unsent, None) if request.get("tools") else None
+        return call if call and call[1] != "done" else None
 
     def saw_result(self, call_id: str, text: str, is_error: bool = False) -> None:
         self.results[call_id] = {"text": text, "is_error": is_error}
@@ -70,11 +62,11 @@ class Model(ABC):
         if text not in self.context:
             self.context.append(text)
 
-    def report(self, who: str) -> list[Json]:
+    def report(self) -> list[Json]:
         unanswered = {"text": None, "is_error": None}
         return [
-            {"tool": name, "input": arguments, **self.results.get(f"toolu_{who}{index}", unanswered)}
-            for index, (name, arguments) in enumerate(self.scripts[who])
+            {"tool": name, "input": arguments, **self.results.get(call_id, unanswered)}
+            for call_id, name, arguments in self.script
         ]
 
 
@@ -86,14 +78,16 @@ def serve(model: Model) -> ThreadingHTTPServer:
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
             with lock:
-                response = model.respond(self.path.partition("?")[0], self.headers, request)
+                response = model.respond(self.path.partition("?")[0], request)
             if response is None:
                 return self.send_error(404)
-            is_stream = isinstance(response, list)
+            if isinstance(response, list):
+                kind, body = "text/event-stream", "".join(map(server_sent, response))
+            else:
+                kind, body = "application/json", json.dumps(response)
             self.send_response(200)
-            self.send_header("content-type", "text/event-stream" if is_stream else "application/json")
+            self.send_header("content-type", kind)
             self.end_headers()
-            body = "".join(map(server_sent, response)) if isinstance(response, list) else json.dumps(response)
             self.wfile.write(body.encode())
 
         def log_message(self, format: str, *args: Any) -> None:
@@ -153,18 +147,14 @@ def run(args: argparse.Namespace, model: Model, launcher: Launcher, scratch: Pat
         os.killpg(client.pid, signal.SIGKILL)
         stdout, stderr = client.communicate()
     server.shutdown()
-    if args.dump:
-        args.dump.write_text(json.dumps(model.requests, indent=1))
     return {
-        "calls": model.report("main"),
-        "sub_calls": model.report("sub"),
+        "calls": model.report(),
         "context": model.context,
-        "requests": len(model.requests),
+        "requests": model.requests,
         "exit_code": client.returncode,
         "timed_out": timed_out,
         "stdout": stdout.decode(errors="replace"),
         "stderr": stderr.decode(errors="replace"),
-        "isolated": args.in_namespace,
     }
 
 
@@ -183,20 +173,18 @@ def options(name: str, description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=f"{description}\n{__doc__}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        fromfile_prefix_chars="@",
     )
     add = parser.add_argument
     add(f"--{name}", dest="client", required=True, metavar="PATH", help="the client's program")
     add("--project", required=True, type=Path, metavar="DIR", help="where the client starts")
     add("--home", type=Path, metavar="DIR", help="HOME for the client (default: a temporary one)")
     add("--prompt", default="go", metavar="TEXT")
-    add("--call", action="append", default=[], type=parse_call, metavar="TOOL=JSON", help="call by the main agent")
+    add(
+        "--call", action="append", default=[], type=parse_call, metavar="TOOL=JSON", help="a call for the model to make"
+    )
     add("--env", action="append", default=[], metavar="NAME=VALUE", help="extra variable for the client")
-    add("--arg", action="append", default=[], help="extra client argument, written --arg=--flag")
     add("--timeout", type=float, default=60, metavar="SECONDS")
-    add("--dump", type=Path, metavar="FILE", help="also save the raw requests")
     add("--in-namespace", action="store_true", help=argparse.SUPPRESS)
-    parser.set_defaults(sub_call=[])
     return parser
 
 
@@ -209,4 +197,4 @@ def main(
         parser.error(f"not a directory: {args.project}")
     loopback_up() if args.in_namespace else isolate()
     with tempfile.TemporaryDirectory(prefix="real-client-", ignore_cleanup_errors=True) as scratch:
-        print(json.dumps(finish(run(args, api(args.call, args.sub_call), launcher, Path(scratch))), indent=2))
+        print(json.dumps(finish(run(args, api(args.call), launcher, Path(scratch))), indent=2))

@@ -4,18 +4,15 @@
 gemini.py --gemini PATH --project DIR --call 'run_shell_command={"command":"echo hi"}'
 """
 
-from __future__ import annotations
-
 import argparse
 import json
-from email.message import Message
 
 import driver
 from driver import Json, Launch, Model
 
 
 class GeminiApi(Model):
-    def respond(self, path: str, headers: Message, request: Json) -> Json | list[Json] | None:
+    def respond(self, path: str, request: Json) -> Json | list[Json] | None:
         method = path.rpartition(":")[2]
         if method not in ("generateContent", "streamGenerateContent"):
             return None
@@ -50,7 +47,7 @@ def launch(args: argparse.Namespace, url: str) -> Launch:
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
         "GEMINI_CLI_NO_RELAUNCH": "true",
     }
-    return Launch(["-m", "gemini-2.5-flash", "--yolo", *args.arg, "-p", args.prompt], env)
+    return Launch(["-m", "gemini-2.5-flash", "--yolo", "-p", args.prompt], env)
 
 
 if __name__ == "__main__":

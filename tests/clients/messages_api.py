@@ -1,9 +1,6 @@
 """A mock of Anthropic's Messages API, which both Claude Code and Copilot CLI can use."""
 
-from __future__ import annotations
-
 import json
-from email.message import Message
 from typing import Any
 
 from driver import Json, Model
@@ -15,18 +12,18 @@ def blocks(content: Any) -> list[Json]:
 
 
 class MessagesApi(Model):
-    def respond(self, path: str, headers: Message, request: Json) -> Json | list[Json] | None:
+    def respond(self, path: str, request: Json) -> Json | list[Json] | None:
         if path != "/v1/messages":
             return None
         for sent in request["messages"]:
             for block in blocks(sent["content"]) if sent["role"] != "assistant" else []:
                 self.record(block)
-        call = self.next_call(request, "sub" if "x-claude-code-agent-id" in headers else "main")
+        call = self.next_call(request)
         answer: Json = {"type": "text", "text": "done"}
         if call:
             answer = {"type": "tool_use", **dict(zip(("id", "name", "input"), call, strict=True))}
         message = {
-            "id": f"msg_{len(self.requests)}",
+            "id": f"msg_{self.requests}",
             "type": "message",
             "role": "assistant",
             "model": request["model"],
