@@ -6,9 +6,9 @@ use std::{env, fs};
 use serde_json::json;
 
 use crate::Bench;
-use crate::harness::{World, events, repository};
+use crate::harness::{World, events, repository, tools};
 use crate::host::rust_plugins;
-use crate::measure::{Row, table};
+use crate::measure::{INSTALLED, Row, table};
 use crate::registry::Registry;
 
 const CONFIG: &str = "~/.config/hookcell/hookcell.toml";
@@ -17,7 +17,7 @@ const SETTINGS: &str = "~/.claude/settings.json";
 pub fn reporting(bench: &mut Bench) {
     let mut rows = vec![bench.floor(&events::bash("ls"))];
     let world = bench.world();
-    world.hookcell(&["install"]).assert_success();
+    tools::succeed(world.command(&*INSTALLED).arg("install"));
     world.trust(&rust_plugins(1)).run(&events::bash("git reset --hard"));
     fill_log(&world.path("~/.local/share/hookcell/log"));
     world.write("cases.toml", fs::read(repository().join("plugins/redact/cases.toml")).unwrap());

@@ -17,7 +17,7 @@ const ROUNDS: std::ops::RangeInclusive<usize> = 9..=1000;
 const TABLE_TIME: Duration = Duration::from_secs(5);
 
 /// A copy, as `cargo install` makes one. The kernel caches the linker's own output in smaller pieces.
-static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| copy_of_hookcell("installed"));
+pub static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| copy_of_hookcell("installed"));
 
 static EVICTED: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = copy_of_hookcell("evicted");
