@@ -24,7 +24,7 @@ fn check(event: &Event) -> Result<Verdict> {
         return Ok(review.verdict());
     }
     let custom = review.custom_paths();
-    let secrets = Secrets::new(&custom, event.tool_name().as_deref());
+    let secrets = Secrets::new(&custom);
     for access in &accesses {
         let Some(rule) = rules::for_action(access.action).filter(|_| !review.is_denied()) else { continue };
         let is_secret = |path: &str| secrets.are_at_stake(path, access, &review.places);

@@ -14,21 +14,18 @@ const LOOK_ALIKES: &str = "*/!*|*/.env/bin/*|*/.env/lib/*|*/.env/Scripts/*|*/.en
 
 pub struct Secrets<'a> {
     list: PathList<'a>,
-    /// The tool's result may show the lines around an edit.
-    shows_edits: bool,
 }
 
 impl<'a> Secrets<'a> {
-    pub fn new(custom: &'a [String], tool: Option<&str>) -> Self {
+    pub fn new(custom: &'a [String]) -> Self {
         let mut list: PathList = sensitive::secret_paths();
         list.extend(custom.iter().map(|line| line.trim_start_matches("~/").trim_start_matches("./").trim_matches('/')));
-        Self { list, shows_edits: matches!(tool, Some("Edit" | "MultiEdit")) }
+        Self { list }
     }
 
     /// `path` is where the access leads, which a link may make another than its own.
     pub fn are_at_stake(&self, path: &str, access: &Access, places: &Places) -> bool {
         let is_harmless = match access.action {
-            Action::Edit | Action::Overwrite if is_project_setting(path, places) => !self.shows_edits,
             // A key that is made in a temporary folder is a test's.
             action if action.changes() => places.zone(path) == Zone::Temporary,
             Action::Pass => path == access.path && !looks_like_file(&access.word),
@@ -53,11 +50,6 @@ impl<'a> Secrets<'a> {
             || is_listed(&path.replace(|char| char == '*' || UNKNOWN.starts_with(char), ""))
             || (name.starts_with('.') && name.len() > 2 && self.list.patterns().iter().any(spells))
     }
-}
-
-/// A project's `.npmrc` is mostly settings. It may hold a token, which must not be shown but can be issued again.
-fn is_project_setting(path: &str, places: &Places) -> bool {
-    path::file_name(path) == ".npmrc" && places.zone(path) == Zone::Project
 }
 
 fn holds_credentials(path: &str, action: Action, places: &Places) -> bool {
