@@ -1,5 +1,6 @@
 //! Times whole processes, from spawn to exit, taking turns so that all feel the same noise.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Write;
@@ -29,6 +30,7 @@ static EVICTED: LazyLock<PathBuf> = LazyLock::new(|| {
 pub struct Row {
     label: String,
     command: Command,
+    folder: PathBuf,
     payload: Vec<u8>,
     /// Runs before each call, outside its time.
     setup: Box<dyn Fn()>,
@@ -36,11 +38,17 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(label: &str, mut command: Command, payload: &[u8]) -> Self {
-        if command.get_program() == HOOKCELL {
-            command = with_program(&command, [INSTALLED.as_os_str()]);
+    pub fn new(label: &str, command: Command, payload: &[u8]) -> Self {
+        let program = if command.get_program() == HOOKCELL { INSTALLED.as_os_str() } else { command.get_program() };
+        let (folder, command) = (command.get_current_dir().unwrap().into(), with_program(&command, [program]));
+        Self {
+            label: label.into(),
+            command,
+            folder,
+            payload: payload.into(),
+            setup: Box::new(|| {}),
+            times: Vec::new(),
         }
-        Self { label: label.into(), command, payload: payload.into(), setup: Box::new(|| {}), times: Vec::new() }
     }
 
     pub fn after(self, setup: impl Fn() + 'static) -> Self {
@@ -54,7 +62,7 @@ impl Row {
 
     /// The same call from a shell, which starts `count` of them at once and waits for all.
     pub fn at_once(self, count: usize) -> Self {
-        let event = self.command.get_current_dir().unwrap().join("event.json");
+        let event = self.folder.join("event.json");
         fs::write(&event, &self.payload).unwrap();
         let script = format!(r#"for _ in {}; do "$@" <"$0" & done; wait"#, "x ".repeat(count));
         let words = ["sh".as_ref(), "-c".as_ref(), script.as_ref(), event.as_ref(), self.command.get_program()];
@@ -63,6 +71,7 @@ impl Row {
 
     /// The event arrives on a socket, as from the real client.
     fn time_once(&mut self) -> Duration {
+        env::set_current_dir(&self.folder).unwrap();
         let (mut ours, theirs) = UnixStream::pair().unwrap();
         self.command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
@@ -91,7 +100,7 @@ impl Row {
         let mut measured = with_program(&self.command, [measurer.as_os_str(), self.command.get_program()]);
         let [_, warm] = [(); 2].map(|()| {
             (self.setup)();
-            feed(&mut measured, &self.payload)
+            feed(measured.current_dir(&self.folder), &self.payload)
         });
         let has_failed = ["] failed", "[hookcell]"].iter().any(|sign| warm.stdout.contains(sign));
         assert!(matches!(warm.code, 0 | 2) && !has_failed, "{}: {warm:?}", self.label);
@@ -120,6 +129,7 @@ pub fn table(title: &str, mut rows: Vec<Row>) {
         }
         rounds += 1;
     }
+    env::set_current_dir(scratch()).unwrap();
     rows.iter_mut().for_each(|row| row.times.sort());
     println!("\n| {title} ({rounds} rounds) | Ratio | Median, ms | p99, ms | Cold, ms | Peak, MB |");
     println!("|---|--:|--:|--:|--:|--:|");
@@ -131,9 +141,13 @@ pub fn table(title: &str, mut rows: Vec<Row>) {
 }
 
 /// `command` with `words` in place of its program.
+///
+/// It has a full path and no folder. Otherwise Rust would fork to start it, and add our own size to its time.
 fn with_program<const N: usize>(command: &Command, words: [&OsStr; N]) -> Command {
-    let mut changed = Command::new(words[0]);
-    changed.args(&words[1..]).args(command.get_args()).current_dir(command.get_current_dir().unwrap()).env_clear();
+    let path = env::var_os("PATH").unwrap();
+    let program = env::split_paths(&path).map(|folder| folder.join(words[0])).find(|program| program.is_file());
+    let mut changed = Command::new(program.unwrap());
+    changed.args(&words[1..]).args(command.get_args()).env_clear();
     changed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     changed
 }
