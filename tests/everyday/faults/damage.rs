@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
 use super::{DATA, assert_guarded, files_below, furnished};
 use crate::harness::World;
@@ -31,6 +32,8 @@ fn advice(message: &str) -> Vec<&str> {
 #[test]
 fn a_damaged_file_is_mended_unasked_or_by_the_command_that_is_named() {
     let world = furnished(World::with_empty_cache());
+    // Long enough for the plugins' facts to be recorded.
+    std::thread::sleep(Duration::from_millis(100));
     assert_guarded(|event| world.run(event));
     let (data, cache) = (files_below(&world.path(DATA)), files_below(&world.cache()));
     assert!(data.len() >= 5 && cache.len() >= 4, "{data:?} {cache:?}");
