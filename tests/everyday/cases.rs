@@ -1,6 +1,6 @@
 //! `hookcell test`, with the probe as the plugin under test.
 
-use crate::harness::{Reply, World, assert_contains};
+use crate::harness::{HOOKCELL, Reply, World, assert_contains, tools};
 
 fn test(world: &World, cases: &str, more: &[&str]) -> Reply {
     world.write("cases.toml", world.expand(cases));
@@ -121,4 +121,12 @@ fn a_mistake_in_the_cases_is_named() {
     test(&world, "[[case]]\nname = 'x'\nexpect.reason.hass = 'a'", &[]).assert_error("line 3");
     test(&world, "[[case]]\nname = 'x'", &[]).assert_error("case \"x\": it needs `bash`");
     test(&world, "", &[]).assert_error("has no [[case]]");
+}
+
+#[test]
+fn a_call_keeps_no_file_open_for_the_next() {
+    let world = World::new();
+    world.write("cases.toml", "[[case]]\nname = 'many'\nbefore = [{ bash = 'ls', times = 100 }]\nbash = 'ls'");
+    let limited = r#"ulimit -n 64 && exec "$0" test cases.toml --plugin builtin:command-guard"#;
+    assert_contains(&tools::succeed(world.command("sh").args(["-c", limited, HOOKCELL])).stdout, "1 passed");
 }

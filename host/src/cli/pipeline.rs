@@ -106,7 +106,11 @@ impl Installation {
         let log = |event: &Event, records| {
             Journal { folders, syslog, event_name: event.name(), event: Some(event), root: Some(&root) }.write(records);
         };
-        let mut judgements = self.judge_each(plan, events, phase, deadline);
+        let plugins = self.plugins();
+        let mut chain = Chain { sandbox: Sandbox::new(&plugins), scene: plan.scene.into(), phase, deadline };
+        let mut judgements = self.run_chain(&mut chain, &plan.hooks, events);
+        // The process ends soon, and frees the engine and the last plugin sooner than we could.
+        std::mem::forget(chain);
         for (event, judgement) in events.iter().zip(&judgements.each) {
             log(event, journal::of_hooks(judgement));
         }
@@ -137,12 +141,14 @@ impl Installation {
     pub fn judge_each(&self, plan: Plan, events: &[Event], phase: Phase, deadline: Instant) -> Judgements {
         let plugins = self.plugins();
         let mut chain = Chain { sandbox: Sandbox::new(&plugins), scene: plan.scene.into(), phase, deadline };
-        let mut judgements = chain.judge_each(&plan.hooks, events);
+        self.run_chain(&mut chain, &plan.hooks, events)
+    }
+
+    fn run_chain(&self, chain: &mut Chain, hooks: &[Arc<Hook>], events: &[Event]) -> Judgements {
+        let mut judgements = chain.judge_each(hooks, events);
         if let Some(error) = self.cache.as_ref().err().or(chain.sandbox.unsaved.as_ref()) {
             judgements.answer.messages.push(text::labelled("hookcell", &format!("{error:#}")));
         }
-        // Taking the engine apart would only add to the call's time.
-        std::mem::forget(chain);
         judgements
     }
 }
