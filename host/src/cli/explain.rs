@@ -1,6 +1,6 @@
 use std::env;
 use std::fs::File;
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -13,7 +13,7 @@ use super::selection::Flags;
 use super::{manage, report, stdin, terminal};
 use crate::agent::{Agent, Caller};
 use crate::chain::Phase;
-use crate::hook::{Event, MAX_EVENT_BYTES};
+use crate::hook::Event;
 
 /// Show what each hook makes of an event, without acting on it
 #[derive(Args)]
@@ -72,10 +72,8 @@ impl Explain {
             (_, Some(path)) if path != "-" => {
                 ensure!(path.exists(), "there is no file {}; a shell command goes after --bash", path.display());
                 // It may be a pipe, as from `<(jq …)`.
-                let mut payload = Vec::new();
-                let read = |file: File| file.take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut payload);
-                File::open(path).and_then(read).with_context(|| format!("cannot read {}", path.display()))?;
-                payload
+                let payload = File::open(path).and_then(stdin::read_event_from);
+                payload.with_context(|| format!("cannot read {}", path.display()))?
             }
             _ => {
                 ensure!(!std::io::stdin().is_terminal(), "give an EVENT_FILE, an event on stdin, or --bash 'COMMAND'");
