@@ -54,20 +54,19 @@ pub(super) fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) 
     if is_awaited && (hook.on_error == OnError::Block || failure.may_be_deny) {
         Answer::deny(format!("{message}\nSo this action is blocked. {}", way_out(hook, failure)))
     } else if withholds_on_failure(hook, event) {
-        let notice =
-            Answer::notice(format!("{message}\nSo the tool's output was withheld. {}", way_out(hook, failure)));
-        Answer { output: Some(Output::Withheld), ..notice }
+        withheld(format!("{message}\nSo the tool's output was withheld. {}", way_out(hook, failure)))
     } else if !found_something_to_mask(hook, event, run) {
         Answer::notice(message)
     } else if masks(hook) {
         // Whatever `on-error` says: this output is known to hold what the model must not see.
-        Answer {
-            output: Some(Output::Withheld),
-            ..Answer::notice(format!("{message}\nSo the tool's output was withheld."))
-        }
+        withheld(format!("{message}\nSo the tool's output was withheld."))
     } else {
         Answer::notice(format!("{message}\nSo the model gets the tool's output unchanged."))
     }
+}
+
+fn withheld(notice: String) -> Answer {
+    Answer { output: Some(Output::Withheld), ..Answer::notice(notice) }
 }
 
 fn found_something_to_mask(hook: &Hook, event: &Event, run: &Run) -> bool {
@@ -99,9 +98,7 @@ pub fn of_host(kind: Option<EventKind>, cause: &str, may_mask: bool) -> Answer {
             "{message}\nSo this action is blocked until the user mends that. `hookcell doctor` checks the set-up."
         )),
         Some(EventKind { name: "PostToolUse", .. }) if may_mask => {
-            let notice =
-                format!("{message}\nSo the model does not get the tool's output, which a hook may have to mask.");
-            Answer { output: Some(Output::Withheld), ..Answer::notice(notice) }
+            withheld(format!("{message}\nSo the model does not get the tool's output, which a hook may have to mask."))
         }
         Some(_) => Answer::notice(message),
     }
