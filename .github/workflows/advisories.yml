@@ -14,7 +14,7 @@ jobs:
   advisories:
     strategy:
       matrix:
-        manifest: [Cargo.toml, plugins/Cargo.toml, guest-sdk/bash/Cargo.toml]
+        manifest: [Cargo.toml, plugins/Cargo.toml]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4

@@ -13,7 +13,4 @@ pub mod hook;
 pub mod platform;
 pub mod plugin;
 pub mod sandbox;
-/// The guards' reader of shell, whose files are in `plugins/shell-analysis`.
-#[path = "shell_analysis/lib.rs"]
-pub mod shell_analysis;
 pub mod store;

@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::{env, fs};
 
-use serde_json::json;
-
 use crate::Bench;
 use crate::harness::{World, events, repository, tools};
 use crate::host::rust_plugins;
@@ -70,14 +68,9 @@ pub fn publishing(bench: &mut Bench) {
 
     let world = bench.world();
     world.native_hook("node", "guard.js");
-    let hook = json!({ "type": "command", "command": world.expand("node $PROJECT/hooks/guard.js") });
-    world.write(SETTINGS, json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [hook] }] } }).to_string());
-    for line in ["build hooks/guard.js", "adopt --yes"] {
-        let mut command = world.authoring(&words(line));
-        command.env("PATH", env::var_os("PATH").unwrap());
-        let undo = [SETTINGS, "~/.config/hookcell"].map(|path| world.restoring(path));
-        rows.push(Row::new(&format!("`{line}`"), command, b"").after(move || undo.iter().for_each(|undo| undo())));
-    }
+    let mut build = world.authoring(&["build", "hooks/guard.js"]);
+    build.env("PATH", env::var_os("PATH").unwrap());
+    rows.push(Row::new("`build hooks/guard.js`", build, b""));
     table("Commands that use a registry on loopback, or a toolchain", rows);
 }
 

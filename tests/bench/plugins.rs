@@ -71,7 +71,7 @@ pub fn bundled(bench: &mut Bench, size: &str, bytes: usize) {
 pub fn scripts(bench: &mut Bench) {
     let small = events::named("PreToolUse.Bash");
     let large = events::bash(&format!("cat > table.rs <<'END'\n{}\nEND", source_text(100_000)));
-    for (name, interpreter) in [("guard.py", PYTHON), ("guard.sh", "bash"), ("guard.js", "node")] {
+    for (name, interpreter) in [("guard.py", PYTHON), ("guard.js", "node")] {
         let world = bench.world();
         let wasm = world.native_hook(interpreter, name).wasm;
         world.configure(&format!("[hooks.script]\nplugin = {wasm:?}\n{GUARDS_OFF}"));

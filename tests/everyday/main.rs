@@ -3,7 +3,6 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
-mod adopting;
 mod agents;
 mod architecture;
 mod authoring;

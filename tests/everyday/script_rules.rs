@@ -9,13 +9,13 @@ use serde_json::json;
 use crate::harness::events::bash;
 use crate::harness::{Reply, World, guests, manifests};
 
-/// The probe, which swallows every error, as if it were built from `guard.sh` and `lib.sh`.
+/// The probe, which swallows every error, as if it were built from `guard.py` and `lib.py`.
 fn world() -> World {
     let world = World::new();
-    let (script, sibling) = (world.write("guard.sh", "first"), world.write("lib.sh", "first"));
+    let (script, sibling) = (world.write("guard.py", "first"), world.write("lib.py", "first"));
     let digest = Digest::of(b"first");
     let manifest = format!(
-        "name = 'guard'\nversion = '0'\n[script]\nlanguage = 'bash'\npath = {script:?}\n\
+        "name = 'guard'\nversion = '0'\n[script]\nlanguage = 'python'\npath = {script:?}\n\
          files = {{ {script:?} = '{digest}', {sibling:?} = '{digest}' }}"
     );
     world.write("guard.wasm", manifests::probe_with(&manifest));
@@ -60,20 +60,35 @@ fn a_pass_after_a_refusal_is_a_failure_unless_only_a_log_was_refused() {
 #[test]
 fn an_edited_script_or_sibling_is_reported_on_every_call() {
     let world = world();
-    for file in ["guard.sh", "lib.sh"] {
+    for file in ["guard.py", "lib.py"] {
         // Long enough for the files to be recorded as unchanged.
         std::thread::sleep(Duration::from_millis(100));
         run(&world, &[], "").assert_pass();
         let written = fs::metadata(world.path(file)).unwrap().modified().unwrap();
         fs::File::options().write(true).open(world.write(file, "other")).unwrap().set_modified(written).unwrap();
         for _ in 0..2 {
-            let command = world.expand("`hookcell build $PROJECT/guard.sh -o $PROJECT/guard.wasm`");
+            let command = world.expand("`hookcell build $PROJECT/guard.py -o $PROJECT/guard.wasm`");
             run(&world, &[], "").assert_notice(&format!("{file} has changed")).assert_notice(&command);
         }
         world.write(file, "first");
     }
-    fs::remove_file(world.path("guard.sh")).unwrap();
+    fs::remove_file(world.path("guard.py")).unwrap();
     run(&world, &[], "").assert_pass();
+}
+
+#[test]
+fn a_bash_plugin_still_runs_and_an_edit_names_what_replaces_it() {
+    let world = World::new();
+    let (script, digest) = (world.write("guard.sh", "first"), Digest::of(b"first"));
+    let manifest = format!(
+        "name = 'guard'\nversion = '0'\n[script]\nlanguage = 'bash'\npath = {script:?}\nfiles = {{ {script:?} = '{digest}' }}"
+    );
+    world.write("guard.wasm", manifests::probe_with(&manifest));
+    run(&world, &[], "config.deny = 'no'").assert_blocked("[guard] no");
+    world.write("guard.sh", "other");
+    let reply = run(&world, &[], "");
+    reply.assert_notice(&world.expand(r#"put `command = "bash $PROJECT/guard.sh"` in place of its `plugin`"#));
+    assert!(!reply.message().contains("hookcell build"));
 }
 
 #[test]

@@ -3,8 +3,6 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
-mod adopt;
-mod bash;
 mod bundled;
 mod claude_code;
 mod conformance;

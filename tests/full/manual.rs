@@ -57,13 +57,3 @@ fn a_script_is_built_tried_and_added() {
     let report = world.hookcell(&["test", "--plugin", "guard.wasm", "--json"]).json();
     assert_eq!(report["cases"][0]["differences"].as_array().unwrap().len(), 4, "{report}");
 }
-
-#[test]
-fn a_script_is_adopted_and_put_back() {
-    let world = World::new();
-    world.write("~/guard.py", "import sys\nif 'reset' in sys.stdin.read(): sys.exit(2)");
-    let settings = r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"python3 ~/guard.py"}]}]}}"#;
-    world.write("~/.claude/settings.json", settings);
-    assert_contains(&follow(&world, &["docs/adopt.md"]), "Adopted");
-    assert_contains(&world.read("~/.claude/settings.json"), "python3 ~/guard.py");
-}

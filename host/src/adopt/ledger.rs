@@ -1,6 +1,6 @@
-//! What was adopted, so that it can be rebuilt and put back.
+//! What was adopted, so that it can be put back.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NativeHook;
 use crate::agent::Agent;
-use crate::hook::{Name, text};
+use crate::hook::{Digest, Name, text};
 use crate::store::{Folders, Lock, files};
 
 /// The other holder may be waiting for a person, so waiting long is no use.
@@ -39,6 +39,13 @@ pub struct Snapshot {
 }
 
 impl Record {
+    /// Where the plugin that was built from its script is.
+    pub fn plugin_path(&self, folders: &Folders) -> PathBuf {
+        let of_project = |root: &PathBuf| Digest::of(root.as_os_str().as_encoded_bytes()).short().to_string();
+        let folder = self.project.as_ref().map_or("user".into(), of_project);
+        folders.adopted().join(folder).join(format!("{}.wasm", self.name))
+    }
+
     /// Whether its entry is in its settings file.
     pub fn is_native(&self) -> Result<bool> {
         Ok(NativeHook::all_in(&self.settings)?.contains(&self.native))
@@ -71,13 +78,6 @@ impl Ledger {
 
     pub fn save(&self, folders: &Folders) -> Result<()> {
         files::write_private(&Self::path(folders), &serde_json::to_vec_pretty(self)?)
-    }
-
-    /// Notes a change that adopting makes. `is_first` if nothing was taken from that file before.
-    pub fn note_change(&mut self, settings: &Path, before: &str, after: String, is_first: bool) {
-        let earlier = self.snapshots.shift_remove(settings).filter(|earlier| earlier.after == before);
-        let before = earlier.map(|earlier| earlier.before).or(is_first.then(|| before.into()));
-        self.snapshots.extend(before.map(|before| (settings.into(), Snapshot { before, after })));
     }
 
     fn path(folders: &Folders) -> PathBuf {

@@ -1,6 +1,5 @@
 //! From source to plugin: a module for each language drives that language's own toolchain.
 
-pub mod bash;
 mod c;
 pub mod cases;
 mod go;
@@ -16,7 +15,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use wasm_encoder::{CustomSection, Section};
 
-pub use script::{CompiledScript, also_built_from, build_script, script_language};
+pub use script::{CompiledScript, build_script};
 pub use toolchain::Toolchain;
 
 use crate::hook::{Manifest, text};

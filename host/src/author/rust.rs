@@ -5,7 +5,6 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::{Toolchain, toolchain};
 
@@ -19,26 +18,18 @@ struct Artifact {
 
 /// Builds the crate in `folder`, wherever its workspace keeps what it builds.
 pub fn build(folder: &Path, _: &Toolchain) -> Result<Vec<u8>> {
-    let messages =
-        cargo(folder, &["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"])?;
+    check_target(folder)?;
+    let arguments = ["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"];
+    let messages = toolchain::output(Command::new("cargo").args(arguments).current_dir(folder))?;
     let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
     let wasm = artifacts.flat_map(|it| it.filenames).rfind(|file| file.extension().is_some_and(|it| it == "wasm"));
     toolchain::product(&wasm.context("cargo made no .wasm; set crate-type = [\"cdylib\"] under [lib] in Cargo.toml")?)
 }
 
-/// Where cargo has put the locked version of a dependency of the crate in `folder`.
-pub fn source_of(dependency: &str, folder: &Path) -> Result<PathBuf> {
-    let metadata = cargo(folder, &["metadata", "--locked", "--format-version=1", "--filter-platform", TARGET])?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
-    let package = metadata["packages"].as_array().into_iter().flatten().find(|it| it["name"] == dependency);
-    let source = package.and_then(|it| Path::new(it["manifest_path"].as_str()?).parent());
-    Ok(source.with_context(|| format!("cargo has not fetched {dependency}"))?.into())
-}
-
-fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
+fn check_target(folder: &Path) -> Result<()> {
     let mut rustc = Command::new("rustc");
     rustc.args(["--print", "target-libdir", "--target", TARGET]).current_dir(folder);
     let libraries = toolchain::output(&mut rustc)?;
     ensure!(Path::new(libraries.trim()).is_dir(), "Rust lacks the target {TARGET}; run `rustup target add {TARGET}`");
-    toolchain::output(Command::new("cargo").args(arguments).current_dir(folder))
+    Ok(())
 }

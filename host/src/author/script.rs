@@ -3,11 +3,11 @@
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::{Toolchain, with_manifest};
 use crate::hook::{Digest, Manifest, Name, Script, ScriptLanguage};
-use crate::plugin::{MAX_PLUGIN_BYTES, section};
+use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::store::files;
 
 /// What a language makes of a script.
@@ -23,7 +23,7 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
     // Taken first, so that an edit during the build shows as one.
     let own = digest_of(&path)?;
     let language = script_language(&path).with_context(|| {
-        format!("cannot tell the language of {}: a script ends in .py, .js, .mjs, .ts or .sh", path.display())
+        format!("cannot tell the language of {}: a script ends in .py, .js, .mjs or .ts", path.display())
     })?;
     let CompiledScript { wasm, siblings } = compile(language, &path, toolchain)?;
     let siblings = siblings.into_iter().filter(|file| *file != path).map(|file| Ok((file.clone(), digest_of(&file)?)));
@@ -43,27 +43,20 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
     with_manifest(wasm, &toml::to_string(&manifest)?)
 }
 
-/// Has edits to `others` reported too, as those to the plugin's script are.
-pub fn also_built_from(wasm: Vec<u8>, others: &[PathBuf]) -> Result<Vec<u8>> {
-    let written = section::manifest(&wasm)?.unwrap_or_default();
-    let mut manifest: Manifest = toml::from_str(written)?;
-    let Some(script) = manifest.script.as_mut().filter(|_| !others.is_empty()) else { return Ok(wasm) };
-    for path in others {
-        script.files.insert(path.clone(), digest_of(path)?);
-    }
-    with_manifest(wasm, &toml::to_string(&manifest)?)
-}
-
 fn compile(language: ScriptLanguage, path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     match language {
         ScriptLanguage::Python => super::python::compile(path, toolchain),
         ScriptLanguage::JavaScript => super::javascript::compile_script(path, toolchain),
-        ScriptLanguage::Bash => super::bash::compile(path, toolchain),
+        ScriptLanguage::Bash => bail!(
+            "a bash script is not built, but confined as it is: put `{}` in a [hooks.NAME] table of hookcell.toml, \
+             or run `hookcell adopt` if it is in an agent's settings",
+            Script::bash_command(path)
+        ),
     }
 }
 
 /// A script's language by its extension, or else by its `#!` line.
-pub fn script_language(path: &Path) -> Option<ScriptLanguage> {
+fn script_language(path: &Path) -> Option<ScriptLanguage> {
     let named = |word: &str| match word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         "py" | "python" | "uv" => Some(ScriptLanguage::Python),
         "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" | "node" | "tsx" | "ts-node" | "bun" => {

@@ -11,7 +11,7 @@ use crate::config::Entry;
 use crate::hook::{Layer, Name, Size, Source};
 use crate::store::{Folders, files};
 
-/// Build a plugin from its folder, or from an unchanged Python, JavaScript, TypeScript or bash script
+/// Build a plugin from its folder, or from an unchanged Python, JavaScript or TypeScript script
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Build {

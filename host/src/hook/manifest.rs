@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, Digest, EventName, Grants, Limits, Matcher, Name, OnError};
+use super::{Condition, Digest, EventName, Grants, Limits, Matcher, Name, OnError, text};
 
 /// A plugin's `plugin.toml`: what it is, when it should run and what it asks for. Asking gives nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,11 +36,20 @@ pub struct Script {
     pub files: IndexMap<PathBuf, Digest>,
 }
 
+impl Script {
+    /// The line of config that runs the bash script at `path` as a confined program.
+    pub fn bash_command(path: &Path) -> String {
+        let path = path.to_string_lossy();
+        format!("command = {}", text::quoted(&format!("bash {}", shlex::try_quote(&path).unwrap_or_default())))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ScriptLanguage {
     Python,
     /// TypeScript too.
     JavaScript,
+    /// Only in plugins that hookcell 0.2.0 built, which still run.
     Bash,
 }

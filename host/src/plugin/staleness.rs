@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{MAX_PLUGIN_BYTES, Plugins, is_settled};
-use crate::hook::{Digest, Hook, Script, Source};
+use crate::hook::{Digest, Hook, Script, ScriptLanguage, Source};
 use crate::store::files;
 
 impl Plugins<'_> {
@@ -17,14 +17,16 @@ impl Plugins<'_> {
         let edited = self.edited_file(script, &built.digest)?;
         let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
         let build = format!("hookcell build {} -o {}", quoted(&script.path), quoted(plugin));
-        let command = if plugin.starts_with(self.folders.adopted()) {
-            "hookcell adopt".into()
+        let remedy = if plugin.starts_with(self.folders.adopted()) {
+            "run `hookcell adopt`".into()
+        } else if script.language == ScriptLanguage::Bash {
+            format!("put `{}` in place of its `plugin`", Script::bash_command(&script.path))
         } else if self.pinned_path(&built.digest).is_some() {
-            format!("{build} && hookcell update {}", hook.name)
+            format!("run `{build} && hookcell update {}`", hook.name)
         } else {
-            build
+            format!("run `{build}`")
         };
-        Some(format!("{} has changed, and the hook still runs the old version; run `{command}`", edited.display()))
+        Some(format!("{} has changed, and the hook still runs the old version; {remedy}", edited.display()))
     }
 
     /// A file of the script that is not what the plugin holds. A warm call reads none of them.

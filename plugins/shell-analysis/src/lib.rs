@@ -3,9 +3,6 @@
 //! Nothing is run and no disk is read. The line is parsed (`syntax`) and followed as bash would follow it (`shell`),
 //! down every branch, with [`text::UNKNOWN`] for what only running could tell. Tables say what well-known programs
 //! do with their arguments (`programs`), and code handed to an interpreter is searched for the same (`code`).
-//!
-//! The host compiles these files too, as a module for `hookcell adopt`, so they import only `memchr` and never
-//! say `crate`.
 
 mod code;
 mod git;

@@ -27,6 +27,18 @@ impl<'a> PathList<'a> {
         &self.patterns.texts
     }
 
+    /// Its exemptions, without their `!`.
+    pub fn exemptions(&self) -> &[&'a str] {
+        &self.exemptions.texts
+    }
+
+    /// Whether `path` ends in the first names of a longer pattern or exemption, as `.config` and `.config/gh` do for
+    /// `.config/gh/hosts.yml`. Renaming such a folder changes what the list says of the files below it.
+    pub fn leads_to(&self, path: &str) -> bool {
+        let mut lines = self.patterns().iter().chain(self.exemptions());
+        lines.any(|line| line.match_indices('/').any(|(end, _)| ends_with(path, &line[..end])))
+    }
+
     /// The pattern that covers `path`, which has no `..` in it.
     pub fn find(&self, path: &str) -> Option<&'a str> {
         self.find_below("", path)
@@ -120,6 +132,18 @@ mod tests {
         let list = PathList::parse("keys/*.json");
         assert_eq!(list.find("/keys/a.json"), Some("keys/*.json"));
         assert_eq!(list.find("/keys/old/a.json"), None);
+    }
+
+    #[test]
+    fn a_folder_leads_to_the_longer_lines_that_start_with_it() {
+        let list = PathList::parse(".env\n.config/gh/hosts.yml\nproc/*/environ\n!templates/secrets.y*ml");
+        for path in [".config", "/h/.CONFIG", "/h/.config/gh", "/proc/12", "/chart/templates"] {
+            assert!(list.leads_to(path), "{path}");
+        }
+        for path in ["/h/.env", "/h/gh", "/h/x.config", "/h/.config/git", "/h/.config/gh/hosts.yml", "/h", "/", ""] {
+            assert!(!list.leads_to(path), "{path}");
+        }
+        assert_eq!(list.exemptions(), ["templates/secrets.y*ml"]);
     }
 
     #[test]

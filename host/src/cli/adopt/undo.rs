@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{plan, target};
+use super::target;
 use crate::adopt::{Ledger, Record, Snapshot};
 use crate::agent::Agent;
 use crate::cli::pipeline::Installation;
@@ -80,7 +80,7 @@ fn restore_one(installation: &Installation, record: &Record) -> Result<()> {
         record.native.add_to(&mut settings)?;
         settings.save()?;
     }
-    let (target, plugin) = (target(installation, record.project.as_deref()), plan::plugin_path(installation, record));
+    let (target, plugin) = (target(installation, record.project.as_deref()), record.plugin_path(&installation.folders));
     let written = toml::Value::from(target.written(&crate::hook::Source::File(plugin.clone()))?);
     // The user may have given the name to another hook since.
     if target.draft()?.keys(&record.name).is_some_and(|keys| keys.get("plugin") == Some(&written)) {

@@ -102,11 +102,6 @@ impl<'a> Target<'a> {
         Ok(text.is_some_and(|text| self.approval_of(&text).is_some()))
     }
 
-    /// Whether a change to `draft` would take effect without `hookcell trust`.
-    pub fn stays_trusted(&self, draft: &Editor) -> bool {
-        self.layer != Layer::Project || self.approval_of(&draft.before).is_some()
-    }
-
     /// The approval that covers a project's file with this text. One without hooks has nothing to approve.
     fn approval_of(&self, text: &str) -> Option<Approval> {
         let project = Project::find(&self.installation.folders, &self.folder);

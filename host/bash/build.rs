@@ -1,1 +1,0 @@
-../../guest-sdk/bash/build.rs
