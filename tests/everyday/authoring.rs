@@ -39,8 +39,9 @@ fn a_build_names_what_is_wrong_and_loses_nothing() {
     world.write("hook.rb", "exit 2");
     world.hookcell(&["build", "hook.rb"]).assert_error("cannot tell the language");
     world.write("hook.sh", "exit 2");
-    let in_its_place = world.expand(r#"`command = "bash $PROJECT/hook.sh"`"#);
-    world.hookcell(&["build", "hook.sh"]).assert_error(&in_its_place).assert_error("`hookcell adopt`");
+    for in_its_place in [r#"`command = "bash $PROJECT/hook.sh"`"#, "`hookcell adopt`"] {
+        world.hookcell(&["build", "hook.sh"]).assert_error(&world.expand(in_its_place));
+    }
     world.hookcell(&["build", "missing.py"]).assert_error("cannot read");
     world.write("hook.py", "pass");
     world.hookcell(&["build", "hook.py", "-o", "hook.py"]).assert_error("is not replaced");
