@@ -9,6 +9,7 @@ pub mod capability;
 pub mod chain;
 pub mod cli;
 pub mod config;
+pub mod confine;
 pub mod hook;
 pub mod platform;
 pub mod plugin;

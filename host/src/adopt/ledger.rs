@@ -1,34 +1,30 @@
-//! What was adopted, so that it can be put back.
+//! What adopting has changed, so that it can be put back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::NativeHook;
+use super::MovedHook;
 use crate::agent::Agent;
-use crate::hook::{Digest, Name, text};
+use crate::hook::text;
 use crate::store::{Folders, Lock, files};
 
 /// The other holder may be waiting for a person, so waiting long is no use.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 
+/// Each map is by settings file.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
-    pub records: Vec<Record>,
-    /// By settings file.
+    /// The hooks that version 0.2.0 and earlier built into plugins. Adopting again moves them back.
+    #[serde(rename = "records")]
+    pub moved: Vec<MovedHook>,
     pub snapshots: IndexMap<PathBuf, Snapshot>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    pub name: Name,
-    pub settings: PathBuf,
-    /// `None` for one of the user's own hooks.
-    pub project: Option<PathBuf>,
-    pub native: NativeHook,
+    #[serde(default)]
+    pub changes: IndexMap<PathBuf, Changes>,
 }
 
 /// A settings file before and after adopting. While it is still as it was left, it can be given back byte for byte.
@@ -38,18 +34,21 @@ pub struct Snapshot {
     pub after: String,
 }
 
-impl Record {
-    /// Where the plugin that was built from its script is.
-    pub fn plugin_path(&self, folders: &Folders) -> PathBuf {
-        let of_project = |root: &PathBuf| Digest::of(root.as_os_str().as_encoded_bytes()).short().to_string();
-        let folder = self.project.as_ref().map_or("user".into(), of_project);
-        folders.adopted().join(folder).join(format!("{}.wasm", self.name))
-    }
+/// The changes to one file, each of which can be undone whatever else has been edited since.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Changes {
+    pub agent: Agent,
+    /// Claude Code's shell prefix.
+    pub prefix: Option<Replaced>,
+    /// The members of each entry that was wrapped.
+    pub entries: Vec<IndexMap<String, Replaced>>,
+}
 
-    /// Whether its entry is in its settings file.
-    pub fn is_native(&self) -> Result<bool> {
-        Ok(NativeHook::all_in(&self.settings)?.contains(&self.native))
-    }
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replaced {
+    /// The JSON as it was written, or `None` if there was no such member.
+    pub before: Option<String>,
+    pub after: Value,
 }
 
 impl Snapshot {
@@ -78,6 +77,33 @@ impl Ledger {
 
     pub fn save(&self, folders: &Folders) -> Result<()> {
         files::write_private(&Self::path(folders), &serde_json::to_vec_pretty(self)?)
+    }
+
+    /// Notes a file's text before and after a change.
+    pub fn note_texts(&mut self, file: &Path, before: &str, after: String) {
+        let original = match self.snapshots.shift_remove(file) {
+            Some(earlier) if earlier.after == before => earlier.before,
+            _ if !self.changes.contains_key(file) => before.to_owned(),
+            // It has been edited since it was first adopted, so it cannot be given back byte for byte.
+            _ => return,
+        };
+        self.snapshots.insert(file.into(), Snapshot { before: original, after });
+    }
+
+    /// Notes that the user wants hookcell in this file, so that undoing leaves it there.
+    pub fn keep_installed(folders: &Folders, file: &Path) -> Result<()> {
+        if !Self::read(folders)?.snapshots.get(file).is_some_and(Snapshot::installs) {
+            return Ok(());
+        }
+        let _lock = Self::lock(folders)?;
+        let mut ledger = Self::read(folders)?;
+        ledger.snapshots.shift_remove(file);
+        ledger.save(folders)
+    }
+
+    /// The links that settings files name as Claude Code's shell prefix.
+    pub fn links(&self) -> impl Iterator<Item = &Path> {
+        self.changes.values().filter_map(|changes| changes.prefix.as_ref()?.after.as_str()).map(Path::new)
     }
 
     fn path(folders: &Folders) -> PathBuf {

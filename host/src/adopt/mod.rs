@@ -1,7 +1,17 @@
-//! The record of the native hooks that were adopted, so that they can be put back.
+//! Confines the agents' own hooks where they stand.
+//!
+//! Claude Code starts each shell command through the program that one setting names, which is a link to hookcell. Any
+//! other entry is wrapped in `hookcell confine`. The ledger holds what it takes to undo both.
 
+mod changes;
+pub mod identity;
 mod ledger;
-mod native;
+mod moved;
+pub mod prefix;
+mod survey;
+mod wrapper;
 
-pub use ledger::{Ledger, Record, Snapshot};
-pub use native::NativeHook;
+pub use changes::{Plan, Step, restore};
+pub use ledger::{Ledger, Snapshot};
+pub use moved::{MovedHook, NativeEntry};
+pub use survey::{Found, Standing, Survey};

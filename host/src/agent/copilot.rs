@@ -66,6 +66,8 @@ pub(super) const SETUP: Setup = Setup {
     grouped: false,
     // In a policy file `command` is not read, and the entry would then block every prompt.
     command_key: "bash",
+    exec_key: Some("exec"),
+    shell: "bash",
     timeout: ("timeoutSec", Duration::from_secs(1), Duration::from_secs(30)),
     fail_closed: None,
     switches: &[Switch { key: "disableAllHooks", value: true, spares_managed: true, managed_only: false }],

@@ -53,6 +53,8 @@ pub(super) const SETUP: Setup = Setup {
     ],
     grouped: false,
     command_key: "command",
+    exec_key: None,
+    shell: r#""${SHELL:-/bin/sh}""#,
     timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(60)),
     fail_closed: Some(("failClosed", || true.into())),
     switches: &[],

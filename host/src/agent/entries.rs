@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Agent, Scope, Setup, TIMEOUT_SECONDS};
 use crate::hook::{EventKind, Role};
 use crate::platform::installed_path;
+use crate::store::files;
 
 /// A hook entry in a settings file.
 #[derive(Debug)]
@@ -92,14 +93,15 @@ impl Agent {
                 && entry["if"].is_null()
                 && is_awaited,
             is_ours: is_ours(&command),
-            is_native: arguments_of_run(&command).is_none(),
+            is_native: arguments_of("run", &command).is_none(),
             command,
             pointer,
         }
     }
 }
 
-fn command_line(entry: &Value) -> String {
+/// What an entry runs, as a shell line.
+pub fn command_line(entry: &Value) -> String {
     let program = ["bash", "command", "exec"].iter().find_map(|key| entry[key].as_str()).unwrap_or_default();
     let Some(arguments) = entry["args"].as_array() else { return program.into() };
     shlex::try_join([program].into_iter().chain(arguments.iter().filter_map(Value::as_str))).unwrap_or_default()
@@ -113,16 +115,39 @@ pub fn program() -> Result<String> {
 
 /// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
 /// is the user's.
-fn is_ours(command: &str) -> bool {
+pub fn is_ours(command: &str) -> bool {
     let is_our_flag =
         |pair: &[String]| matches!(pair, [flag, _] if ["--event", "--agent", "--scope"].contains(&flag.as_str()));
-    arguments_of_run(command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))
+    arguments_of("run", command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))
 }
 
-/// What follows `hookcell run` in a command that starts so.
-fn arguments_of_run(command: &str) -> Option<Vec<String>> {
-    let words = shlex::split(command)?;
-    let [program, run, arguments @ ..] = &words[..] else { return None };
-    let is_hookcell = Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
-    (is_hookcell && run == "run").then(|| arguments.to_vec())
+/// What follows `hookcell SUBCOMMAND` in a shell line that runs that and nothing else.
+pub fn arguments_of(subcommand: &str, command: &str) -> Option<Vec<String>> {
+    let words = shlex::split(command).filter(|_| is_one_command(command))?;
+    let [program, given, arguments @ ..] = &words[..] else { return None };
+    let is_hookcell = || Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
+    (given == subcommand && is_hookcell()).then(|| arguments.to_vec())
+}
+
+/// Whether a shell would run no other command for this line. It may still fill in variables.
+fn is_one_command(line: &str) -> bool {
+    let (mut characters, mut quote) = (line.trim_end().chars().peekable(), None);
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(open), _) if open == character => quote = None,
+            (Some('\''), _) => {}
+            (_, '\\') => _ = characters.next(),
+            (_, '`') => return false,
+            (_, '$') if matches!(characters.peek(), Some('(' | '\'')) => return false,
+            (None, '\'' | '"') => quote = Some(character),
+            (None, ';' | '&' | '|' | '(' | '\n') => return false,
+            _ => {}
+        }
+    }
+    true
+}
+
+/// Whether `program` is, or leads to, the file that this process was started from.
+pub fn is_this_program(program: &Path) -> bool {
+    installed_path().is_ok_and(|ours| ours == program || files::real_path(&ours) == files::real_path(program))
 }

@@ -58,6 +58,16 @@ impl Fields {
         self
     }
 
+    pub fn with_json(self, key: &str, json: &str) -> serde_json::Result<Self> {
+        Ok(self.with(key, serde_json::from_str::<&RawValue>(json)?))
+    }
+
+    /// These members with `later` laid over them.
+    pub fn merged(mut self, later: Self) -> Self {
+        self.0.extend(later.0);
+        self
+    }
+
     pub fn take(&mut self, key: &str) -> Option<Box<RawValue>> {
         self.0.shift_remove(key)
     }

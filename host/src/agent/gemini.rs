@@ -39,6 +39,8 @@ pub(super) const SETUP: Setup = Setup {
     fields: &[("prompt_response", "last_assistant_message")],
     grouped: true,
     command_key: "command",
+    exec_key: None,
+    shell: "bash",
     timeout: ("timeout", Duration::from_millis(1), Duration::from_secs(60)),
     fail_closed: None,
     switches: &[Switch { key: "hooksConfig.enabled", value: false, spares_managed: false, managed_only: false }],

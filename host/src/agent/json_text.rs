@@ -93,6 +93,17 @@ impl JsonText {
         self.change_to(edited)
     }
 
+    /// A member's value as it is written.
+    pub fn written(&self, pointer: &str) -> Option<&str> {
+        self.node(pointer).ok().map(|node| &self.text[node.start()..node.end()])
+    }
+
+    /// Gives a member that exists another value.
+    pub fn replace(&mut self, pointer: &str, json: &str) -> Result<()> {
+        let range = self.node(pointer)?.range();
+        self.change_to([&self.text[..range.start], json, &self.text[range.end..]].concat())
+    }
+
     fn indent_at(&self, at: usize) -> &str {
         indent(self.text[..at].rsplit('\n').next().unwrap_or_default())
     }
@@ -103,12 +114,16 @@ impl JsonText {
     }
 
     /// Of two equal keys the last counts, as it does for the agents.
-    fn container(&self, pointer: &str) -> Result<Container> {
+    fn node(&self, pointer: &str) -> Result<Node<'_>> {
         let mut node = jsonc_parser::parse_to_ast(&self.text, &Default::default(), &Default::default())?.value;
         for key in pointer.split('/').skip(1).map(unescaped) {
             node = node.and_then(|node| members(node).into_iter().rfind(|(name, ..)| *name == key)).map(|it| it.2);
         }
-        let node = node.ok_or_else(|| anyhow!("there is no `{pointer}`"))?;
+        node.ok_or_else(|| anyhow!("there is no `{pointer}`"))
+    }
+
+    fn container(&self, pointer: &str) -> Result<Container> {
+        let node = self.node(pointer)?;
         let range = node.range();
         Ok(Container { range, members: members(node).into_iter().map(|(key, range, _)| (key, range)).collect() })
     }

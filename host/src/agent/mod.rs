@@ -9,6 +9,7 @@ mod entries;
 mod fields;
 mod gemini;
 mod json_text;
+mod native_answer;
 mod output;
 mod overlap;
 mod patch;
@@ -20,10 +21,11 @@ mod setup;
 mod skipped;
 
 use clap::ValueEnum;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use crate::platform::last_resort::Reply;
-pub use entries::{Registered, program};
+pub use entries::{Registered, arguments_of, command_line, is_ours, is_this_program, program};
+pub use native_answer::{NativeAnswer, NativeReply};
 pub use request::Caller;
 use setup::Setup;
 pub use setup::{Places, Scope, Switch};
@@ -31,7 +33,7 @@ pub use setup::{Places, Scope, Switch};
 /// The timeout that `install` registers: the most that Claude Code allows on every event.
 pub const TIMEOUT_SECONDS: u64 = 60;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Agent {
     #[default]

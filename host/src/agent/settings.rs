@@ -75,6 +75,29 @@ impl SettingsFile {
         value.map_or(Ok(()), |value| self.now.append("", Some(key), &value))
     }
 
+    /// A member's value as it is written.
+    pub fn written(&self, pointer: &str) -> Option<String> {
+        self.now.written(pointer).map(String::from)
+    }
+
+    /// Sets the member at `pointer`, and makes the object that holds it if need be.
+    pub fn put(&mut self, pointer: &str, json: &str) -> Result<()> {
+        if self.json().pointer(pointer).is_some() {
+            return self.now.replace(pointer, json);
+        }
+        let ((parent, key), value) = (pointer.rsplit_once('/').unwrap_or_default(), serde_json::from_str(json)?);
+        match self.json().pointer(parent) {
+            Some(Value::Object(_)) => self.now.append(parent, Some(key), &value),
+            Some(_) => bail!("{} was left alone: `{}` is not an object", self.path.display(), &parent[1..]),
+            None => self.put(parent, &json!({ key: value }).to_string()),
+        }
+    }
+
+    /// Removes the member at `pointer`, and whatever held only that.
+    pub fn remove_at(&mut self, pointer: &str) -> Result<()> {
+        self.now.remove(self.outermost_holding_only(pointer))
+    }
+
     /// Makes `groups` hookcell's only entries. One that is there already stays where it is.
     pub fn set_ours(&mut self, groups: &[(&str, Value)]) -> Result<()> {
         let kept = groups.iter().map(|(event, group)| self.add(event, group)).collect::<Result<Vec<_>>>()?;
@@ -103,7 +126,7 @@ impl SettingsFile {
         // From the end, so that the pointers of the rest stay true.
         for entry in self.entries().iter().rev() {
             if self.json().pointer(&entry.pointer).is_some_and(|json| is_picked(entry, json)) {
-                self.now.remove(self.outermost_holding_only(&entry.pointer))?;
+                self.remove_at(&entry.pointer)?;
             }
         }
         Ok(())

@@ -64,6 +64,9 @@ pub(super) struct Setup {
     /// Whether entries lie in groups with a matcher, as Claude Code's do, or straight in the event's list.
     pub grouped: bool,
     pub command_key: &'static str,
+    /// The key of a program that is started with an entry's `args`, where the agent has that form.
+    pub exec_key: Option<&'static str>,
+    pub shell: &'static str,
     /// An entry's key for its timeout, the unit of that, and the timeout without it.
     pub timeout: (&'static str, Duration, Duration),
     /// What in an entry makes a crash or a timeout block, where the agent has that.
@@ -102,17 +105,44 @@ impl Agent {
     pub fn loaded_files(self, places: Places) -> Vec<(Scope, PathBuf)> {
         let mut loaded: Vec<(Scope, PathBuf)> = Vec::new();
         for &(scope, file) in self.setup().files {
-            let path = self.locate(scope, file, places);
-            let mut paths = match path.parent().filter(|_| path.ends_with("*.json")) {
-                Some(folder) => fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect(),
-                None => vec![path],
-            };
-            paths.retain(|path| path.extension().is_some_and(|it| it == "json") && path.symlink_metadata().is_ok());
+            let mut paths = self.existing(scope, file, places);
             paths.retain(|path| loaded.iter().all(|(_, known)| known != path));
-            paths.sort();
             loaded.extend(paths.into_iter().map(|path| (scope, path)));
         }
         loaded
+    }
+
+    /// Those of one scope.
+    pub fn files_of(self, scope: Scope, places: Places) -> Vec<PathBuf> {
+        let files = self.setup().files.iter().filter(|(of, _)| *of == scope);
+        files.flat_map(|(_, file)| self.existing(scope, file, places)).collect()
+    }
+
+    fn existing(self, scope: Scope, file: &str, places: Places) -> Vec<PathBuf> {
+        let path = self.locate(scope, file, places);
+        let mut paths = match path.parent().filter(|_| path.ends_with("*.json")) {
+            Some(folder) => fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect(),
+            None => vec![path],
+        };
+        paths.retain(|path| path.extension().is_some_and(|it| it == "json") && path.symlink_metadata().is_ok());
+        paths.sort();
+        paths
+    }
+
+    /// Whether it has been used here. Some agents read the files of others, so those say nothing of that.
+    pub fn is_in_use(self, places: Places) -> bool {
+        let own_files = [Scope::Managed, Scope::Local].map(|scope| self.settings_file(scope, places));
+        self.folder(places.home).exists() || own_files.iter().flatten().any(|file| file.exists())
+    }
+
+    /// The shell that runs its hooks' lines, as a word of such a line.
+    pub fn shell(self) -> &'static str {
+        self.setup().shell
+    }
+
+    /// Whether an entry whose program is under this key has its `args` passed, with no shell.
+    pub fn passes_arguments(self, program_key: &str) -> bool {
+        self.setup().exec_key == Some(program_key)
     }
 
     fn locate(self, scope: Scope, file: &str, places: Places) -> PathBuf {

@@ -15,22 +15,27 @@ pub fn granted(call: &Call) -> impl Iterator<Item = (String, String)> {
 pub fn variables(call: &Call, is_plain_program: bool) -> Vec<(String, String)> {
     let mut variables = IndexMap::new();
     if is_plain_program {
-        let text = |path: &std::path::Path| Some(path.to_string_lossy().into_owned());
-        let facts = [
-            ("CLAUDE_PROJECT_DIR", text(&call.scene.root)),
-            ("PROJECT_ROOT", text(&call.scene.root)),
-            ("PWD", text(&call.scene.cwd)),
-            ("HOME", text(&call.scene.folders.home)),
-            ("HOOK_NAME", Some(call.hook.name.to_string())),
-            ("HOOK_CONFIG", Some(call.hook.config.clone())),
-            ("EVENT_TYPE", Some(call.event.name().into())),
-            ("TOOL_NAME", Some(call.event.tool_name().unwrap_or_default())),
-            ("REAL_FILE_PATH", call.event.file_path().and_then(|path| text(&call.real_path(&path)))),
-        ];
-        variables.extend(facts.into_iter().filter_map(|(name, value)| Some((name.to_string(), value?))));
+        variables.extend(facts(call));
     }
     variables.extend(granted(call).chain(call.hook.vars.clone()));
     variables.into_iter().collect()
+}
+
+/// What a plain program is told of its call.
+pub fn facts(call: &Call) -> impl Iterator<Item = (String, String)> {
+    let text = |path: &std::path::Path| Some(path.to_string_lossy().into_owned());
+    let facts = [
+        ("CLAUDE_PROJECT_DIR", text(&call.scene.root)),
+        ("PROJECT_ROOT", text(&call.scene.root)),
+        ("PWD", text(&call.scene.cwd)),
+        ("HOME", text(&call.scene.folders.home)),
+        ("HOOK_NAME", Some(call.hook.name.to_string())),
+        ("HOOK_CONFIG", Some(call.hook.config.clone())),
+        ("EVENT_TYPE", Some(call.event.name().into())),
+        ("TOOL_NAME", Some(call.event.tool_name().unwrap_or_default())),
+        ("REAL_FILE_PATH", call.event.file_path().and_then(|path| text(&call.real_path(&path)))),
+    ];
+    facts.into_iter().filter_map(|(name, value)| Some((name.to_string(), value?)))
 }
 
 impl Scene {

@@ -108,7 +108,7 @@ impl Access {
         let mut command = process::command(&self.call, template.program()).map_err(failed)?;
         // The plugin may see all of PATH, but the program still gets it without the project's folders.
         command.args(arguments).envs(env::granted(&self.call).filter(|(name, _)| name != "PATH"));
-        process::run(&mut command, stdin, self.call.budget.output).await.map_err(failed)
+        self.run_program(command, stdin, process::Reach::Grants).map_err(failed)
     }
 
     fn fill(&mut self, template: &Template, word: &Word, values: &[(String, String)]) -> Result<String, Error> {

@@ -24,12 +24,14 @@ use std::time::Instant;
 use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
+pub use env::facts;
 pub use link::Linker;
 pub use process::find_program;
 pub use stdio::{Exit, Printed};
 pub use trace::Trace;
 
 use self::bindings::hookcell::plugin::types::{self, Error};
+use crate::confine::Site;
 use crate::hook::{Answer, Budget, Event, Hook, Refusal, Refused, text};
 use crate::store::{Folders, Memory};
 
@@ -65,6 +67,12 @@ pub struct Scene {
     pub live: bool,
     /// Answers in place of the environment, programs, servers and the desktop.
     pub stand_in: Option<Arc<stand_in::StandIn>>,
+}
+
+impl Scene {
+    pub fn site(&self) -> Site<'_> {
+        Site { folders: &self.folders, root: &self.root, cwd: &self.cwd, plugin_files: &self.plugin_files }
+    }
 }
 
 /// One call of one hook.
@@ -130,12 +138,11 @@ impl Access {
 
     /// Refuses what is not granted, naming the line that would grant it.
     fn lacks_grant(&mut self, access: Refused, target: &str, line: &str) -> Error {
-        let remedy = self.call.hook.remedy(line);
-        self.refuse(access, target, remedy)
+        Error::Refused(self.trace.refuse(Refusal::for_want_of(line, &self.call.hook, access, target)))
     }
 
     fn refuse(&mut self, access: Refused, target: &str, remedy: impl Into<String>) -> Error {
-        Error::Refused(self.trace.refuse(Refusal { access, target: target.into(), remedy: remedy.into() }))
+        Error::Refused(self.trace.refuse(Refusal::new(access, target, remedy)))
     }
 
     /// Lets an act outside the sandbox go ahead, or only lists it.

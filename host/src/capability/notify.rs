@@ -3,9 +3,10 @@
 use anyhow::{Result, bail, ensure};
 
 use super::bindings::hookcell::plugin::notify;
-use super::{Access, Call, Error, failed, one_line, process};
+use super::process::{self, Reach};
+use super::{Access, Error, failed, one_line};
 use crate::hook::{Refused, text};
-use crate::platform::notifier::{DESKTOP_VARIABLES, notifiers};
+use crate::platform::notifier::{DESKTOP_VARIABLES, notifiers, session_buses};
 
 const MAX_PER_CALL: u32 = 3;
 const MAX_TITLE_BYTES: usize = 100;
@@ -26,18 +27,21 @@ impl notify::Host for Access {
             return stand_in.notify(&title, &body);
         }
         self.act(|| format!("notify \"{title}: {body}\""))?;
-        show(&self.call, &title, &body).await.map_err(failed)
+        self.show(&title, &body).map_err(failed)
     }
 }
 
-async fn show(call: &Call, title: &str, body: &str) -> Result<()> {
-    for notifier in notifiers(title, body) {
-        let Ok(mut command) = process::command(call, notifier.program) else { continue };
-        let desktop = DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, call.scene.variable(name)?)));
-        command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
-        let output = process::run(&mut command, b"", call.budget.output).await?;
-        ensure!(output.status == 0, "{} failed: {}", notifier.program, String::from_utf8_lossy(&output.stderr).trim());
-        return Ok(());
+impl Access {
+    fn show(&mut self, title: &str, body: &str) -> Result<()> {
+        for notifier in notifiers(title, body) {
+            let Ok(mut command) = process::command(&self.call, notifier.program) else { continue };
+            let desktop = DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, self.call.scene.variable(name)?)));
+            command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
+            let reach = if notifier.needs_only_bus { Reach::Sockets(session_buses()) } else { Reach::Everything };
+            let output = self.run_program(command, b"", reach)?;
+            ensure!(output.status == 0, "{} failed: {}", notifier.program, String::from_utf8_lossy(&output.stderr).trim());
+            return Ok(());
+        }
+        bail!("there is no program to show notifications; install `notify-send` (on Debian, the package libnotify-bin)")
     }
-    bail!("there is no program to show notifications; install `notify-send` (on Debian, the package libnotify-bin)")
 }

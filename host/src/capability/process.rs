@@ -1,20 +1,24 @@
-//! Finds and runs a native program for a plugin: no shell, a clean environment, and nothing left running.
+//! Finds and runs a native program for a plugin: no shell, a clean environment, confined, and nothing left running.
 
-use std::os::unix::process::ExitStatusExt;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::{env, io};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::Command;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::Call;
 use super::bindings::hookcell::plugin::exec::Output;
+use super::{Access, Call};
+use crate::confine::{Bounds, Ending, Policy, Running, Terms};
 use crate::hook::{Size, paths};
-use crate::platform::last_resort::Group;
-use crate::platform::orphans::Orphans;
 use crate::store::files::real_path;
+
+/// What a program may reach beyond its hook's grants.
+pub enum Reach {
+    Grants,
+    /// These Unix sockets too.
+    Sockets(Vec<PathBuf>),
+    Everything,
+}
 
 /// Where a template's program is. Only one that is written as a path may lie in the project.
 pub fn find_program(program: &str, root: &Path, home: &Path) -> Option<PathBuf> {
@@ -50,37 +54,36 @@ pub fn command(call: &Call, program: &str) -> Result<Command> {
     Ok(command)
 }
 
-/// Runs a command to its end, which is that of its process group too. If the hook's time ends first this future is
-/// dropped, which also kills what has left the group.
-pub async fn run(command: &mut Command, input: &[u8], max_output: usize) -> Result<Output> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let orphans = Orphans::adopt();
-    let mut child = command.spawn().context("cannot start the program")?;
-    let group = Group::led_by(child.id());
-    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((mut stdin, stdout), stderr) = pipes.ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
-    let feed = async move {
-        // A program need not read its input.
-        let _ = stdin.write_all(input).await;
-        Ok(())
-    };
-    let wait = async move {
-        let status = child.wait().await?;
-        // What it forked would hold the pipes open.
-        drop(group);
-        anyhow::Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
-    };
-    let ((), status, stdout, stderr) =
-        tokio::try_join!(feed, wait, read_capped(stdout, max_output), read_capped(stderr, max_output))?;
-    // A daemon that has let go of the pipes, such as a linter's server, is meant to stay.
-    orphans.spare();
-    Ok(Output { status, stdout, stderr })
-}
-
-async fn read_capped(stream: impl AsyncRead + Unpin, max_bytes: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    stream.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes).await?;
-    check_size(bytes.len(), max_bytes).map(|()| bytes)
+impl Access {
+    /// Runs a command to its end, which is that of all that it has started.
+    pub(super) fn run_program(&mut self, mut command: Command, input: &[u8], reach: Reach) -> Result<Output> {
+        let call = self.call.clone();
+        let (hook, scene) = (&call.hook, &call.scene);
+        let temporary = tempfile::tempdir().context("cannot make a temporary folder for the program")?;
+        let policy = (!hook.grants.unconfined && !matches!(reach, Reach::Everything)).then(|| {
+            self.make_write_folders();
+            command.env("TMPDIR", temporary.path());
+            let search_path = search_path(&scene.root, &scene.folders.home);
+            let mut policy = Policy::for_exec(Terms::of(hook), scene.site(), command.get_program().as_ref(), &search_path, temporary.path());
+            if let Reach::Sockets(sockets) = &reach {
+                sockets.iter().for_each(|socket| policy.open_socket(socket));
+            }
+            policy
+        });
+        let bounds = Bounds::of(hook, call.event.json().len(), call.budget.time, call.deadline);
+        let mut running = Running::start(command, policy.as_ref(), input, bounds)?;
+        let ending = running.wait(|_| {})?;
+        if let Some(policy) = &policy {
+            for lack in running.take_record().lacks {
+                self.trace.refuse_program(lack.refusal(hook, policy));
+            }
+        }
+        let Ending::Exited(status) = ending else { bail!("the program {ending}") };
+        // An unconfined program's daemon, such as a linter's server, is meant to stay.
+        running.spare(false);
+        let output = running.take_output();
+        Ok(Output { status, stdout: output.stdout, stderr: output.stderr })
+    }
 }
 
 pub fn check_size(bytes: usize, max_bytes: usize) -> Result<()> {

@@ -21,6 +21,9 @@ pub struct Trace {
     /// How a script's run may have differed from a native one, short of a refusal.
     #[serde(skip)]
     pub caveat: Option<String>,
+    /// Those of the refusals that a native program met, which cannot tell one from any other error.
+    #[serde(skip)]
+    pub of_programs: Vec<Refusal>,
     #[serde(skip)]
     purposes: HashSet<(String, Purpose)>,
 }
@@ -34,9 +37,9 @@ pub enum Purpose {
 
 impl Trace {
     /// Records a refusal and returns its text.
-    pub(super) fn refuse(&mut self, Refusal { access, target, remedy }: Refusal) -> String {
+    pub(super) fn refuse(&mut self, Refusal { access, target, remedy, wanted }: Refusal) -> String {
         let target = one_line(&target, MAX_TARGET_BYTES);
-        let refusal = Refusal { access, target, remedy: one_line(&remedy, 2 * MAX_TARGET_BYTES) };
+        let refusal = Refusal { access, target, remedy: one_line(&remedy, 2 * MAX_TARGET_BYTES), wanted };
         let text = refusal.to_string();
         // Counted by kind, so that a flood of one kind cannot hide another.
         let listed = self.refusals.iter().filter(|other| other.access == access).count();
@@ -46,7 +49,15 @@ impl Trace {
         text
     }
 
-    pub(super) fn rehearse(&mut self, act: &str) {
+    /// Records what the kernel refused a native program.
+    pub fn refuse_program(&mut self, refusal: Refusal) {
+        self.refuse(refusal.clone());
+        if self.of_programs.len() < MAX_LISTED && !self.of_programs.contains(&refusal) {
+            self.of_programs.push(refusal);
+        }
+    }
+
+    pub fn rehearse(&mut self, act: &str) {
         let act = one_line(act, MAX_TARGET_BYTES);
         if self.rehearsed.len() < MAX_LISTED && !self.rehearsed.contains(&act) {
             self.rehearsed.push(act);

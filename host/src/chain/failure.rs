@@ -34,7 +34,7 @@ pub(super) fn outlasts_deny(hook: &Hook, event: &Event) -> bool {
 }
 
 /// `run` still has the answer that the plugin gave, if it gave one.
-pub(super) fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) -> Answer {
+pub fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) -> Answer {
     let mut detail = format!("failed: {}", text::clean(&failure.cause, text::MAX_MESSAGE_BYTES / 4));
     let stderr = &run.printed.stderr[run.printed.stderr.len().saturating_sub(STDERR_TAIL_BYTES)..];
     if !stderr.trim_ascii().is_empty() {
@@ -85,6 +85,7 @@ fn way_out(hook: &Hook, failure: &Failure) -> String {
             "The user can mend the plugin, or its `hookcell run` line in the agent's settings.".into()
         }
         Layer::Project => format!("The user can {remedy} in the project's hookcell.toml and run `hookcell trust`."),
+        Layer::Adopted => format!("The user can change that under [adopted.{}].", hook.name),
         Layer::User => format!("The user can {remedy}."),
     }
 }

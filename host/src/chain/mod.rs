@@ -1,7 +1,9 @@
 //! Runs the hooks of one event in their one order, and merges their answers.
 
+mod command;
 mod failure;
 mod powers;
+pub mod refusals;
 mod script;
 mod several;
 mod stops;
@@ -11,11 +13,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use failure::{of_host, panic_message, withholds_on_failure};
+pub use failure::{of_hook, of_host, panic_message, withholds_on_failure};
 pub use several::Judgements;
 
 use crate::capability::Scene;
-use crate::hook::{Answer, Event, Hook, Layer, Mode, Output, Power, Role, text};
+use crate::hook::{Answer, Event, Hook, Layer, Mode, Output, Power, Role, Source, text};
 use crate::sandbox::{Run, Sandbox};
 
 /// What the hooks made of an event.
@@ -106,7 +108,10 @@ impl Chain<'_> {
             turn => turn.and_then(|turn| turn.ok().flatten()),
         };
         let call = || match Instant::now() < deadline {
-            true => self.sandbox.run(hook, event, &self.scene, deadline),
+            true => match (&hook.source, &hook.plugin) {
+                (Source::Command(line), Ok(_)) => command::run(line, hook, event, &self.scene, deadline),
+                _ => self.sandbox.run(hook, event, &self.scene, deadline),
+            },
             false => Run::failed("ran out of time: the hooks before it used up their share of the call".into()),
         };
         let mut run = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| Run::failed(panic_message(&panic)));
@@ -117,6 +122,7 @@ impl Chain<'_> {
             run.answer = Err(failure);
             (answer, None)
         });
+        refusals::weigh(hook, event, &self.scene.memory, &run.trace.of_programs, &mut answer);
         answer.messages.extend(self.sandbox.plugins.staleness(hook).map(|notice| text::labelled(&hook.name, &notice)));
         // A hook that failed, or was killed, has not had its turn.
         if let Some(turn) = turn.filter(|_| run.answer.is_ok()) {

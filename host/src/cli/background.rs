@@ -1,10 +1,11 @@
 //! Hooks that run after the reply, in a process of their own that the agent does not wait for.
 
+use std::ffi::OsString;
 use std::io::{self, Seek, Write};
+use std::iter;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, iter};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -21,17 +22,21 @@ use crate::store::files;
 pub const FLAG: &str = "background-phase";
 const BACKGROUND_TIME: Duration = Duration::from_secs(600);
 
-/// Starts the hooks that were deferred, and adds to the answer what earlier ones left to say.
-pub fn follow_up(installation: &Installation, Judgements { answer, each }: &mut Judgements) {
-    let Some(first) = each.first().filter(|first| first.steps.iter().any(|step| step.hook.background)) else { return };
+/// Starts the hooks that were deferred, and adds to the answer what earlier ones left to say. `words` are the command
+/// line from `run` on.
+pub fn follow_up(installation: &Installation, words: &[OsString], Judgements { answer, each }: &mut Judgements) {
+    let Some(first) = each.first() else { return };
+    // Adopted hooks leave notices too. Those wait for the turn's start or end, so that no tool call has to look.
+    let has_background = first.steps.iter().any(|step| step.hook.background);
+    let is_between_turns = matches!(first.event.name(), "UserPromptSubmit" | "Stop");
     // On the other events the agent may show no message.
-    if first.event.kind().role != Role::Report {
+    if is_between_turns || has_background && first.event.kind().role != Role::Report {
         answer.messages.extend(installation.memory().take_notices());
     }
     let is_deferred = |it: &&Judgement| it.steps.iter().any(|step| matches!(step.outcome, Outcome::Deferred));
     let deferred: Vec<_> = each.iter().filter(is_deferred).map(|judgement| &judgement.event).collect();
     if !deferred.is_empty()
-        && let Err(error) = start(installation, &deferred)
+        && let Err(error) = start(installation, words, &deferred)
     {
         let cause = format!("cannot start the background hooks: {error:#}");
         answer.messages.push(logged(&cause, Some(&first.event)));
@@ -44,13 +49,13 @@ fn logged(cause: &str, event: Option<&Event>) -> String {
     text::labelled("hookcell", cause)
 }
 
-fn start(installation: &Installation, events: &[&Event]) -> Result<()> {
+fn start(installation: &Installation, words: &[OsString], events: &[&Event]) -> Result<()> {
     // A file with no name, because a pipe would make us wait for the reader.
     files::make_private_folder(&installation.folders.data())?;
     let mut handed_over = tempfile::tempfile_in(installation.folders.data())?;
     handed_over.write_all(pack(events).as_bytes())?;
     handed_over.rewind()?;
-    let arguments = ["run".into(), format!("--{FLAG}").into()].into_iter().chain(env::args_os().skip(2));
+    let arguments = ["run".into(), format!("--{FLAG}").into()].into_iter().chain(words[1..].iter().cloned());
     let mut command = platform::this_program()?;
     let last_words = installation.memory().open_notices()?;
     command.args(arguments).stdin(handed_over).stdout(last_words).stderr(Stdio::null()).process_group(0).spawn()?;

@@ -6,16 +6,17 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
-use super::adopt::undo;
+use super::adopt;
 use super::manage::fetch;
 use super::pipeline::Installation;
 use super::terminal::{self, outside};
-use crate::adopt::Record;
+use crate::adopt::{Ledger, prefix};
 use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
 use crate::agent::{self, Agent, Places, Scope};
 use crate::config::{Layers, Project};
-use crate::hook::{Hook, Mode};
+use crate::confine;
+use crate::hook::{Hook, Mode, Source};
 use crate::sandbox::Sandbox;
 
 /// Nobody's tool call waits for a command that compiles ahead.
@@ -35,7 +36,7 @@ Examples:
   hookcell install --agent codex --dry-run
   sudo hookcell install --scope managed --managed-only";
 
-/// Take hookcell out of the agent's settings, and put back the native hooks that it adopted
+/// Take hookcell out of the agent's settings, and undo what `adopt` changed in them
 #[derive(Args)]
 #[command(after_help = UNINSTALL_EXAMPLES)]
 pub struct Uninstall {
@@ -100,7 +101,9 @@ impl Edit {
         let hooks = Layers::here(&installation.plugins())?.hooks;
         if !self.dry_run {
             precompile(&installation, &hooks).context("nothing was installed")?;
-            undo::keep_installed(&installation, &settings.path)?;
+            Ledger::keep_installed(&installation.folders, &settings.path)?;
+            // The agent starts its shell commands through these, and this program may have moved.
+            Ledger::read(&installation.folders)?.links().filter(|link| link.is_symlink()).try_for_each(prefix::aim)?;
         }
         self.save(&settings, "Installed in", "Already installed in")?;
         self.advise(&settings, places);
@@ -111,14 +114,11 @@ impl Edit {
         let installation = Installation::open()?;
         let root = Project::find(&installation.folders, &env::current_dir()?).root;
         let places = Places { home: &installation.folders.home, root: &root };
-        if self.agent == Agent::Claude {
-            // An adopted hook runs only through hookcell, so it goes back first.
-            let local = self.open(places)?.path;
-            let is_affected = |record: &Record| {
-                self.scope != Scope::Local || record.project.is_some() && record.settings.parent() == local.parent()
-            };
-            undo::restore(&installation, &is_affected, self.dry_run)?;
-        }
+        let local = self.open(places)?.path;
+        let is_affected = |agent: Agent, file: &Path| {
+            agent == self.agent && (self.scope != Scope::Local || file.parent() == local.parent())
+        };
+        adopt::undo(&installation, &is_affected, self.dry_run)?;
         let mut settings = self.open(places)?;
         settings.set_ours(&[])?;
         if self.managed_only {
@@ -220,8 +220,11 @@ pub fn precompile(installation: &Installation, hooks: &[Hook]) -> Result<()> {
     let mut sandbox = Sandbox::new(&plugins);
     for hook in hooks.iter().filter(|hook| hook.mode != Mode::Off) {
         let plugin = hook.plugin.as_ref().map_err(|cause| anyhow!("{cause}"));
-        let prepared =
-            plugin.and_then(|plugin| sandbox.prepare(&hook.source, &plugin.digest, Instant::now() + COMPILE_TIME));
+        let prepared = plugin.and_then(|plugin| match hook.source {
+            Source::Command(_) if hook.grants.unconfined => Ok(()),
+            Source::Command(_) => confine::prove(),
+            _ => sandbox.prepare(&hook.source, &plugin.digest, Instant::now() + COMPILE_TIME),
+        });
         prepared.with_context(|| format!("the hook `{}` cannot run", hook.name))?;
     }
     Ok(())

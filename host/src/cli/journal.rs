@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use crate::chain::{Judgement, Outcome, Step};
-use crate::hook::{Answer, Event, Output, Verdict, sensitive, text};
+use crate::hook::{Answer, Event, Output, Refusal, Verdict, sensitive, text};
 use crate::platform::audit;
 use crate::store::Folders;
 use crate::store::log::{self, Decision, Log, Record};
@@ -75,7 +75,7 @@ pub fn of_hooks(judgement: &Judgement) -> Vec<Record> {
     records
 }
 
-fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
+pub fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
     let Outcome::Ran { run, answer } = outcome else { return Vec::new() };
     let label = |text: &str| text.strip_prefix(&format!("[{}] ", hook.name)).unwrap_or(text).to_string();
     let verdict = match (&run.answer, &answer.verdict) {
@@ -90,7 +90,6 @@ fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
     let rewrite = answer.input.as_ref().map(|input| format!("new input: {input}")).or(new_output);
     let effects =
         [rewrite.map(|it| (Decision::Rewrite, it)), answer.halt.as_ref().map(|it| (Decision::Halt, label(it)))];
-    let refusals = run.trace.refusals.iter().map(|refusal| (Decision::Refusal, refusal.to_string()));
     let record = |(decision, reason)| Record {
         decision,
         reason,
@@ -105,7 +104,13 @@ fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
         time_ms: run.time.as_micros() as f64 / 1e3,
         ..Record::default()
     };
-    verdict.into_iter().chain(effects.into_iter().flatten()).chain(refusals).map(record).collect()
+    let of_refusal = |refusal: &Refusal| Record {
+        // A line that holds a credential, or that the log would cut, is not kept for `allow` to write.
+        wanted: refusal.wanted.clone().filter(|wanted| masked(&wanted.line) == wanted.line),
+        ..record((Decision::Refusal, refusal.to_string()))
+    };
+    let decided = verdict.into_iter().chain(effects.into_iter().flatten()).map(record);
+    decided.chain(run.trace.refusals.iter().map(of_refusal)).collect()
 }
 
 fn blocks(answer: &Answer) -> bool {

@@ -1,9 +1,11 @@
 //! The commands: each parses its arguments, calls the other modules and prints.
 
 mod adopt;
+mod allow;
 mod background;
 mod build;
 mod completions;
+mod confine;
 mod describe;
 mod doctor;
 mod explain;
@@ -13,6 +15,7 @@ mod log;
 mod manage;
 mod new;
 mod pipeline;
+mod prefix;
 mod prompt;
 mod report;
 mod run;
@@ -23,10 +26,11 @@ mod test;
 mod trust;
 
 use std::env;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Parser, Subcommand};
 
 use crate::sandbox::compile;
@@ -60,6 +64,8 @@ enum Command {
     Trust(trust::Trust),
     New(new::New),
     Adopt(adopt::Adopt),
+    Confine(confine::Confine),
+    Allow(allow::Allow),
     Build(build::Build),
     Test(test::Test),
     Log(log::ShowLog),
@@ -72,9 +78,16 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    // `run` answers even its own usage errors in the agent's terms, and should not pay for the other commands.
-    if env::args_os().nth(1).is_some_and(|command| command == "run") {
-        run::main();
+    // What an agent starts answers even its own usage errors in the agent's terms, and pays for no other command.
+    let mut words = env::args_os();
+    let (program, words) = (PathBuf::from(words.next().unwrap_or_default()), words.collect::<Vec<_>>());
+    if program.ends_with(crate::adopt::prefix::PROGRAM) {
+        prefix::main(&program, &words);
+    }
+    match words.first().and_then(|command| command.to_str()) {
+        Some("run") => run::main(&words),
+        Some("confine") => confine::main(&words),
+        _ => {}
     }
     // To an agent exit code 2 means "block", so no other command gives it, as clap would.
     let command = match Cli::try_parse() {
@@ -92,7 +105,8 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run(_) => run::main(),
+        Command::Run(_) | Command::Confine(_) => bail!("`run` and `confine` must be the first word"),
+        Command::Allow(allow) => allow.execute()?,
         Command::Explain(explain) => explain.execute()?,
         Command::Install(install) => install.execute()?,
         Command::Uninstall(uninstall) => uninstall.execute()?,

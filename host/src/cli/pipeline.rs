@@ -39,6 +39,26 @@ pub struct Plan {
     syslog: bool,
 }
 
+/// Where the agent was started, and where it is now.
+pub struct Whereabouts {
+    pub start: PathBuf,
+    pub cwd: PathBuf,
+}
+
+impl Whereabouts {
+    pub fn of(event: Option<&Event>) -> Result<Self> {
+        let absolute = |path: PathBuf| path.is_absolute().then_some(path);
+        let cwd = event.and_then(|event| absolute(event.text(&["cwd"])?.into())).map_or_else(env::current_dir, Ok)?;
+        // The event's `cwd` follows the model's `cd`, and this variable does not. Codex lacks it, but starts its
+        // hooks where the session began.
+        let start = match event.is_some_and(|event| event.agent() == Agent::Codex.name()) {
+            true => env::current_dir().ok(),
+            false => env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into())),
+        };
+        Ok(Self { start: start.unwrap_or_else(|| cwd.clone()), cwd })
+    }
+}
+
 impl Installation {
     pub fn open() -> Result<Self> {
         let folders = Folders::of_this_user()?;
@@ -55,17 +75,10 @@ impl Installation {
 
     /// A live plan for the configured hooks, or for the plugins that are `named`.
     pub fn plan(&self, event: &Event, named: &[String], flags: &Flags) -> Result<Plan> {
-        let absolute = |path: PathBuf| path.is_absolute().then_some(path);
-        let cwd = event.text(&["cwd"]).and_then(|cwd| absolute(cwd.into())).map_or_else(env::current_dir, Ok)?;
-        // The event's `cwd` follows the model's `cd`, and this variable does not. Codex lacks it, but starts its
-        // hooks where the session began.
-        let start = match event.agent() == Agent::Codex.name() {
-            true => env::current_dir().ok(),
-            false => env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into())),
-        };
+        let Whereabouts { start, cwd } = Whereabouts::of(Some(event))?;
         let plugins = self.plugins();
         let Layers { hooks, policy, project, drift, broken } =
-            Layers::load(&plugins, start.as_deref().unwrap_or(&cwd), flags.hooks(named, &plugins))?;
+            Layers::load(&plugins, &start, flags.hooks(named, &plugins))?;
         let mut faults: Vec<_> = broken.iter().map(|error| format!("{error:#}")).collect();
         let mut notice = drift.as_ref().map(|drift| format!("{}. {}.", drift.describe(), drift.remedy()));
         if policy.untrusted_project == Untrusted::Block

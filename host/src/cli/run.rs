@@ -1,5 +1,6 @@
 //! The hook itself. Whatever goes wrong, it ends by giving the agent a reply.
 
+use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 use std::{env, process};
@@ -9,7 +10,7 @@ use clap::{Parser, ValueEnum};
 
 use super::pipeline::{self, CALL_TIME, Installation};
 use super::selection::Flags;
-use super::{background, report, stdin};
+use super::{adopt, background, report, stdin};
 use crate::agent::{Agent, Caller, Reply, Scope};
 use crate::author::cases::capture;
 use crate::chain::{self, Phase};
@@ -17,9 +18,9 @@ use crate::hook::Answer;
 use crate::platform::last_resort;
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
-const EVENT_WAIT: Duration = Duration::from_secs(20);
+pub const EVENT_WAIT: Duration = Duration::from_secs(20);
 /// How long after its deadline a call that is stuck in the kernel is given up.
-const GRACE: Duration = Duration::from_secs(3);
+pub const GRACE: Duration = Duration::from_secs(3);
 
 /// Judge the event on stdin and answer the agent: this is the hook command
 #[derive(Default, Parser)]
@@ -48,9 +49,10 @@ Examples:
   hookcell run < event.json
   hookcell run ./lint.wasm --grant read=. --grant powers=context --time 20s < event.json";
 
-pub fn main() -> ! {
+/// `words` are the command line from `run` on.
+pub fn main(words: &[OsString]) -> ! {
     let deadline = Instant::now() + CALL_TIME;
-    let arguments = match parse_arguments() {
+    let arguments = match parse_arguments(words) {
         Err(help) if !help.use_stderr() => process::exit(i32::from(help.print().is_err())),
         Ok(arguments) if arguments.background => background::main(&arguments),
         arguments => arguments,
@@ -60,10 +62,10 @@ pub fn main() -> ! {
     let caller = match &arguments {
         Ok(arguments) => Caller::expected(arguments.agent, arguments.event.as_deref()),
         Err(_) => {
-            Caller::expected(flag("--agent").and_then(|it| Agent::from_str(&it, true).ok()), flag("--event").as_deref())
+            caller_in(words)
         }
     };
-    let mut call = Call { caller, withholds_output: false };
+    let mut call = Call { words, caller, withholds_output: false };
     let reply = match catch_unwind(AssertUnwindSafe(|| call.answer(arguments, deadline))) {
         Ok(Ok(reply)) => reply,
         Ok(Err(error)) => call.logged_failure(&format!("{error:#}")),
@@ -73,8 +75,7 @@ pub fn main() -> ! {
 }
 
 /// The line that `install` registers is taken as it is: building the parser would add a twentieth to the call.
-fn parse_arguments() -> Result<Run, clap::Error> {
-    let words: Vec<_> = env::args_os().skip(1).collect();
+fn parse_arguments(words: &[OsString]) -> Result<Run, clap::Error> {
     match words.iter().map(|word| word.to_str()).collect::<Vec<_>>()[1..] {
         [] => Ok(Run::default()),
         [Some("--event"), Some(name)] if !name.starts_with('-') => {
@@ -85,16 +86,17 @@ fn parse_arguments() -> Result<Run, clap::Error> {
 }
 
 /// What is known so far, which decides the reply if the call can go no further.
-struct Call {
+struct Call<'a> {
+    words: &'a [OsString],
     caller: Caller,
     withholds_output: bool,
 }
 
-impl Call {
+impl Call<'_> {
     fn answer(&mut self, arguments: Result<Run, clap::Error>, deadline: Instant) -> Result<Reply> {
         last_resort::arm(self.failure("no whole event arrived on stdin"), EVENT_WAIT);
         let events = stdin::read_event().and_then(|payload| self.caller.read(payload));
-        let (arguments, events) = (arguments.map_err(usage_error)?, events?);
+        let (arguments, events) = (arguments.map_err(|error| usage_error("run", &error))?, events?);
         self.arm(deadline);
 
         let installation = Installation::open()?;
@@ -117,8 +119,12 @@ impl Call {
             self.withholds_output = true;
             self.arm(deadline);
         }
+        let root = plan.scene.root.clone();
         let mut judgements = installation.decide(plan, &events, Phase::Reply, deadline);
-        background::follow_up(&installation, &mut judgements);
+        background::follow_up(&installation, self.words, &mut judgements);
+        if events[0].name() == "SessionStart" {
+            judgements.answer.messages.extend(adopt::session_notice(&installation, &events[0], &root));
+        }
 
         let mut reply = self.caller.reply(&judgements.answer);
         if env::var_os("HOOK_DEBUG").is_some_and(|value| value == "1") {
@@ -137,7 +143,7 @@ impl Call {
     fn logged_failure(&mut self, cause: &str) -> Reply {
         if self.caller.event_name == "PostToolUse" && !self.withholds_output {
             let masks = || {
-                let arguments = parse_arguments()?;
+                let arguments = parse_arguments(self.words)?;
                 pipeline::masks_any_output(&arguments.plugins, &arguments.flags)
             };
             self.withholds_output = !matches!(catch_unwind(masks), Ok(Ok(false)));
@@ -155,16 +161,19 @@ impl Call {
     }
 }
 
-/// A flag's value, from arguments that do not parse as a whole.
-fn flag(name: &str) -> Option<String> {
-    let arguments: Vec<_> = env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    let mut words = arguments.iter().flat_map(|argument| argument.splitn(2, '='));
-    words.find(|word| *word == name).and_then(|_| words.next()).map(String::from)
+/// Who is calling, by arguments that do not parse as a whole.
+pub fn caller_in(words: &[OsString]) -> Caller {
+    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+    let flag = |name: &str| {
+        let mut words = words.iter().flat_map(|word| word.splitn(2, '='));
+        words.find(|word| *word == name).and_then(|_| words.next())
+    };
+    Caller::expected(flag("--agent").and_then(|it| Agent::from_str(it, true).ok()), flag("--event"))
 }
 
-fn usage_error(error: clap::Error) -> anyhow::Error {
+pub fn usage_error(command: &str, error: &clap::Error) -> anyhow::Error {
     let rendered = error.render().to_string();
     let lines = rendered.lines().map(str::trim).filter(|line| line.starts_with("error:") || line.contains("similar"));
     let cause = lines.map(|line| line.trim_start_matches("error: ").trim_start_matches("tip: ")).collect::<Vec<_>>();
-    anyhow!("the hook's command line is wrong: {}. See `hookcell run --help`.", cause.join("; "))
+    anyhow!("the hook's command line is wrong: {}. See `hookcell {command} --help`.", cause.join("; "))
 }

@@ -81,7 +81,7 @@ impl Approval {
         }
         let scope = self.project.to_string_lossy();
         let approved = |mut hook: Hook| {
-            if !hook.source.is_builtin() && !self.plugins.contains_key(&hook.name) {
+            if hook.source.can_be_pinned() && !self.plugins.contains_key(&hook.name) {
                 hook.plugin = Err("its plugin was never approved; run `hookcell trust`".into());
             }
             Hook { scope: scope.to_string(), ..hook }

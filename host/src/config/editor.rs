@@ -7,18 +7,36 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use super::ConfigFile;
+use super::{ConfigFile, proposal};
 use crate::hook::{Digest, Layer, text};
 use crate::store::{CONFIG_FILE, Folders, Lock, files};
 
 /// The lock is held for one read and one write, and never while a person is asked.
 const LOCK_WAIT: Duration = Duration::from_secs(30);
 /// The keys of a hook that get a table of their own, with a line for each member.
-const SECTIONS: [&str; 2] = ["config", "grant"];
+const SECTIONS: [&str; 3] = ["config", "grant", "refuse"];
 /// The keys of a grant whose members get a line each, as in `exec.NAME = […]`.
 const DOTTED: [&str; 2] = ["exec", "socket"];
 
+/// The table of a file that holds hooks by name.
+#[derive(Clone, Copy)]
+pub enum Section {
+    Hooks,
+    Adopted,
+}
+
+impl Section {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Hooks => "hooks",
+            Self::Adopted => "adopted",
+        }
+    }
+}
+
 pub struct Editor {
+    /// The one that is edited.
+    pub section: Section,
     pub layer: Layer,
     pub path: PathBuf,
     /// Empty if there was no file.
@@ -36,7 +54,7 @@ impl Editor {
             let offset = error.span().map_or(0, |span| span.start);
             anyhow!("{}, {}", path.display(), text::at_line(toml, offset, error.message()))
         })?;
-        Ok(Self { layer, path, before, document })
+        Ok(Self { section: Section::Hooks, layer, path, before, document })
     }
 
     /// Applies `change` to the file as it is now, and replaces it in one step. It never breaks a file that worked.
@@ -75,14 +93,14 @@ impl Editor {
     }
 
     pub fn names(&self) -> Vec<&str> {
-        let hooks = self.document.get("hooks").and_then(Item::as_table_like);
+        let hooks = self.document.get(self.section.key()).and_then(Item::as_table_like);
         hooks.into_iter().flat_map(TableLike::iter).map(|(name, _)| name).collect()
     }
 
     /// The keys of one hook, apart from how they are laid out.
     pub fn keys(&self, name: &str) -> Option<toml::Table> {
         let whole: toml::Table = self.document.to_string().parse().ok()?;
-        whole.get("hooks")?.get(name)?.as_table().cloned()
+        whole.get(self.section.key())?.get(name)?.as_table().cloned()
     }
 
     /// Adds a hook with these keys at the end of the file.
@@ -98,17 +116,24 @@ impl Editor {
         set_member(self.hook(name)?, key, old.get(key), new.as_ref())
     }
 
+    /// Adds to one of a hook's tables of grants. Its lists grow, and its other members are set.
+    pub fn extend(&mut self, name: &str, key: &str, more: toml::Table) -> Result<()> {
+        let mut grants = self.keys(name).and_then(|keys| keys.get(key)?.as_table().cloned()).unwrap_or_default();
+        proposal::overlay(&mut grants, more, true);
+        self.set(name, key, Some(grants))
+    }
+
     /// Removes a hook with the comment that touches it. Other comments stay.
     pub fn remove(&mut self, name: &str) {
         let is_first = |table: &Table| headers(&self.document).iter().all(|&other| Some(other) >= table.position());
-        let table = self.document.get("hooks").and_then(|hooks| hooks.get(name)?.as_table());
+        let table = self.document.get(self.section.key()).and_then(|hooks| hooks.get(name)?.as_table());
         let kept = table.and_then(|table| {
             let above = table.decor().prefix()?.as_str()?.replace('\r', "");
             let apart = above.rfind("\n\n").map(|blank| above[..=blank].to_string());
             // A comment that opens the file may well be about all of it.
             Some((apart.or(is_first(table).then_some(above))?, table.position()?))
         });
-        if let Some(hooks) = self.document.get_mut("hooks").and_then(Item::as_table_like_mut) {
+        if let Some(hooks) = self.document.get_mut(self.section.key()).and_then(Item::as_table_like_mut) {
             hooks.remove(name);
         }
         let Some((comment, position)) = kept.filter(|(comment, _)| comment.contains('#')) else { return };
@@ -127,12 +152,12 @@ impl Editor {
     }
 
     fn hook(&mut self, name: &str) -> Result<&mut dyn TableLike> {
-        let misshapen = || format!("in {}, `hooks.{name}` is not a table", self.path.display());
+        let misshapen = || format!("in {}, `{}.{name}` is not a table", self.path.display(), self.section.key());
         let trailing = self.document.trailing().as_str().unwrap_or_default().trim_end().to_string();
         let gap = if self.document.is_empty() && trailing.is_empty() { "" } else { "\n" };
         let mut implicit = Table::new();
         implicit.set_implicit(true);
-        if let Some(hooks) = self.document.entry("hooks").or_insert(implicit.into()).as_table_mut()
+        if let Some(hooks) = self.document.entry(self.section.key()).or_insert(implicit.into()).as_table_mut()
             && !hooks.contains_key(name)
         {
             // Comments at the end of the file stay above the new table.
@@ -142,7 +167,7 @@ impl Editor {
             hooks.insert(name, table.into());
             self.document.set_trailing("");
         }
-        let hooks = self.document["hooks"].as_table_like_mut().with_context(misshapen)?;
+        let hooks = self.document[self.section.key()].as_table_like_mut().with_context(misshapen)?;
         hooks.entry(name).or_insert(toml_edit::InlineTable::new().into()).as_table_like_mut().with_context(misshapen)
     }
 }

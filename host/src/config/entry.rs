@@ -15,6 +15,8 @@ use crate::plugin::{Plugins, bundled};
 pub struct Entry {
     /// A path relative to this file, `builtin:NAME`, `oci://…` or `https://…`.
     pub plugin: Option<String>,
+    /// In place of `plugin`: a shell line, which runs confined under the standard grants and starts in the project root.
+    pub command: Option<String>,
     /// The only bytes that may run.
     pub sha256: Option<Digest>,
     /// Public keys, one of which must have signed the plugin with cosign: PEM text, or outside a project its file.
@@ -44,13 +46,17 @@ pub struct Entry {
     pub vars: IndexMap<String, String>,
     pub limits: Limits,
     pub grant: Grants,
+    /// What its native programs are refused without a word, even under the standard grants.
+    pub refuse: Grants,
 }
 
 impl Entry {
     /// Finds the mistakes that no single key shows.
     pub(super) fn check(&self, name: &str, layer: Layer) -> Result<(), String> {
         let is_builtin = self.plugin.as_ref().is_none_or(|plugin| plugin.starts_with("builtin:"));
-        if self.plugin.is_none() && !DEFAULT_GUARDS.contains(&name) {
+        if let Some(fault) = self.command_fault() {
+            Err(fault.into())
+        } else if self.plugin.is_none() && self.command.is_none() && !DEFAULT_GUARDS.contains(&name) {
             let likely = crate::hook::text::closest(name, DEFAULT_GUARDS);
             Err(match (likely, bundled::named(name)) {
                 (Some(guard), _) => format!("has no `plugin`; did you mean [hooks.{guard}]?"),
@@ -65,10 +71,27 @@ impl Entry {
             Err("names a key file, which trust would not cover; put the key's own text in `signers`".into())
         } else if self.events.as_ref().is_some_and(Vec::is_empty) {
             Err("has no events; list some, or set mode = \"off\"".into())
+        } else if self.grant.detach {
+            Err("is granted `detach`, which is for adopted hooks; set `background = true` in its place".into())
         } else if self.background && !self.grant.powers.is_empty() {
             Err("runs in the background and so decides nothing; remove `background` or its `powers`".into())
         } else {
             Ok(())
+        }
+    }
+
+    fn command_fault(&self) -> Option<&'static str> {
+        let line = self.command.as_ref()?;
+        if line.trim().is_empty() {
+            Some("has an empty `command`")
+        } else if self.plugin.is_some() {
+            Some("has both `plugin` and `command`; keep one")
+        } else if self.sha256.is_some() || !self.signers.is_empty() {
+            Some("runs a command, which cannot be pinned or signed; remove `sha256` and `signers`")
+        } else if !self.args.is_empty() {
+            Some("runs a command, so put its `args` in that line")
+        } else {
+            self.grant.native_fault()
         }
     }
 
@@ -101,6 +124,7 @@ impl Entry {
             highest_limits: Limits::default(),
             is_refused: false,
             grants: self.grant,
+            refused: self.refuse,
         }
     }
 }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Entry, Policy};
+use super::{AdoptedEntry, Entry, Policy};
 use crate::hook::{Hook, Layer, Mode, Name, Source, text};
 use crate::platform::MANAGED_FOLDER;
 use crate::plugin::Plugins;
@@ -23,6 +23,9 @@ pub struct Content {
     /// The hooks by name. They run in this order.
     #[schemars(with = "IndexMap<String, Entry>")]
     pub hooks: IndexMap<Name, Spanned<Entry>>,
+    /// The agents' own hooks, by the names that `hookcell adopt` shows. Only the user's file may have these.
+    #[schemars(with = "IndexMap<String, AdoptedEntry>")]
+    pub adopted: IndexMap<Name, Spanned<AdoptedEntry>>,
     /// Binds the hooks of the other layers. Only the managed file may have it.
     #[schemars(with = "Option<Policy>")]
     pub policy: Option<Spanned<Policy>>,
@@ -57,6 +60,12 @@ impl ConfigFile {
                 bail!("{}, line {}: [hooks.{name}] {error}", path.display(), text::line_of(text, entry.span().start));
             }
         }
+        for (name, entry) in &content.adopted {
+            let misplaced = (layer != Layer::User).then_some("counts only in the user's own file; move it there");
+            if let Some(fault) = misplaced.or(entry.get_ref().grant.native_fault()) {
+                bail!("{}, line {}: [adopted.{name}] {fault}", path.display(), text::line_of(text, entry.span().start));
+            }
+        }
         if let Some(policy) = content.policy.as_ref().filter(|_| layer != Layer::Managed) {
             let line = text::line_of(text, policy.span().start);
             bail!("{}, line {line}: [policy] counts only in {MANAGED_FOLDER}/{CONFIG_FILE}; move it", path.display());
@@ -82,6 +91,20 @@ impl ConfigFile {
         entry.with_context(|| format!("{} has no hook `{name}`", self.path.display()))
     }
 
+    /// What is set for an adopted hook, which may be nothing.
+    pub fn adopted(&self, name: &Name) -> AdoptedEntry {
+        self.content.adopted.get(name).map(|entry| entry.get_ref().clone()).unwrap_or_default()
+    }
+
+    /// The files of its plugins.
+    pub fn plugin_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        let file = |(name, entry)| match self.source_of(name, entry, folders) {
+            Source::File(path) => Some(path),
+            _ => None,
+        };
+        self.active().filter_map(file).collect()
+    }
+
     /// The hooks that are not off.
     pub fn active(&self) -> impl Iterator<Item = (&Name, &Entry)> {
         let entries = self.content.hooks.iter().map(|(name, entry)| (name, entry.get_ref()));
@@ -101,9 +124,10 @@ impl ConfigFile {
     }
 
     pub fn source_of(&self, name: &Name, entry: &Entry, folders: &Folders) -> Source {
-        match &entry.plugin {
-            Some(written) => Source::parse(written, self.folder(), &folders.home),
-            None => Source::Builtin(name.to_string()),
+        match (&entry.plugin, &entry.command) {
+            (Some(written), _) => Source::parse(written, self.folder(), &folders.home),
+            (None, Some(line)) => Source::Command(line.clone()),
+            (None, None) => Source::Builtin(name.to_string()),
         }
     }
 

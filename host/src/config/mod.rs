@@ -1,5 +1,6 @@
 //! The layers of `hookcell.toml`, resolved into hooks.
 
+mod adopted;
 mod approval;
 mod editor;
 mod entry;
@@ -8,11 +9,12 @@ mod intake;
 mod layers;
 mod policy;
 mod project;
-mod root;
+pub mod proposal;
 mod schema;
 
+pub use adopted::AdoptedEntry;
 pub use approval::Approval;
-pub use editor::Editor;
+pub use editor::{Editor, Section};
 pub use entry::Entry;
 pub use file::{ConfigFile, Content};
 pub use intake::{Admitted, Intake};

@@ -1,6 +1,8 @@
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use super::Hook;
 
 /// What a hook, or all of them together, think of an event. The text is the reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -112,6 +114,36 @@ pub struct Refusal {
     pub target: String,
     /// Why, or the config line that would allow it.
     pub remedy: String,
+    #[serde(skip)]
+    pub wanted: Option<Wanted>,
+}
+
+/// What was refused, in the form that `hookcell allow` acts on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wanted {
+    /// A line of a hook's `grant` or `refuse` table, such as `read = [".env"]`.
+    pub line: String,
+    /// If not, the line can only go under `refuse`.
+    #[serde(rename = "grantable")]
+    pub is_grantable: bool,
+}
+
+impl Refusal {
+    /// One that no line of config answers.
+    pub fn new(access: Refused, target: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { access, target: target.into(), remedy: cause.into(), wanted: None }
+    }
+
+    /// One that the grant `line` would have spared the hook.
+    pub fn for_want_of(line: &str, hook: &Hook, access: Refused, target: impl Into<String>) -> Self {
+        let wanted = Some(Wanted { line: line.into(), is_grantable: true });
+        Self { wanted, ..Self::new(access, target, hook.remedy(line)) }
+    }
+
+    /// Puts why it was refused before the remedy.
+    pub fn because(self, cause: &str) -> Self {
+        Self { remedy: format!("{cause}; {}", self.remedy), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -125,7 +157,12 @@ pub enum Refused {
     Http,
     Socket,
     Notify,
-    /// A feature that a script's runtime lacks.
+    Network,
+    /// Leaving a process running.
+    Detach,
+    /// An adopted hook's approval or rewrite.
+    Power,
+    /// A feature that a script's runtime lacks, or that no confined program has.
     Unsupported,
 }
 
@@ -137,7 +174,8 @@ impl fmt::Display for Refusal {
             Refused::Exec => "run",
             Refused::Http | Refused::Socket => "connect to",
             Refused::Notify => "show",
-            Refused::Unsupported => "use",
+            Refused::Detach => "leave",
+            Refused::Network | Refused::Power | Refused::Unsupported => "use",
         };
         write!(formatter, "may not {verb} {}: {}", self.target, self.remedy)
     }

@@ -38,9 +38,34 @@ pub struct Grants {
     /// Desktop notifications.
     #[serde(skip_serializing_if = "is_default")]
     pub notify: bool,
+    /// TCP and UDP, for its native programs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub network: bool,
+    /// Lets what an adopted hook leaves running go on, confined, until its time limit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub detach: bool,
+    /// Lets a native hook write `CLAUDE_ENV_FILE`, whose lines the Bash tool runs.
+    #[serde(rename = "env-file", skip_serializing_if = "is_default")]
+    pub env_file: bool,
+    /// Runs its native programs outside the sandbox, with all of the user's rights.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unconfined: bool,
     /// What its verdict may do beyond pass, ask, deny and telling the user.
     #[serde(skip_serializing_if = "is_default")]
     pub powers: Vec<Power>,
+}
+
+impl Grants {
+    /// What is wrong with these as the grants of a native hook.
+    pub fn native_fault(&self) -> Option<&'static str> {
+        if !self.http.is_empty() {
+            Some("is a native program, which `http` cannot hold to some addresses; grant `network = true`")
+        } else if !self.exec.is_empty() || self.notify || self.state != StateGrant::None {
+            Some("is a native program, which has no use for `exec`, `notify` or `state`; remove that grant")
+        } else {
+            None
+        }
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

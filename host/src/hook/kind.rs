@@ -78,6 +78,16 @@ impl EventKind {
         Self::ALL.iter().copied().find(|kind| kind.name == name)
     }
 
+    /// On the other events the agent may show the user no message.
+    pub fn shows_messages(self) -> bool {
+        self.role != Role::Report || self.name == "SessionStart"
+    }
+
+    /// Whether a hook's approval spares the user a question.
+    pub fn takes_approval(self) -> bool {
+        self.role == Role::Guarded && self.subject == Some("tool_name") || self.name.starts_with("Elicitation")
+    }
+
     const fn with_context(self) -> Self {
         Self { takes_context: true, ..self }
     }

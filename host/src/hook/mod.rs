@@ -24,10 +24,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use answer::{Answer, Output, Refusal, Refused, Verdict};
+pub use answer::{Answer, Output, Refusal, Refused, Verdict, Wanted};
 pub use condition::Condition;
 pub use event::{Event, MAX_EVENT_BYTES};
 pub use grants::{Grants, HttpGrant, Power, StateGrant};
+pub use index::mend_surrogates;
 pub use kind::{EventKind, EventName, Role};
 pub use limits::{Budget, Limits, Size, Time};
 pub use manifest::{Manifest, Script, ScriptLanguage};
@@ -67,6 +68,8 @@ pub struct Hook {
     /// Whether the managed policy refuses it. `plugin` then says why.
     pub is_refused: bool,
     pub grants: Grants,
+    /// What its native programs are refused without a word, even under the standard grants.
+    pub refused: Grants,
 }
 
 impl Hook {
@@ -109,11 +112,26 @@ impl Hook {
 
     /// How the user gives it the grant that a config file writes as `line`.
     pub fn remedy(&self, line: &str) -> String {
+        if self.is_adopted() {
+            return self.remedy_by_allow(line);
+        }
         if self.layer != Layer::CommandLine {
             return format!("to allow it, add `{line}` under [hooks.{}.grant]", self.name);
         }
         let grant = line.replacen(" = ", "=", 1).replace('\'', r"'\''");
         format!("to allow it, add `--grant '{grant}'` to its command line")
+    }
+
+    /// The same for a native program's refusal, whose line `hookcell allow` can be trusted to have right.
+    pub fn remedy_by_allow(&self, line: &str) -> String {
+        match self.layer {
+            Layer::Managed | Layer::CommandLine => self.remedy(line),
+            _ => format!("`hookcell allow {}` grants `{line}`", self.name),
+        }
+    }
+
+    pub fn is_adopted(&self) -> bool {
+        self.layer == Layer::Adopted
     }
 
     /// A file name that only this hook has.
@@ -146,6 +164,8 @@ pub enum Layer {
     User,
     CommandLine,
     Project,
+    /// An agent's own hook, which hookcell only confines.
+    Adopted,
 }
 
 impl fmt::Display for Layer {

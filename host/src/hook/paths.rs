@@ -25,3 +25,16 @@ pub fn normal(path: &Path) -> PathBuf {
     }
     folded
 }
+
+/// The reverse of [`absolute`]: `path` as a config file would have it.
+pub fn written(path: &Path, root: &Path, home: &Path) -> String {
+    let written = match (path.strip_prefix(root), path.strip_prefix(home)) {
+        (Ok(inside), _) if inside.as_os_str().is_empty() => ".".into(),
+        // A folder called `~` must not be taken for the home folder.
+        (Ok(inside), _) if inside.starts_with("~") => Path::new(".").join(inside),
+        (Ok(inside), _) => inside.into(),
+        (_, Ok(inside)) => Path::new("~").join(inside),
+        _ => path.into(),
+    };
+    written.to_string_lossy().into()
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::{Manifest, paths, urls};
+use super::{Manifest, paths, sensitive, urls};
 
 /// What is known of a plugin without its bytes.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub enum Source {
     File(PathBuf),
     /// An `oci://` or `https://` address.
     Remote(String),
+    /// A shell line, which runs as a native program in the place of a plugin.
+    Command(String),
 }
 
 impl Source {
@@ -36,6 +38,11 @@ impl Source {
     pub fn is_builtin(&self) -> bool {
         matches!(self, Self::Builtin(_))
     }
+
+    /// Whether it names bytes from outside, which a digest or a signature can vouch for.
+    pub fn can_be_pinned(&self) -> bool {
+        matches!(self, Self::File(_) | Self::Remote(_))
+    }
 }
 
 /// For messages and logs: it leaves out what may be secret in an address.
@@ -45,6 +52,7 @@ impl fmt::Display for Source {
             Self::Builtin(name) => write!(formatter, "builtin:{name}"),
             Self::File(path) => path.display().fmt(formatter),
             Self::Remote(address) => urls::without_secrets(address).fmt(formatter),
+            Self::Command(line) => write!(formatter, "`{}`", sensitive::mask(line)),
         }
     }
 }

@@ -57,6 +57,12 @@ pub fn finish(reply: &Reply) -> ! {
     deliver(reply)
 }
 
+/// For a process that is about to become another program, which would inherit the alarm.
+pub fn cancel_alarm() {
+    // SAFETY: `alarm` touches no memory.
+    unsafe { libc::alarm(0) };
+}
+
 pub(super) fn set_alarm(time: Duration) {
     // SAFETY: `alarm` touches no memory.
     unsafe { libc::alarm(u32::try_from(time.as_secs()).unwrap_or(u32::MAX).max(1)) };
@@ -70,10 +76,14 @@ extern "C" fn give_up(_signal: libc::c_int) {
     }
 }
 
-/// Allocates nothing and takes no lock. A closed stream changes nothing, since the exit code says enough.
 fn deliver(reply: &Reply) -> ! {
-    for (stream, text) in [(rustix::stdio::stdout(), &reply.stdout), (rustix::stdio::stderr(), &reply.stderr)] {
-        let mut rest = text.as_bytes();
+    print(reply.stdout.as_bytes(), reply.stderr.as_bytes());
+    exit(reply.exit_code)
+}
+
+/// Allocates nothing and takes no lock. A closed stream changes nothing, since the exit code says enough.
+pub fn print(stdout: &[u8], stderr: &[u8]) {
+    for (stream, mut rest) in [(rustix::stdio::stdout(), stdout), (rustix::stdio::stderr(), stderr)] {
         while !rest.is_empty() {
             match rustix::io::write(stream, rest) {
                 Ok(written) => rest = &rest[written..],
@@ -82,18 +92,25 @@ fn deliver(reply: &Reply) -> ! {
             }
         }
     }
+}
+
+pub fn exit(code: u8) -> ! {
     // SAFETY: `_exit` is always safe to call. Nothing is buffered, and tearing down would only cost time.
-    unsafe { libc::_exit(reply.exit_code.into()) }
+    unsafe { libc::_exit(code.into()) }
 }
 
 /// A program's process group, killed when this is dropped or the call gives up.
 pub struct Group(i32);
 
 impl Group {
-    pub fn led_by(pid: Option<u32>) -> Self {
-        let group = pid.and_then(|pid| i32::try_from(pid).ok()).unwrap_or(0);
+    pub fn led_by(pid: u32) -> Self {
+        let group = i32::try_from(pid).unwrap_or(0);
         RUNNING_GROUP.store(group, Ordering::SeqCst);
         Self(group)
+    }
+
+    pub fn spare(mut self) {
+        self.0 = 0;
     }
 }
 

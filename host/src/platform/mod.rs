@@ -1,10 +1,12 @@
 //! Everything that depends on the operating system, and all signal handling.
 
 pub mod audit;
+pub mod keeper;
 pub mod last_resort;
 mod memory;
 pub mod notifier;
 pub mod orphans;
+pub mod peek;
 pub mod start;
 
 use std::os::fd::OwnedFd;

@@ -1,10 +1,15 @@
 //! How each desktop shows a notification. The text travels as arguments or variables, and never as code.
 
+use std::env;
+use std::path::{Path, PathBuf};
+
 /// One way to show a notification.
 pub struct Notifier {
     pub program: &'static str,
     pub arguments: Vec<String>,
     pub variables: Vec<(&'static str, String)>,
+    /// Whether it can run confined. The others hand their work to a part of the system that no sandbox of ours reaches.
+    pub needs_only_bus: bool,
 }
 
 /// What a notifier needs from our environment to find the desktop.
@@ -26,6 +31,7 @@ pub fn notifiers(title: &str, body: &str) -> Vec<Notifier> {
         program,
         arguments: arguments.iter().map(|&argument| argument.into()).collect(),
         variables,
+        needs_only_bus: program == "notify-send",
     };
     if cfg!(target_os = "macos") {
         return vec![notifier("osascript", &["-e", APPLE_SCRIPT, "--", title, body], vec![])];
@@ -38,4 +44,20 @@ pub fn notifiers(title: &str, body: &str) -> Vec<Notifier> {
         notifier("powershell.exe", &["-NoProfile", "-NonInteractive", "-Command", WINDOWS_TOAST], for_windows),
         notifier("notify-send", &["--app-name=hookcell", "--", title, &escaped], vec![]),
     ]
+}
+
+/// The sockets at which the session bus may be: paths, or `@` and an abstract name.
+pub fn session_buses() -> Vec<PathBuf> {
+    let addresses = env::var("DBUS_SESSION_BUS_ADDRESS").unwrap_or_default();
+    let socket = |setting: &str| {
+        let (key, value) = setting.trim_start_matches("unix:").split_once('=')?;
+        let value = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
+        match key {
+            "path" => Some(PathBuf::from(&*value)),
+            "abstract" => Some(format!("@{value}").into()),
+            _ => None,
+        }
+    };
+    let by_default = env::var_os("XDG_RUNTIME_DIR").map(|folder| Path::new(&folder).join("bus"));
+    addresses.split([';', ',']).filter_map(socket).chain(by_default).collect()
 }

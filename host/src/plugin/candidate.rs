@@ -33,6 +33,10 @@ impl Candidate {
                 (bytes.into(), Evidence::beside(path))
             }
             Source::Remote(address) => remote::pull(address, wanted).map(|(bytes, it)| (bytes.into(), it))?,
+            Source::Command(line) => {
+                let plugin = describe(Digest::of(line.as_bytes()), "")?;
+                return Ok(Self { source: source.clone(), plugin, bytes: Cow::default(), evidence: Evidence::default() });
+            }
         };
         if let Some(pin) = wanted.pin() {
             let digest = Digest::of(&bytes);
@@ -57,7 +61,7 @@ impl Candidate {
 
     /// The `sha256` for its config. A builtin has none, as it follows the binary.
     pub fn pin(&self) -> Option<&Digest> {
-        (!matches!(self.source, Source::Builtin(_))).then_some(&self.plugin.digest)
+        self.source.can_be_pinned().then_some(&self.plugin.digest)
     }
 
     /// The one of `keys` that signed it, which is required if there are any.

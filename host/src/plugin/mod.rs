@@ -37,8 +37,10 @@ pub struct Plugins<'a> {
 impl Plugins<'_> {
     /// The plugin at `source`, which must have the digest `pin` if there is one.
     pub fn find(&self, source: &Source, pin: Option<&Digest>) -> Result<Plugin> {
-        if let Source::Builtin(name) = source {
-            return bundled::named(name).and_then(|it| describe(it.digest(), it.manifest));
+        match source {
+            Source::Builtin(name) => return bundled::named(name).and_then(|it| describe(it.digest(), it.manifest)),
+            Source::Command(line) => return describe(Digest::of(line.as_bytes()), ""),
+            Source::File(_) | Source::Remote(_) => {}
         }
         self.read_from(source, pin, |path| {
             let plugin = self.read_facts(path).with_context(|| format!("cannot use the plugin {}", path.display()))?;

@@ -14,6 +14,7 @@ use wasmtime_wasi::p2::bindings::{Command, CommandIndices};
 use super::Sandbox;
 use super::limiter::Limiter;
 use crate::capability::{Access, Call, Exit, MAX_HANDLES, Printed, Scene, Trace, bindings};
+use crate::confine::{self, NativeRun};
 use crate::hook::{Answer, Budget, Event, Hook, Size, Time, Verdict, plain};
 
 /// How much fuel burns between looks at the clock: about a millisecond's worth.
@@ -50,6 +51,21 @@ impl Run {
     pub fn failed(cause: String) -> Self {
         let (time, printed, trace) = Default::default();
         Self { answer: Err(cause.into()), time, fuel: 0, memory: 0, printed, trace }
+    }
+
+    /// A native hook's run, whose output is read as a plain program's is.
+    pub fn of_native(ran: NativeRun, event_name: &str) -> Self {
+        let printed = Printed { stdout: ran.output.stdout.into(), stderr: ran.output.stderr.into() };
+        let answer = match ran.ending {
+            confine::Ending::Exited(code) => {
+                plain::read(event_name, code as u8, &printed.stdout, &String::from_utf8_lossy(&printed.stderr))
+            }
+            overrun => Err(overrun.to_string()),
+        };
+        let mut trace = Trace::default();
+        ran.refusals.into_iter().for_each(|refusal| trace.refuse_program(refusal));
+        ran.rehearsed.iter().for_each(|act| trace.rehearse(act));
+        Self { answer: answer.map_err(Failure::from), time: ran.time, fuel: 0, memory: 0, printed, trace }
     }
 }
 
@@ -140,7 +156,7 @@ fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result
 fn runtime_for(hook: &Hook) -> std::io::Result<tokio::runtime::Runtime> {
     let grants = &hook.grants;
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    if grants.notify || !(grants.exec.is_empty() && grants.http.is_empty() && grants.socket.is_empty()) {
+    if !grants.http.is_empty() || !grants.socket.is_empty() {
         builder.enable_io();
     }
     builder.enable_time().thread_stack_size(2 << 20).build()

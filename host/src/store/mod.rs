@@ -6,6 +6,7 @@ mod lock;
 pub mod log;
 mod memory;
 pub mod ownership;
+pub mod repository;
 
 use std::path::{Path, PathBuf};
 

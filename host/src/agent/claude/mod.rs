@@ -29,6 +29,8 @@ pub(super) const SETUP: Setup = Setup {
     fields: &[],
     grouped: true,
     command_key: "command",
+    exec_key: Some("command"),
+    shell: "/bin/sh",
     timeout: ("timeout", Duration::from_secs(1), Duration::from_secs(600)),
     fail_closed: Some(("onFailure", || "block".into())),
     switches: &[

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use rustix::io::Errno;
 
 use crate::capability::{Call, transcript};
+use crate::confine::Names;
 use crate::hook::{StateGrant, paths};
 use crate::store::files::{MAX_LINKS, MAX_PATH_BYTES, make_private_folder, real_path};
 
@@ -47,6 +48,12 @@ pub struct Location {
     /// What it was called before each link that led here.
     pub other_names: Vec<PathBuf>,
     pub ending: Ending,
+}
+
+impl Location {
+    pub fn names(&self) -> Names<'_> {
+        Names { path: &self.path, aliases: &self.other_names }
+    }
 }
 
 pub struct Layout {

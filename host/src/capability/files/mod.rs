@@ -1,14 +1,13 @@
 //! The `read`, `write` and `state` grants.
 //!
 //! A plugin sees one tree in which granted folders lie at their real paths. Every operation names a path, which
-//! `layout` resolves, `policy` judges, and `view` then opens without following any link. `wasi` and
+//! `layout` resolves, the shared `Protection` judges, and `view` then opens without following any link. `wasi` and
 //! `handle` put WASI's calls in those terms.
 
 mod handle;
 mod layout;
 mod metadata;
 mod open_file;
-mod policy;
 mod quota;
 mod refusals;
 mod view;
@@ -41,6 +40,13 @@ impl<E: Into<io::Error>> From<E> for FileError {
 impl Access {
     fn view(&mut self) -> &mut View {
         self.view.get_or_insert_with(|| View::new(self.call.clone()))
+    }
+
+    /// Makes the folders of the write grant, as the plugin's own first use of a file does.
+    pub(super) fn make_write_folders(&mut self) {
+        if !self.call.hook.grants.write.is_empty() {
+            self.view();
+        }
     }
 
     /// Opens a file for another capability, under the same rules as for the plugin itself.

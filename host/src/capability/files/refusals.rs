@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{FileError, Location, View};
-use crate::hook::{Refusal, Refused, Size, text};
+use crate::hook::{Refusal, Refused, Size, paths, text};
 
 pub fn refusal(access: Refused, location: &Location, remedy: impl Into<String>) -> FileError {
-    FileError::Refused(Refusal { access, target: location.path.to_string_lossy().into(), remedy: remedy.into() })
+    FileError::Refused(Refusal::new(access, location.path.to_string_lossy(), remedy))
 }
 
 impl View {
@@ -25,12 +25,13 @@ impl View {
         } else {
             self.grant_line("read", path)
         };
-        refusal(access, location, self.call.hook.remedy(&line))
+        FileError::Refused(Refusal::for_want_of(&line, &self.call.hook, access, path.to_string_lossy()))
     }
 
     pub(super) fn withheld(&self, location: &Location) -> FileError {
-        let remedy = self.call.hook.remedy(&self.grant_line("read", &location.path));
-        refusal(Refused::Read, location, format!("it is withheld as a secret; {remedy}"))
+        let line = self.grant_line("read", &location.path);
+        let refusal = Refusal::for_want_of(&line, &self.call.hook, Refused::Read, location.path.to_string_lossy());
+        FileError::Refused(refusal.because("it is withheld as a secret"))
     }
 
     /// Why a write found no room.
@@ -42,7 +43,7 @@ impl View {
         } else {
             ("to the disk".into(), quotas.iter().find_map(|quota| quota.disk_fault())?.clone())
         };
-        Some(Refusal { access: Refused::Write, target, remedy })
+        Some(Refusal::new(Refused::Write, target, remedy))
     }
 
     /// Many scripts look for a `.env` in each folder above them. Where there is none, they have lacked nothing.
@@ -55,12 +56,6 @@ impl View {
     }
 
     fn grant_line(&self, key: &str, path: &Path) -> String {
-        let written = match (path.strip_prefix(&self.layout.root), path.strip_prefix(&self.layout.home)) {
-            (Ok(inside), _) if inside.as_os_str().is_empty() => ".".into(),
-            (Ok(inside), _) => inside.into(),
-            (_, Ok(inside)) => Path::new("~").join(inside),
-            _ => path.into(),
-        };
-        format!("{key} = [{}]", text::quoted(&written.to_string_lossy()))
+        format!("{key} = [{}]", text::quoted(&paths::written(path, &self.layout.root, &self.layout.home)))
     }
 }

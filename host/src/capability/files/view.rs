@@ -1,5 +1,6 @@
 //! The operations on a resolved path: each is checked, and then done without following any link.
 
+use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
@@ -13,11 +14,11 @@ use rustix::io::Errno;
 
 use super::layout::{Ending, Layout, NULL_DEVICE, Zone};
 use super::open_file::OpenFile;
-use super::policy::Policy;
 use super::quota::{ENTRY_BYTES, Quota};
 use super::refusals::refusal;
 use super::{Location, Result};
 use crate::capability::Call;
+use crate::confine::{Git, Protection};
 use crate::hook::Refused;
 use crate::platform;
 use crate::store::{Lock, files, ownership};
@@ -35,7 +36,7 @@ pub struct Writing {
 pub struct View {
     pub(super) layout: Layout,
     pub(super) call: Arc<Call>,
-    policy: Option<Policy>,
+    protection: OnceCell<Protection>,
     /// Held from the first use of anything writable to the end of the call, so concurrent calls take turns.
     lock: Option<Lock>,
     pub(super) granted_quota: Arc<Quota>,
@@ -51,7 +52,7 @@ impl View {
             private_quota: Quota::new(call.budget.disk, private_folders).into(),
             layout,
             call,
-            policy: None,
+            protection: OnceCell::new(),
             lock: None,
         };
         view.make_write_folders();
@@ -109,11 +110,8 @@ impl View {
         let (folder, name) = self.enter(location)?;
         // A secret that is not there is missing, and not refused.
         let metadata = folder.symlink_metadata(&name)?;
-        if location.zone == Zone::Granted {
-            let policy = self.policy.get_or_insert_with(|| Policy::new(&self.call, &self.layout));
-            if policy.withholds(location, &self.layout) {
-                return Err(self.withheld(location));
-            }
+        if location.zone == Zone::Granted && self.protection().withholds(location.names(), &self.layout.vouched) {
+            return Err(self.withheld(location));
         }
         self.check_file(Refused::Read, location, &metadata)?;
         self.open(Refused::Read, location, &folder, &name, OpenOptions::new().read(true))
@@ -205,11 +203,16 @@ impl View {
         if !self.is_writable(location) {
             return Err(self.lacks_grant(Refused::Write, location));
         }
-        let policy = self.policy.get_or_insert_with(|| Policy::new(&self.call, &self.layout));
-        if policy.protects(location, &self.call) {
+        if self.protection().protects(location.names(), None) {
             return Err(refusal(Refused::Write, location, "it is protected, and no grant reaches it"));
         }
         Ok(())
+    }
+
+    fn protection(&self) -> &Protection {
+        let (scene, layout) = (&self.call.scene, &self.layout);
+        let new = || Protection::new(&scene.folders, &layout.home, &layout.root, &scene.plugin_files, Git::Closed);
+        self.protection.get_or_init(new)
     }
 
     fn check_file(&self, access: Refused, location: &Location, metadata: &Metadata) -> Result<()> {

@@ -3,14 +3,12 @@
 use std::path::{Component, Path};
 
 use super::shown;
+use crate::confine;
 use crate::hook::{Grants, Power, Template, paths, sensitive};
-
-/// Words that mark a variable's name as that of a secret.
-const SECRET_WORDS: [&str; 9] = ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "COOKIE", "WEBHOOK", "DSN"];
 
 pub fn cautions(grants: &Grants) -> Vec<String> {
     let mut lines = Vec::new();
-    if !grants.http.is_empty() || !grants.socket.is_empty() {
+    if grants.network || !grants.http.is_empty() || !grants.socket.is_empty() {
         lines.push(format!("It can send out whatever it sees: {}.", seen(grants)));
     }
     for grant in &grants.http {
@@ -18,17 +16,18 @@ pub fn cautions(grants: &Grants) -> Vec<String> {
         let variables = texts.flat_map(|text| text.split("${").skip(1)).filter_map(|rest| rest.split('}').next());
         lines.extend(variables.map(|name| format!("Its requests carry the value of your variable {}.", shown(name))));
     }
-    if !grants.exec.is_empty() {
-        lines.push(
-            "A program that it runs is not sandboxed: it has your rights, and may load the project's code.".into(),
-        );
+    if grants.unconfined {
+        lines.push("A program that it runs is not sandboxed: it has your rights, and may load the project's code.".into());
     }
-    lines.extend(grants.exec.values().filter_map(about_program));
-    if !grants.exec.is_empty() && !grants.write.is_empty() {
+    lines.extend(grants.exec.values().filter_map(|template| about_program(template, grants.unconfined)));
+    if grants.unconfined && !grants.exec.is_empty() && !grants.write.is_empty() {
         lines.push("It can write files that such a program loads, which can amount to running anything.".into());
     }
+    if grants.env_file {
+        lines.push("What it writes to CLAUDE_ENV_FILE runs with all of your rights.".into());
+    }
     lines.extend(grants.read.iter().chain(&grants.write).filter_map(|path| about_path(path)));
-    let secrets = grants.env.iter().filter(|name| SECRET_WORDS.iter().any(|word| name.to_uppercase().contains(word)));
+    let secrets = grants.env.iter().filter(|name| confine::is_credential_name(name));
     lines.extend(secrets.map(|name| format!("The variable {} looks like a secret.", shown(name))));
     if grants.transcript {
         lines.push("The transcript holds all that was said and read in the session, secrets included.".into());
@@ -49,10 +48,11 @@ fn seen(grants: &Grants) -> String {
     sources.into_iter().filter_map(|(granted, what)| granted.then_some(what)).collect::<Vec<_>>().join(", ")
 }
 
-fn about_program(template: &Template) -> Option<String> {
+fn about_program(template: &Template, is_unconfined: bool) -> Option<String> {
     let program = template.program();
     if template.runs_other_code() {
-        Some(format!("`{}` runs other code, so this can amount to running anything.", shown(program)))
+        let bounds = if is_unconfined { "" } else { " within its grants" };
+        Some(format!("`{}` runs other code, so this can amount to running anything{bounds}.", shown(program)))
     } else if program.contains('/') && !program.starts_with(['/', '~']) {
         Some(format!("`{}` comes from the project, so whoever can change the project chooses it.", shown(program)))
     } else {

@@ -7,9 +7,15 @@ use crate::hook::{Grants, HttpGrant, Power, StateGrant, Template};
 
 pub const NOTHING: &str = "see the event, and pass, ask, deny or tell you; it reaches no file, program or network";
 
+pub const STANDARD: [&str; 3] = [
+    "run any program, and read any file but secrets",
+    "change the project and temporary and cache folders, but no protected file",
+    "read the variables that are not credentials",
+];
+
 /// A phrase for each thing granted, to follow "it may".
 pub fn allows(grants: &Grants) -> Vec<String> {
-    let Grants { read, write, state, transcript, env, exec, http, socket, notify, powers } = grants;
+    let Grants { read, write, state, transcript, env, exec, http, socket, notify, network, detach, env_file, unconfined, powers } = grants;
     let mut lines = Vec::new();
     lines.extend(read.iter().map(|path| format!("read {}", place(path))));
     lines.extend(write.iter().map(|path| format!("read, change and delete files in {}", place(path))));
@@ -24,6 +30,10 @@ pub fn allows(grants: &Grants) -> Vec<String> {
     lines.extend(http.iter().map(request));
     lines.extend(socket.values().map(|path| format!("talk to the socket {}", shown(path))));
     lines.extend(notify.then(|| "show desktop notifications".into()));
+    lines.extend(network.then(|| "let its programs use the network".into()));
+    lines.extend(detach.then(|| "leave processes running until its time limit".into()));
+    lines.extend(env_file.then(|| "write CLAUDE_ENV_FILE, whose lines the Bash tool runs".into()));
+    lines.extend(unconfined.then(|| "run its programs unconfined, with all of your rights".into()));
     lines.extend(powers.iter().map(|power| {
         String::from(match power {
             Power::Context => "give text to the model",

@@ -13,7 +13,7 @@ pub use self::cautions::cautions;
 pub use self::difference::{difference, gained};
 pub use self::grants::allows;
 use super::terminal::{BOLD, DIM, WARN};
-use crate::hook::{Hook, Limits, Mode, OnError, text};
+use crate::hook::{Hook, Limits, Mode, OnError, Source, text};
 use crate::plugin::signature::PublicKey;
 
 const MAX_DESCRIPTION_BYTES: usize = 400;
@@ -31,6 +31,9 @@ pub fn hook(hook: &Hook) -> String {
     text += "\n";
     text += &field("From", [shown(&hook.source.to_string())]);
     text += &match &hook.plugin {
+        Ok(_) if matches!(hook.source, Source::Command(_)) => {
+            field("Pinned", ["only this line is, and not the scripts that it runs".into()])
+        }
         Ok(plugin) => field("SHA-256", [plugin.digest.to_string()]),
         Err(cause) => field("Problem", [prose(cause)]),
     };
@@ -42,10 +45,15 @@ pub fn conduct(hook: &Hook) -> String {
     let mut text = field("Runs", [when(hook)]);
     text += &field("Failure", [on_failure(hook.on_error).into()]);
     text += &field("Limits", limits(&hook.limits));
-    let allowed = allows(&hook.grants);
+    let allowed = allowed_to(hook);
     text += &field("May", if allowed.is_empty() { vec![grants::NOTHING.into()] } else { allowed });
     text += &warnings(cautions(&hook.grants));
     text.trim_end().into()
+}
+
+fn allowed_to(hook: &Hook) -> Vec<String> {
+    let standard = grants::STANDARD.into_iter().filter(|_| matches!(hook.source, Source::Command(_)));
+    standard.map(String::from).chain(allows(&hook.grants)).collect()
 }
 
 pub fn json(hook: &Hook) -> Value {
@@ -64,7 +72,8 @@ pub fn json(hook: &Hook) -> Value {
         "on-error": hook.on_error,
         "limits": hook.limits,
         "grant": hook.grants,
-        "allows": allows(&hook.grants),
+        "refuse": hook.refused,
+        "allows": allowed_to(hook),
         "cautions": cautions(&hook.grants),
     })
 }

@@ -9,7 +9,7 @@ use crate::capability::find_program;
 use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
 use crate::config::{Drift, Layers};
-use crate::hook::{Hook, Layer, Mode};
+use crate::hook::{Hook, Layer, Mode, ScriptLanguage, Source};
 use crate::platform::audit;
 use crate::store::log::Log;
 use crate::store::{CONFIG_FILE, files};
@@ -88,7 +88,14 @@ fn check_hook(installation: &Installation, hook: &Hook, root: &Path, findings: &
         findings.add(Problem, "plugin", format_args!("{error:#}"), fix);
         return false;
     }
-    if let Some(staleness) = installation.plugins().staleness(hook) {
+    if let Some(script) = hook.script().filter(|script| script.language == ScriptLanguage::Bash) {
+        let finding = format_args!("`{name}` runs in an emulated bash, which can differ from the real one without a word");
+        let fix = match &hook.source {
+            Source::File(plugin) if plugin.starts_with(installation.folders.adopted()) => "hookcell adopt".into(),
+            _ => format!("In [hooks.{name}], put command = \"bash {}\" in the place of `plugin`", script.path.display()),
+        };
+        findings.add(Problem, "bash-plugin", finding, fix);
+    } else if let Some(staleness) = installation.plugins().staleness(hook) {
         let (finding, fix) = staleness.split_once("; ").unwrap_or((&staleness, "Build it again"));
         findings.add(Problem, "stale-script", format_args!("`{name}`: {finding}"), fix);
     }

@@ -2,6 +2,7 @@
 
 mod command;
 mod hooks;
+mod native;
 mod settings;
 
 use std::env;
@@ -91,6 +92,7 @@ impl Doctor {
         let has_policy = Policy::read(&installation.folders).is_ok_and(|policy| policy.restricts());
         let places = Places { home: &installation.folders.home, root: &root };
         settings::check(self.agent, places, has_policy, &mut findings);
+        native::check_confinement(&installation, &cwd, &mut findings);
         findings.0.sort_by_key(|finding| finding.level);
 
         let (problems, warnings) = (findings.count(Level::Problem), findings.count(Level::Warning));

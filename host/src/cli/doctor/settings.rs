@@ -7,11 +7,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Level::{Problem, Warning};
-use super::{Findings, command, masked};
+use super::{Findings, command, native};
 use crate::agent::{Agent, Places, Registered, Scope, TIMEOUT_SECONDS, claude};
-use crate::hook::{EventKind, Role, text};
-
-const MAX_COMMAND_BYTES: usize = 120;
+use crate::hook::{EventKind, Role};
 
 /// A settings file that the agent accepts.
 struct Loaded {
@@ -28,12 +26,8 @@ struct Settings {
 }
 
 pub fn check(only: Option<Agent>, places: Places, has_policy: bool, findings: &mut Findings) {
-    // Some agents read the files of others, so those say nothing of whether one is in use.
-    let is_in_use = |agent: &Agent| {
-        let own_files = [Scope::Managed, Scope::Local].map(|scope| agent.settings_file(scope, places));
-        agent.folder(places.home).exists() || own_files.iter().flatten().any(|file| file.exists())
-    };
-    let mut agents: Vec<_> = only.map_or_else(|| Agent::ALL.into_iter().filter(is_in_use).collect(), |it| vec![it]);
+    let in_use = || Agent::ALL.into_iter().filter(|agent| agent.is_in_use(places)).collect();
+    let mut agents: Vec<_> = only.map_or_else(in_use, |it| vec![it]);
     if agents.is_empty() {
         agents.push(Agent::default());
     }
@@ -50,7 +44,7 @@ pub fn check(only: Option<Agent>, places: Places, has_policy: bool, findings: &m
             let finding = format_args!("{} does not call hookcell", settings.agent.title());
             findings.add(level, "not-installed", finding, settings.install(Scope::User));
         }
-        settings.check_native_hooks(findings);
+        native::check(settings.agent, places, settings.runs_only_managed(), findings);
         if has_policy {
             settings.check_policy_holds(findings);
         }
@@ -173,18 +167,9 @@ impl Settings {
         }
     }
 
-    fn check_native_hooks(&self, findings: &mut Findings) {
-        let switches = self.files.iter().flat_map(|file| self.agent.switches(file.scope, &file.json));
-        let only_managed = switches.into_iter().any(|switch| switch.spares_managed);
-        for (file, entry) in self.entries().filter(|(_, entry)| runs_natively(entry)) {
-            if file.scope == Scope::Managed || !only_managed {
-                let command = text::clean(&masked(&entry.command), MAX_COMMAND_BYTES);
-                let finding = format_args!("{} runs `{command}` with all of your rights", file.path.display());
-                let fix =
-                    "`hookcell adopt` moves Claude Code's scripts into the sandbox; for others, `build` and `add`";
-                findings.add(Warning, "native-hook", finding, fix);
-            }
-        }
+    fn runs_only_managed(&self) -> bool {
+        let mut switches = self.files.iter().flat_map(|file| self.agent.switches(file.scope, &file.json));
+        switches.any(|switch| switch.spares_managed)
     }
 
     fn check_policy_holds(&self, findings: &mut Findings) {
@@ -196,10 +181,4 @@ impl Settings {
             findings.add(Warning, "policy-escape", finding, fix);
         }
     }
-}
-
-/// A line that starts with hookcell may go on to run anything.
-fn runs_natively(entry: &Registered) -> bool {
-    let goes_on = ["&&", "||", "| ", ";", "`", "$(", "\n"].iter().any(|operator| entry.command.contains(operator));
-    entry.is_native && !entry.command.is_empty() || goes_on
 }

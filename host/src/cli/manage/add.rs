@@ -5,14 +5,14 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use toml::{Table, Value};
 
-use super::{Scope, Target, checked, is_default_guard, proposal};
+use super::{Scope, Target, checked, is_default_guard};
 use crate::cli::describe;
 use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
 use crate::cli::prompt::Consent;
 use crate::cli::selection::Flags;
 use crate::cli::terminal::{self, outside};
-use crate::config::{Admitted, DEFAULT_GUARDS, Editor, Intake};
+use crate::config::{Admitted, DEFAULT_GUARDS, Editor, Intake, proposal};
 use crate::hook::{Digest, EventName, Layer, Matcher, Name, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::signature::{self, PublicKey};

@@ -3,10 +3,10 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use clap::Args;
 
-use super::{list, proposal};
+use super::list;
 use crate::cli::pipeline::Installation;
 use crate::cli::{describe, terminal};
-use crate::config::Entry;
+use crate::config::{Entry, proposal};
 use crate::hook::{Hook, Layer, Name, text};
 use crate::plugin::Candidate;
 

@@ -4,7 +4,6 @@ pub mod add;
 pub mod fetch;
 pub mod inspect;
 pub mod list;
-pub mod proposal;
 pub mod push;
 pub mod remove;
 mod target;
@@ -22,14 +21,14 @@ use crate::plugin::bundled;
 use crate::store::files;
 
 /// Reads an argument as the config would read that value.
-fn checked<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
+pub fn checked<T: TryFrom<String, Error = String>>(text: &str) -> Result<T, String> {
     text.to_string().try_into()
 }
 
 /// Whether the hook `name`, with these keys, is the default guard of that name.
 fn is_default_guard(name: &str, keys: &toml::Table) -> bool {
     let is_builtin = |plugin: &toml::Value| plugin.as_str().and_then(|it| it.strip_prefix("builtin:")) == Some(name);
-    DEFAULT_GUARDS.contains(&name) && keys.get("plugin").is_none_or(is_builtin)
+    DEFAULT_GUARDS.contains(&name) && keys.get("plugin").is_none_or(is_builtin) && !keys.contains_key("command")
 }
 
 /// A source as it was typed.

@@ -127,7 +127,7 @@ impl<'a> Target<'a> {
     pub fn written(&self, source: &Source) -> Result<String> {
         let path = match source {
             Source::Builtin(_) => return Ok(source.to_string()),
-            Source::Remote(address) => return Ok(address.clone()),
+            Source::Remote(written) | Source::Command(written) => return Ok(written.clone()),
             Source::File(path) => path,
         };
         let below = |base: &Path, start: &str| Some(Path::new(start).join(path.strip_prefix(base).ok()?));

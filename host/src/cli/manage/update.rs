@@ -4,13 +4,13 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use toml::Table;
 
-use super::{Scope, Target, proposal};
+use super::{Scope, Target};
 use crate::cli::describe::{self, prose, shown};
 use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
 use crate::cli::prompt::Consent;
 use crate::cli::terminal::{self, BOLD};
-use crate::config::{Editor, Intake};
+use crate::config::{Editor, Intake, proposal};
 use crate::hook::{Hook, Layer, Name, Plugin, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::{Candidate, Plugins, Shelf};
@@ -78,7 +78,9 @@ impl Update {
         let (installation, mut draft) = (target.installation, target.draft()?);
         let (plugins, file) = (installation.plugins(), draft.config()?);
         let Some(before) = draft.keys(name).filter(|keys| keys.contains_key("plugin")) else {
-            terminal::say(format_args!("`{name}` is a default guard, which follows the binary"));
+            let is_command = file.entry(name).is_ok_and(|entry| entry.command.is_some());
+            let kind = if is_command { "a command, which has no pin" } else { "a default guard, which follows the binary" };
+            terminal::say(format_args!("`{name}` is {kind}"));
             return Ok(());
         };
         let entry = file.entry(name)?;

@@ -95,7 +95,7 @@ fn resolve(file: ConfigFile, root: &Path, plugins: &Plugins) -> Result<(Vec<Hook
     let intake = Intake::new(plugins, root)?;
     let mut resolved = Vec::new();
     for (name, entry) in &file.content.hooks {
-        if entry.get_ref().plugin.is_none() {
+        if entry.get_ref().plugin.is_none() && entry.get_ref().command.is_none() {
             terminal::warning(format_args!("[hooks.{name}] in a project does not change your own `{name}`"));
         }
         if entry.get_ref().mode != Mode::Off {

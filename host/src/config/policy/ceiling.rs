@@ -46,7 +46,7 @@ impl Places<'_> {
 
 /// The first of `wanted` that `most` does not cover, as a line of config.
 pub fn excess_grant(wanted: &Grants, most: &Grants, places: &Places) -> Option<String> {
-    let Grants { read, write, state, transcript, env, exec, http, socket, notify, powers } = wanted;
+    let Grants { read, write, state, transcript, env, exec, http, socket, notify, network, detach, env_file, unconfined, powers } = wanted;
     let listed = |key: &str, item: &str| format!("{key} = [{}]", quoted(item));
     let flag = |key: &str, is_excess: bool| is_excess.then(|| format!("{key} = true"));
     let is_within = |folders: &[String], path: &str| folders.iter().any(|folder| places.grants(folder, path));
@@ -69,6 +69,10 @@ pub fn excess_grant(wanted: &Grants, most: &Grants, places: &Places) -> Option<S
             .find(|(_, path)| !is_socket(path))
             .map(|(name, path)| format!("socket.{name} = {}", quoted(path))),
         flag("notify", *notify && !most.notify),
+        flag("network", *network && !most.network),
+        flag("detach", *detach && !most.detach),
+        flag("env-file", *env_file && !most.env_file),
+        flag("unconfined", *unconfined && !most.unconfined),
         powers.iter().find(|power| !most.powers.contains(power)).map(|power| listed("powers", &power.to_string())),
     ];
     excesses.into_iter().flatten().next()

@@ -29,6 +29,10 @@ pub struct Policy {
     pub revoked: Vec<Digest>,
     /// The most that may be granted. If this table is present, what it leaves out is refused.
     pub grant: Option<Grants>,
+    /// Allows hooks with a `command` in spite of `sources`, `signers` or `grant`.
+    pub native: bool,
+    /// `false` refuses every hook that is granted `unconfined`.
+    pub unconfined: Option<bool>,
     /// The highest limits. A default above one of them is lowered to it.
     pub limits: Limits,
     /// What a project's `hookcell.toml` does to guarded actions while it is untrusted or changed.
@@ -64,7 +68,7 @@ impl Policy {
     }
 
     /// Caps a hook's default limits, and makes one that breaks the policy fail wherever it would have run.
-    pub(super) fn bind(&self, hook: &mut Hook, root: &Path, plugins: &Plugins) {
+    pub fn bind(&self, hook: &mut Hook, root: &Path, plugins: &Plugins) {
         if hook.layer != Layer::Managed {
             hook.highest_limits = self.limits;
         }
@@ -77,7 +81,7 @@ impl Policy {
 
     /// The keys of which one must have signed a plugin from `source` in `layer`.
     pub(super) fn keys_for(&self, layer: Layer, source: &Source, folders: &Folders) -> Result<Vec<PublicKey>> {
-        let is_exempt = layer == Layer::Managed || source.is_builtin();
+        let is_exempt = layer == Layer::Managed || !source.can_be_pinned();
         if is_exempt { Ok(Vec::new()) } else { self.keys(folders).context(Self::UNSIGNED) }
     }
 
@@ -105,7 +109,7 @@ impl Policy {
             return Ok(());
         }
         let places = ceiling::Places { root, home: &plugins.folders.home };
-        if let Some(allowed) = self.sources.as_ref().filter(|_| !hook.source.is_builtin())
+        if let Some(allowed) = self.sources.as_ref().filter(|_| hook.source.can_be_pinned())
             && !allowed.iter().any(|allowed| allowed.covers(&hook.source, &places))
         {
             let listed: Vec<_> =
@@ -114,6 +118,13 @@ impl Policy {
         }
         if let Some(excess) = self.grant.as_ref().and_then(|most| ceiling::excess_grant(&hook.grants, most, &places)) {
             bail!("the grant `{excess}` is more than may be granted (`policy.grant`)");
+        }
+        if hook.grants.unconfined && self.unconfined == Some(false) {
+            bail!("no hook may be granted `unconfined` (`policy.unconfined`)");
+        }
+        // An adopted hook would run whatever hookcell said, and then with all of the user's rights.
+        if matches!(hook.source, Source::Command(_)) && !hook.is_adopted() && self.restricts() && !self.native {
+            bail!("it runs a native command, which has no source or signature and reads widely (`policy.native`)");
         }
         if let Some((name, set, highest)) = ceiling::excess_limit(&hook.limits, &self.limits) {
             bail!("its `limits.{name}` of {set} is above the highest, {highest} (`policy.limits`)");

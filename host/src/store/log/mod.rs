@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::reader::{Damage, Reader};
 use super::{Folders, Lock, files};
-use crate::hook::{Layer, Mode};
+use crate::hook::{Layer, Mode, Wanted};
 
 pub const FORMAT: u32 = 1;
 const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -30,6 +30,9 @@ pub struct Record {
     /// `hookcell` for a failure of the host.
     pub hook: String,
     pub reason: String,
+    /// What a refusal lacked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wanted: Option<Wanted>,
     /// Whether this stopped the action or withheld its output. In monitor mode, whether it would have.
     pub blocks: bool,
     pub mode: Mode,

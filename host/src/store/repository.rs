@@ -1,20 +1,33 @@
-//! Which project a folder belongs to.
+//! Which git repository a folder belongs to, read from its files.
 
 use std::path::{Path, PathBuf};
 
-use crate::store::files;
+use super::files;
 
 /// A `.git` file, and git's pointer back to it, hold one path.
 const MAX_POINTER_BYTES: u64 = 8 << 10;
 
-pub(super) fn nearest_with<'a>(name: &str, start: &'a Path) -> Option<&'a Path> {
+pub fn nearest_with<'a>(name: &str, start: &'a Path) -> Option<&'a Path> {
     start.ancestors().find(|folder| folder.join(name).exists())
 }
 
+/// What else belongs to the project at the real path `root`: its repository, and the worktree that `cwd` is in.
+pub fn folders_with(root: &Path, cwd: &Path) -> Vec<PathBuf> {
+    let repository = match Worktree::around(root) {
+        Some(worktree) => Some(worktree.repository),
+        None => nearest_with(".git", root).map(|top| top.join(".git")),
+    };
+    let other = (!cwd.starts_with(root)).then(|| Worktree::around(&files::real_path(cwd))).flatten();
+    let other = other.filter(|other| Some(&other.repository) == repository.as_ref());
+    repository.into_iter().chain(other.map(|other| other.top)).collect()
+}
+
 /// A linked worktree of a repository.
-pub(super) struct Worktree {
+pub struct Worktree {
     top: PathBuf,
     main: PathBuf,
+    /// The `.git` folder that all of its worktrees share.
+    repository: PathBuf,
 }
 
 impl Worktree {
@@ -27,7 +40,7 @@ impl Worktree {
         let repository = record.parent().filter(|all| all.ends_with("worktrees"))?.parent()?;
         // A bare repository has no main tree, so a path that is no one's project stands for it.
         let main = if repository.ends_with(".git") { repository.parent()?.into() } else { repository.join(".git") };
-        (follow(&record.join("gitdir"), "")? == pointer).then(|| Self { top: top.into(), main })
+        (follow(&record.join("gitdir"), "")? == pointer).then(|| Self { top: top.into(), main, repository: repository.into() })
     }
 
     /// The same folder in the main tree.

@@ -1,6 +1,6 @@
-//! A hook's entry in Claude Code's settings.
+//! A hook that version 0.2.0 or earlier took out of Claude Code's settings and built into a plugin.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -8,16 +8,41 @@ use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::agent::settings::SettingsFile;
+use crate::hook::{Digest, Name};
+use crate::store::Folders;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct MovedHook {
+    pub name: Name,
+    pub settings: PathBuf,
+    /// `None` for one of the user's own hooks.
+    pub project: Option<PathBuf>,
+    pub native: NativeEntry,
+}
+
+impl MovedHook {
+    /// Where the plugin that was built from its script is.
+    pub fn plugin_path(&self, folders: &Folders) -> PathBuf {
+        let of_project = |root: &PathBuf| Digest::of(root.as_os_str().as_encoded_bytes()).short().to_string();
+        let folder = self.project.as_ref().map_or("user".into(), of_project);
+        folders.adopted().join(folder).join(format!("{}.wasm", self.name))
+    }
+
+    /// Whether its entry is in its settings file.
+    pub fn is_native(&self) -> Result<bool> {
+        Ok(NativeEntry::all_in(&self.settings)?.contains(&self.native))
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct NativeHook {
+pub struct NativeEntry {
     pub event: String,
     pub matcher: Option<String>,
     /// As it was written.
     pub entry: Value,
 }
 
-impl NativeHook {
+impl NativeEntry {
     /// The hooks of a settings file that run outside the sandbox.
     pub fn all_in(path: &Path) -> Result<Vec<Self>> {
         let (settings, mut hooks) = (Agent::Claude.open(path)?, Vec::new());

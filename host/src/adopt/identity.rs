@@ -1,0 +1,166 @@
+//! Whose hook a command is, and the name under which the user's config knows it.
+//!
+//! A name says who wrote the hook, so that a repository cannot take the grants of the user's `guard.sh` by shipping one.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::agent::{Agent, Places, Scope};
+use crate::config::Project;
+use crate::confine::{Author, OwnData};
+use crate::hook::{Condition, Digest, Event, Matcher, Name, text};
+use crate::store::files::{self, real_path};
+
+const SCRIPT_EXTENSIONS: [&str; 13] =
+    ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "wasm"];
+/// Both of these, a kind and a project's digest fit in a name.
+const MAX_OWNER_BYTES: usize = 22;
+const MAX_STEM_BYTES: usize = 26;
+const DIGEST_CHARS: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// The user, or an administrator.
+    User,
+    /// An installed plugin, or a skill of the user's, by its folder.
+    Plugin(PathBuf),
+    /// The project at this root. Any hook that cannot be traced elsewhere counts as its.
+    Project(PathBuf),
+}
+
+impl Owner {
+    /// The owner of a hook that Claude Code has started with `command`. `start` is `CLAUDE_PROJECT_DIR`.
+    pub fn of_started(command: &str, event: Option<&Event>, agent_folder: &Path, start: &Path, root: &Path) -> Self {
+        let plugin = env::var_os("CLAUDE_PLUGIN_ROOT").map(|folder| real_path(folder.as_ref()));
+        if let Some(plugin) = plugin.filter(|plugin| is_installed(plugin, agent_folder, root))
+            && ![start, root, &Project::key_of(root)].into_iter().any(sets_plugin_variables)
+        {
+            return Self::Plugin(plugin);
+        }
+        let is_listed = |file: PathBuf| event.is_some_and(|event| runs_on(&read_json(&file), command, event));
+        let places = Places { home: agent_folder, root };
+        let managed = || Agent::Claude.files_of(Scope::Managed, places);
+        if is_listed(agent_folder.join("settings.json")) || managed().into_iter().any(is_listed) {
+            return Self::User;
+        }
+        Self::Project(root.into())
+    }
+
+    /// The name of its hook that runs `command`.
+    pub fn name_for(&self, command: &str) -> Name {
+        let stem = piece(&stem(command), MAX_STEM_BYTES);
+        let folder_name = |folder: &Path| piece(&folder.file_name().unwrap_or_default().to_string_lossy(), MAX_OWNER_BYTES);
+        Name::from_lossy(&match self {
+            Self::User => stem,
+            Self::Plugin(folder) => {
+                // The cache holds `MARKETPLACE/PLUGIN/VERSION`.
+                let is_cached = folder.ancestors().nth(3).is_some_and(|cache| cache.ends_with("plugins/cache"));
+                let named = folder.parent().filter(|_| is_cached).unwrap_or(folder);
+                format!("plugin.{}.{stem}", folder_name(named))
+            }
+            Self::Project(root) => {
+                let key = Project::key_of(root);
+                format!("project.{}-{}.{stem}", folder_name(&key), short_digest(key.as_os_str().as_encoded_bytes()))
+            }
+        })
+    }
+}
+
+/// The places of the adopted hook with this name.
+pub fn own_data(name: &Name, agent_folder: &Path) -> OwnData {
+    let author = if name.starts_with("project.") { Author::Stranger } else { Author::Trusted };
+    let mut own_data = OwnData::new(author, agent_folder.into());
+    let all_data = real_path(&agent_folder.join("plugins/data"));
+    let data = env::var_os("CLAUDE_PLUGIN_DATA").map(|folder| real_path(folder.as_ref()));
+    own_data.plugin_data = data.filter(|data| name.starts_with("plugin.") && data.parent() == Some(&all_data));
+    own_data
+}
+
+/// Null if the file cannot be read.
+pub(super) fn read_json(path: &Path) -> Value {
+    let text = files::read_text(path).ok().flatten().unwrap_or_default();
+    serde_json::from_str(text::without_bom(&text)).unwrap_or_default()
+}
+
+fn is_installed(plugin: &Path, agent_folder: &Path, root: &Path) -> bool {
+    let agent_folder = real_path(agent_folder);
+    if ["plugins", "skills"].iter().any(|kind| plugin.starts_with(agent_folder.join(kind))) {
+        return true;
+    }
+    // A plugin of a marketplace that is a folder runs from there. A project can name one among its own files.
+    let known = read_json(&agent_folder.join("plugins/known_marketplaces.json"));
+    let mut folders = known.as_object().into_iter().flatten().filter_map(|(_, it)| it["installLocation"].as_str());
+    !plugin.starts_with(real_path(root)) && folders.any(|folder| plugin.starts_with(real_path(folder.as_ref())))
+}
+
+/// Whether a project's settings give its hooks the variables that mark a plugin's. One that cannot be read may.
+fn sets_plugin_variables(root: &Path) -> bool {
+    ["settings.json", "settings.local.json"].iter().any(|file| {
+        let path = root.join(".claude").join(file);
+        let settings = read_json(&path);
+        let is_set = |name| settings["env"].get(name).is_some();
+        is_set("CLAUDE_PLUGIN_ROOT") || is_set("CLAUDE_PLUGIN_DATA") || settings.is_null() && path.metadata().is_ok_and(|it| it.len() > 0)
+    })
+}
+
+/// Whether these settings run `command` on this very event. A project could copy the line to run it on others.
+fn runs_on(settings: &Value, command: &str, event: &Event) -> bool {
+    let is_matched = |group: &&Value| {
+        let matcher = Matcher::try_from(group["matcher"].as_str().unwrap_or_default().to_string());
+        matcher.is_ok_and(|matcher| matcher.matches(event))
+    };
+    let is_this = |entry: &Value| {
+        let holds = |rule: &str| Condition::try_from(rule.to_string()).is_ok_and(|rule| rule.may_match(event));
+        entry["command"] == command && entry["if"].as_str().is_none_or(holds)
+    };
+    let groups = settings["hooks"][event.name()].as_array().into_iter().flatten();
+    groups.filter(is_matched).flat_map(|group| group["hooks"].as_array().into_iter().flatten()).any(is_this)
+}
+
+/// What a command is called: its script, which comes after any launcher, or else its program and a digest.
+fn stem(command: &str) -> String {
+    let words: Vec<_> = command.split(|c: char| c.is_whitespace() || "\"'`;|&()<>=,".contains(c)).collect();
+    let is_script = |word: &&&str| {
+        let has_extension = Path::new(word).extension().is_some_and(|it| SCRIPT_EXTENSIONS.iter().any(|known| it == *known));
+        has_extension && word.contains('/') && !word.contains('*')
+    };
+    let program = words.iter().find(|word| !word.is_empty()).copied().unwrap_or("hook");
+    let is_own_program = program.contains('/') && !["/bin/", "/usr/"].iter().any(|system| program.starts_with(system));
+    let file_stem = |word: &str| Path::new(word).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    match words.iter().rfind(is_script) {
+        Some(script) => file_stem(script),
+        None if is_own_program => file_stem(program),
+        None => format!("{}-{}", piece(&file_stem(program), MAX_STEM_BYTES - DIGEST_CHARS - 1), short_digest(command.as_bytes())),
+    }
+}
+
+/// `text` as one part of a name, which dots separate.
+fn piece(text: &str, max_bytes: usize) -> String {
+    Name::from_lossy(&text[..text.floor_char_boundary(max_bytes)]).replace('.', "-")
+}
+
+fn short_digest(bytes: &[u8]) -> String {
+    Digest::of(bytes).short()[..DIGEST_CHARS].into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_is_named_after_its_script() {
+        for (command, name) in [
+            (r#"python3 "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.py --strict >> log.txt"#, "guard"),
+            (r#"node "${CLAUDE_PLUGIN_ROOT}/run.cjs" "${CLAUDE_PLUGIN_ROOT}/scripts/pre.tool.mjs""#, "pre-tool"),
+            ("~/bin/check --all", "check"),
+            ("jq -r .prompt", "jq-"),
+            ("./project.x-123456.guard.sh", "project-x-123456-guard"),
+        ] {
+            assert!(Owner::User.name_for(command).starts_with(name), "{command}");
+        }
+        let cached = Owner::Plugin("/h/.claude/plugins/cache/market/demo/1.0".into());
+        assert_eq!(&*cached.name_for("sh ./a.sh"), "plugin.demo.a");
+    }
+}

@@ -1,0 +1,49 @@
+//! Tells a user who has adopted which hooks of a session are not confined after all.
+
+use std::env;
+use std::path::Path;
+
+use clap::ValueEnum;
+use indexmap::IndexSet;
+
+use crate::adopt::{Ledger, Standing, Survey, prefix};
+use crate::agent::{Agent, Places};
+use crate::cli::pipeline::{Installation, Whereabouts};
+use crate::config::ConfigFile;
+use crate::hook::{Event, Layer, text};
+
+pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -> Option<String> {
+    let folders = &installation.folders;
+    Ledger::read(folders).ok().filter(|ledger| !ledger.changes.is_empty())?;
+    let agent = Agent::from_str(event.agent(), false).ok()?;
+    // Claude Code takes a project's settings from the folder that it was started in.
+    let start = Whereabouts::of(Some(event)).ok().filter(|_| agent == Agent::Claude).map(|it| it.start);
+    let survey = Survey::of(agent, Places { home: &folders.home, root: start.as_deref().unwrap_or(root) });
+
+    let mut lines = Vec::new();
+    let in_force = env::var(prefix::VARIABLE).ok().filter(|_| agent == Agent::Claude);
+    let is_overridden = match &survey.prefix {
+        Some((other, file)) if !prefix::is_ours(other) => {
+            lines.push(format!("{} sets another shell prefix, so no hook is confined here.", file.display()));
+            true
+        }
+        Some(_) if in_force.is_some_and(|in_force| !prefix::is_ours(&in_force)) => {
+            lines.push("This session has another shell prefix, so no hook is confined in it.".into());
+            true
+        }
+        _ => false,
+    };
+    for (name, file) in &survey.loaders {
+        lines.push(format!("{} sets {name}, which can run code before a hook is confined.", file.display()));
+    }
+
+    let config = ConfigFile::read(Layer::User, &folders.config()).ok();
+    let is_freed = |name| config.as_ref().is_some_and(|config| config.adopted(name).grant.unconfined);
+    let bare = survey.unconfined().filter(|found| !is_overridden || found.standing != Standing::BehindPrefix);
+    let names: IndexSet<_> = bare.chain(survey.hooks.iter().filter(|it| is_freed(&it.name))).map(|it| &*it.name).collect();
+    if !names.is_empty() {
+        lines.push(format!("These hooks run with all of your rights: {}.", Vec::from_iter(names).join(", ")));
+    }
+    let is_first = || installation.memory().mark(&event.session_id(), "unconfined.told").unwrap_or(true);
+    (!lines.is_empty() && is_first()).then(|| text::labelled("hookcell", &(lines.join("\n") + " `hookcell doctor` says more.")))
+}

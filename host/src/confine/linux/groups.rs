@@ -1,0 +1,116 @@
+//! The process groups of a confined program. Each of its descendants is in one, as the supervisor sees every move.
+
+use std::fs;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::time::{Duration, Instant};
+
+use rustix::fs::{OFlags, fcntl_setfl};
+use rustix::io::Errno;
+use rustix::pipe::{PipeFlags, pipe_with};
+use rustix::process::{Pid, WaitOptions, getpgid, test_kill_process, test_kill_process_group, waitpgid};
+
+use super::caller::labelled_number;
+use crate::confine::running::Usage;
+
+/// Each takes two of this process's descriptors.
+const MAX_GROUPS: usize = 200;
+/// A killed process that has not ended by now is stuck in the kernel, and runs no more of its own code.
+const DYING_TIME: Duration = Duration::from_secs(1);
+const F_SETSIG: libc::c_int = 10;
+
+#[derive(Default)]
+pub struct Groups(Vec<Leash>);
+
+/// Kills a group when it is dropped, and also if this process is killed outright: closing one end of a pipe has the
+/// kernel signal the owner of the other.
+struct Leash {
+    group: Pid,
+    ends: [OwnedFd; 2],
+}
+
+impl Leash {
+    fn new(group: Pid) -> Result<Self, Errno> {
+        let ends: [OwnedFd; 2] = pipe_with(PipeFlags::CLOEXEC)?.into();
+        for end in &ends {
+            // SAFETY: these requests take numbers.
+            let is_set = unsafe {
+                libc::fcntl(end.as_raw_fd(), libc::F_SETOWN, -group.as_raw_pid()) == 0
+                    && libc::fcntl(end.as_raw_fd(), F_SETSIG, libc::SIGKILL) == 0
+            };
+            if !is_set {
+                return Err(Errno::SRCH);
+            }
+            fcntl_setfl(end, OFlags::ASYNC)?;
+        }
+        Ok(Self { group, ends })
+    }
+
+    fn untie(self) {
+        for end in &self.ends {
+            let _ = fcntl_setfl(end, OFlags::empty());
+        }
+    }
+}
+
+impl Groups {
+    /// `group` need not have a member yet.
+    pub fn tie(&mut self, group: Pid) -> Result<(), Errno> {
+        let is_over = |other: Pid| test_kill_process_group(other).or(test_kill_process(other)).is_err();
+        self.0.retain(|leash| !is_over(leash.group));
+        if self.0.len() >= MAX_GROUPS {
+            return Err(Errno::AGAIN);
+        }
+        let leash = Leash::new(group)?;
+        // The group that was entered last is killed last, so a process that is on its way there is not missed.
+        self.0.extract_if(.., |earlier| earlier.group == group).for_each(Leash::untie);
+        self.0.push(leash);
+        Ok(())
+    }
+
+    pub fn has(&self, group: Pid) -> bool {
+        self.0.iter().any(|leash| leash.group == group)
+    }
+
+    pub fn holds(&self, process: Pid) -> bool {
+        getpgid(Some(process)).is_ok_and(|group| self.has(group))
+    }
+
+    /// Waits for those of its ended processes that have become our children.
+    pub fn reap(&self) {
+        reap(self.0.iter().map(|leash| leash.group));
+    }
+
+    /// Kills all, and waits for as long as `any_is_left`.
+    pub fn end(&mut self, any_is_left: impl Fn() -> bool) {
+        let groups: Vec<_> = self.0.drain(..).map(|leash| leash.group).collect();
+        let deadline = Instant::now() + DYING_TIME;
+        while any_is_left() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_micros(200));
+            reap(groups.iter().copied());
+        }
+    }
+
+    /// Memory that is only reserved, or that maps a file, does not count.
+    pub fn usage(&self) -> Usage {
+        let mut usage = Usage::default();
+        for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
+            let process = super::resolve::process_in(&entry.path());
+            if !process.is_some_and(|process| self.holds(process)) {
+                continue;
+            }
+            let status = fs::read(entry.path().join("status")).unwrap_or_default();
+            let status = String::from_utf8_lossy(&status);
+            // One that has ended has no such lines.
+            let sizes = ["RssAnon:", "RssShmem:", "VmSwap:"].map(|label| labelled_number(&status, label, 10));
+            usage.processes += usize::from(sizes[0].is_some());
+            usage.memory += 1024 * sizes.iter().flatten().sum::<u64>();
+        }
+        usage
+    }
+}
+
+fn reap(groups: impl Iterator<Item = Pid>) {
+    for group in groups {
+        while let Ok(Some(_)) = waitpgid(group, WaitOptions::NOHANG) {}
+    }
+}

@@ -1,0 +1,105 @@
+//! The kernel's channel for supervised calls, as `seccomp_unotify(2)` describes it.
+
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
+use std::{io, thread};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::Pid;
+
+use super::Caller;
+
+/// Has the kernel switch straight between caller and supervisor on one processor. It dates from Linux 6.6.
+const SYNC_WAKE_UP: libc::c_ulong = 1;
+
+pub enum Reply {
+    Done,
+    Error(Errno),
+    /// The call returns this file as a new descriptor.
+    File { file: OwnedFd, close_on_exec: bool },
+    /// The call succeeds, and this file takes the place of the descriptor `number`.
+    Replace { number: i32, file: OwnedFd, close_on_exec: bool },
+    /// The kernel makes the call. Only for one that is safe whatever its arguments point to by then.
+    Proceed,
+    /// Working out the reply may block, so a thread does it.
+    Later(Box<dyn FnOnce() -> Reply + Send>),
+}
+
+#[derive(Clone)]
+pub struct Listener(Arc<OwnedFd>);
+
+impl Listener {
+    pub fn new(file: OwnedFd) -> Self {
+        // SAFETY: this request takes a number. An older kernel refuses it, and is only slower.
+        unsafe { libc::ioctl(file.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+        Self(file.into())
+    }
+
+    /// `None` if the caller was interrupted or killed meanwhile.
+    pub fn receive(&self) -> Option<Caller> {
+        let data = libc::seccomp_data { nr: 0, arch: 0, instruction_pointer: 0, args: [0; 6] };
+        let mut request = libc::seccomp_notif { id: 0, pid: 0, flags: 0, data };
+        self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut request).ok()?;
+        let thread = Pid::from_raw(request.pid as i32)?;
+        Some(Caller { id: request.id, thread, number: request.data.nr.into(), arguments: request.data.args })
+    }
+
+    pub fn answer(&self, id: u64, reply: Reply) {
+        let (error, flags) = match reply {
+            Reply::Done => (None, 0),
+            Reply::Error(error) => (Some(error), 0),
+            Reply::Proceed => (None, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Reply::File { file, close_on_exec } => match self.hand_over(id, &file, None, close_on_exec) {
+                Ok(()) => return,
+                Err(error) => (Some(error), 0),
+            },
+            Reply::Replace { number, file, close_on_exec } => {
+                (self.hand_over(id, &file, Some(number), close_on_exec).err(), 0)
+            }
+            Reply::Later(work) => {
+                let listener = self.clone();
+                match thread::Builder::new().spawn(move || listener.answer(id, work())) {
+                    Ok(_) => return,
+                    Err(_) => (Some(Errno::AGAIN), 0),
+                }
+            }
+        };
+        let error = error.map_or(0, |error| -error.raw_os_error());
+        // This fails only if the caller has been killed.
+        let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut libc::seccomp_notif_resp { id, val: 0, error, flags });
+    }
+
+    /// Whether any process is still under the filter.
+    pub fn has_callers(&self) -> bool {
+        let mut polled = [PollFd::new(&self.0, PollFlags::IN)];
+        poll(&mut polled, Some(&Timespec::default())).is_err() || !polled[0].revents().contains(PollFlags::HUP)
+    }
+
+    /// Without a `number` to take, the file is the call's result.
+    fn hand_over(&self, id: u64, file: &OwnedFd, number: Option<i32>, close_on_exec: bool) -> Result<(), Errno> {
+        let flags = if number.is_some() { libc::SECCOMP_ADDFD_FLAG_SETFD } else { libc::SECCOMP_ADDFD_FLAG_SEND };
+        let mut request = libc::seccomp_notif_addfd {
+            id,
+            flags: flags as u32,
+            srcfd: file.as_raw_fd() as u32,
+            newfd: number.unwrap_or_default() as u32,
+            newfd_flags: if close_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
+        };
+        self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request)
+    }
+
+    fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> Result<(), Errno> {
+        // SAFETY: each caller passes the type that its request reads and writes.
+        match unsafe { libc::ioctl(self.0.as_raw_fd(), request, std::ptr::from_mut(argument)) } {
+            0.. => Ok(()),
+            _ => Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)),
+        }
+    }
+}
+
+impl AsFd for Listener {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}

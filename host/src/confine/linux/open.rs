@@ -1,0 +1,171 @@
+//! Opens files in a caller's place.
+
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use rustix::fs::{Access, AtFlags, CWD, FileType, MemfdFlags, Mode, OFlags, accessat, memfd_create, openat};
+use rustix::io::Errno;
+
+use super::resolve::{Found, Last, Target, look_outside, process_in};
+use super::{Caller, Fault, Outcome, Reply, Supervisor};
+use crate::confine::protection::is_kernel_view;
+use crate::confine::{Lack, variables};
+
+/// The devices that hold nothing and reach nothing.
+const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+/// What `ps` needs of each process. A grant of `/proc` opens these.
+const PROCESS_LISTING: [&str; 5] = ["stat", "statm", "status", "cmdline", "comm"];
+/// How often to look again when another program makes the same file at the same moment.
+const ATTEMPTS: usize = 3;
+
+impl Supervisor<'_> {
+    pub(super) fn open_call(&mut self, caller: &Caller) -> Option<Outcome> {
+        Some(match caller.number {
+            libc::SYS_openat => self.open(caller, caller.int(0), 1, caller.int(2), caller.int(3)),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_open => self.open(caller, libc::AT_FDCWD, 0, caller.int(1), caller.int(2)),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_creat => {
+                self.open(caller, libc::AT_FDCWD, 0, libc::O_CREAT | libc::O_WRONLY | libc::O_TRUNC, caller.int(1))
+            }
+            _ => return None,
+        })
+    }
+
+    fn open(&mut self, caller: &Caller, folder: i32, path_argument: usize, flags: i32, mode: i32) -> Outcome {
+        let (path, flags) = (caller.path(path_argument)?, OFlags::from_bits_retain(flags as u32));
+        // A file without a name cannot be judged. Programs then make one with a name, as many filesystems lack this.
+        if flags.contains(OFlags::TMPFILE) {
+            return Err(Errno::OPNOTSUPP.into());
+        }
+        let is_exclusive = flags.contains(OFlags::CREATE | OFlags::EXCL);
+        let last = if is_exclusive || flags.contains(OFlags::NOFOLLOW) { Last::Itself } else { Last::Followed };
+        for _ in 0..ATTEMPTS {
+            let target = self.resolve(caller, folder, &path, last)?;
+            let opened = match &target.found {
+                Ok(_) if is_exclusive => return Err(Errno::EXIST.into()),
+                Ok(found) => return self.open_existing(&target, found, flags),
+                Err(Errno::NOENT) if flags.contains(OFlags::CREATE) => self.create(caller, &target, flags, mode),
+                Err(error) => return Err((*error).into()),
+            };
+            if is_exclusive || !matches!(opened, Err(Fault::Error(Errno::EXIST))) {
+                return opened.map(|file| reply_with(file, flags));
+            }
+        }
+        Err(Errno::EXIST.into())
+    }
+
+    fn open_existing(&mut self, target: &Target, found: &Found, flags: OFlags) -> Outcome {
+        let writes = flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::TRUNC);
+        match found.kind() {
+            FileType::Symlink => return Err(Errno::LOOP.into()),
+            FileType::Directory if writes || flags.contains(OFlags::CREATE) => return Err(Errno::ISDIR.into()),
+            FileType::Directory => {}
+            _ if flags.contains(OFlags::DIRECTORY) => return Err(Errno::NOTDIR.into()),
+            FileType::Socket => return Err(Errno::NXIO.into()),
+            _ => {}
+        }
+        if target.path == Path::new("/dev/tty") && is_terminal_probe(flags) {
+            return Err(Errno::NXIO.into());
+        }
+        if let Err(lack) = self.check_open(target, found, writes) {
+            // What the file's own mode forbids would have failed natively too.
+            let wanted = if writes { Access::WRITE_OK } else { Access::READ_OK };
+            accessat(CWD, found.own_path(), wanted, AtFlags::EACCESS)?;
+            return Err(lack.into());
+        }
+        if found.kind() == FileType::RegularFile {
+            if writes && self.only_rehearses("write", target) {
+                return Ok(reply_with(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?, flags));
+            }
+            if variables::may_be_script(&target.path, found.stat.st_mode) {
+                self.record.scripts.insert(target.path.clone());
+            }
+        }
+        if found.kind() == FileType::Fifo && !flags.contains(OFlags::NONBLOCK) && !target.is_anonymous() {
+            // This waits for the other end, which the supervisor may have yet to open.
+            let handle = rustix::io::fcntl_dupfd_cloexec(&found.handle, 0)?;
+            let open = move || reopen(&handle, flags).map_or_else(Reply::Error, |file| reply_with(file, flags));
+            return Ok(Reply::Later(Box::new(open)));
+        }
+        Ok(reply_with(reopen(&found.handle, flags)?, flags))
+    }
+
+    fn check_open(&self, target: &Target, found: &Found, writes: bool) -> Result<(), Lack> {
+        let (path, policy) = (target.path.as_path(), self.policy);
+        if target.is_anonymous() || HARMLESS_DEVICES.iter().any(|device| path == Path::new(device)) {
+            return Ok(());
+        }
+        match found.kind() {
+            FileType::CharacterDevice | FileType::BlockDevice => policy.check_named(path, writes),
+            _ if is_kernel_view(path) && !writes => self.check_kernel_view(path, found),
+            _ if is_other_proc(found) => Err(look_outside()),
+            FileType::Directory => policy.check_listing(path),
+            _ if writes => self.check_content_change(target, found),
+            _ => policy.check_read(target.names()).and_then(|()| self.check_links(target, found)),
+        }
+    }
+
+    /// A program may read of itself, and what the kernel tells everyone of the machine.
+    fn check_kernel_view(&self, path: &Path, found: &Found) -> Result<(), Lack> {
+        let proc = Path::new("/proc");
+        match process_in(path) {
+            Some(process) if self.groups.holds(process) => Ok(()),
+            Some(_) if found.kind() == FileType::Directory && path.iter().count() == 3 => {
+                self.policy.check_named(proc, false)
+            }
+            Some(_) if PROCESS_LISTING.iter().any(|name| path.ends_with(name)) => self.policy.check_named(proc, false),
+            Some(_) => Err(look_outside()),
+            None if found.stat.st_mode & 0o004 != 0 && !path.ends_with("keys") => Ok(()),
+            None => self.policy.check_named(path, false),
+        }
+    }
+
+    /// For a change to a file itself, which shows under each of its names.
+    pub(super) fn check_content_change(&self, target: &Target, found: &Found) -> Result<(), Lack> {
+        self.policy.check_write(target.names())?;
+        self.check_links(target, found).map_err(|_| Lack::Protected(target.path.clone()))
+    }
+
+    pub(super) fn check_links(&self, target: &Target, found: &Found) -> Result<(), Lack> {
+        let has_other_names = found.kind() == FileType::RegularFile && found.stat.st_nlink > 1;
+        if has_other_names && !self.linked.contains(&found.id()) { self.policy.check_hard_link(&target.path) } else { Ok(()) }
+    }
+
+    fn create(&mut self, caller: &Caller, target: &Target, flags: OFlags, mode: i32) -> Outcome<OwnedFd> {
+        if target.names_folder {
+            return Err(Errno::ISDIR.into());
+        }
+        let Some((folder, name)) = self.enter("write", target, self.policy.check_write(target.names()))? else {
+            return Ok(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?);
+        };
+        let flags = flags | OFlags::EXCL | OFlags::CLOEXEC;
+        Ok(caller.with_umask(|| openat(folder, name, flags, plain_mode(mode)))?)
+    }
+}
+
+/// Without the bits by which a program would run as its owner.
+pub fn plain_mode(mode: i32) -> Mode {
+    Mode::from_raw_mode(mode as u32 & 0o1777)
+}
+
+/// Whether opening the terminal says nothing of what the hook wants: bash tries so at each start, and under most agents
+/// there is no terminal to open.
+fn is_terminal_probe(flags: OFlags) -> bool {
+    flags.contains(OFlags::RDWR | OFlags::NONBLOCK)
+        || rustix::fs::open("/dev/tty", OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).is_err()
+}
+
+/// Whether the file is in a `proc` filesystem that is mounted somewhere else, as a container may have its host's.
+fn is_other_proc(found: &Found) -> bool {
+    found.stat.st_size == 0 && rustix::fs::fstatfs(&found.handle).is_ok_and(|it| it.f_type == rustix::fs::PROC_SUPER_MAGIC)
+}
+
+pub fn reopen(handle: &OwnedFd, flags: OFlags) -> Result<OwnedFd, Errno> {
+    let flags = flags - OFlags::CREATE - OFlags::EXCL - OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NOCTTY;
+    rustix::fs::open(super::resolve::own_path(handle), flags, Mode::empty())
+}
+
+fn reply_with(file: OwnedFd, flags: OFlags) -> Reply {
+    Reply::File { file, close_on_exec: flags.contains(OFlags::CLOEXEC) }
+}
