@@ -7,7 +7,7 @@ use hookcell::hook::Digest;
 use serde_json::json;
 
 use crate::harness::events::bash;
-use crate::harness::{Reply, World, guests, manifests};
+use crate::harness::{Reply, World, manifests};
 
 /// The probe, which swallows every error, as if it were built from `guard.py` and `lib.py`.
 fn world() -> World {
@@ -89,26 +89,4 @@ fn a_bash_plugin_still_runs_and_an_edit_names_what_replaces_it() {
     let reply = run(&world, &[], "");
     reply.assert_notice(&world.expand(r#"put `command = "bash $PROJECT/guard.sh"` in place of its `plugin`"#));
     assert!(!reply.message().contains("hookcell build"));
-}
-
-#[test]
-fn a_program_never_answers_for_another_folder_unnoticed() {
-    let world = World::new();
-    let manifest = "name = 'caller'\nversion = '0'\nscript = { language = 'bash', path = '/gone.sh', files = {} }";
-    world.write("caller.wasm", manifests::embed(fs::read(guests::folder().join("caller.wasm")).unwrap(), manifest));
-    world.program("bin/git", "echo main");
-    world.write("src/main.rs", "");
-    world.write("worktree/.git", "gitdir: ../.git/worktrees/worktree");
-    world.configure(
-        "[hooks.caller]\nplugin = '$PROJECT/caller.wasm'\nconfig.calls = [['command', './bin/git', 'branch']]\n\
-         grant.exec.git = ['./bin/git', 'branch']",
-    );
-    let run_in = |folder: &str| {
-        let mut event = bash("ls");
-        event["cwd"] = json!(world.path(folder));
-        world.run_in(&[("CLAUDE_PROJECT_DIR", world.project.to_str().unwrap())], &event)
-    };
-    assert!(!run_in("").assert_notice("0 main").message().contains("wrong folder"));
-    run_in("src").assert_notice("0 main").assert_notice("wrong folder");
-    run_in("worktree").assert_blocked("another repository");
 }

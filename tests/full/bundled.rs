@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::claude_code::{bash, result_of, session, world_with_unsaved_work};
 use crate::harness::capabilities::eventually;
-use crate::harness::{World, assert_contains, events, tools};
+use crate::harness::{World, assert_contains, tools};
 use crate::linters::ruff;
 
 #[test]
@@ -60,14 +60,4 @@ fn the_user_gets_the_turns_timing_and_a_background_hook_outlives_the_client() {
     assert_contains(&report["hook_events"].to_string(), "Bash ×2");
     let log = "~/.local/share/hookcell/state/user.audit-log/audit.jsonl";
     eventually(|| world.read(log).contains("SessionEnd").then_some(()));
-}
-
-#[test]
-fn session_context_runs_no_program_that_the_repository_names() {
-    let world = world_with_unsaved_work();
-    let monitor = world.program("monitor", "touch ran");
-    tools::succeed(world.command("git").args(["config", "core.fsmonitor"]).arg(monitor));
-    let reply = world.add_builtin("session-context", "").run(&events::named("SessionStart"));
-    assert_contains(&reply.stdout, " M work.txt");
-    assert!(!world.path("ran").exists());
 }

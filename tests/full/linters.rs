@@ -46,6 +46,19 @@ fn ruff_reports_and_changes_nothing_whatever_the_project_says() {
 }
 
 #[test]
+fn from_a_subfolder_a_linter_still_follows_the_projects_ignore_file() {
+    let (world, programs) = (World::new(), tools::npm("prettier@3.10.3").join(".bin"));
+    world.add_builtin("lint", "").write(".prettierignore", "src/generated.ts\n");
+    let path = path_with(&[&programs]);
+    let variables = [("PATH", path.as_str()), ("CLAUDE_PROJECT_DIR", world.project.to_str().unwrap())];
+    for (file, is_checked) in [("src/app.ts", true), ("src/generated.ts", false)] {
+        let input = json!({ "tool_input": { "file_path": world.write(file, "let a = (") }, "cwd": world.path("src") });
+        let reply = world.run_in(&variables, &events::with(events::named("PostToolUse.Write"), input));
+        assert_eq!(reply.assert_success().stdout.contains("SyntaxError"), is_checked, "{reply:?}");
+    }
+}
+
+#[test]
 fn flake8_loads_no_plugin_from_the_project() {
     let (world, programs) = (World::new(), tools::pip("flake8==7.5.0"));
     world.add_builtin("lint", "config.linters.py = ['flake8']");

@@ -70,7 +70,7 @@ pub struct Script<'a> {
     path: PathBuf,
     pub wasm: PathBuf,
     /// More variables for the native script and for hookcell.
-    pub env: Vec<(&'static str, &'static str)>,
+    pub env: Vec<(&'static str, String)>,
 }
 
 impl Script<'_> {
@@ -90,6 +90,9 @@ impl Script<'_> {
     pub fn native(&self, arguments: &[&str], event: &Value) -> Reply {
         let mut command = self.world.command(&self.interpreter);
         command.arg(&self.path).args(arguments).envs(self.env.clone());
+        // An agent starts its hooks where it is itself.
+        let event_as_sent: Value = serde_json::from_slice(&self.world.payload(event)).unwrap();
+        command.current_dir(event_as_sent["cwd"].as_str().unwrap());
         command.env("CLAUDE_PROJECT_DIR", &self.world.project).env("LANG", "C.UTF-8");
         feed(command.env("PYTHONDONTWRITEBYTECODE", "1"), &self.world.payload(event))
     }
@@ -125,6 +128,17 @@ impl Script<'_> {
         }
         assert!(files_in(&self.world.project) == native_files, "{arguments:?}: the files differ");
         native
+    }
+
+    /// The native run succeeds and prints something. The sandbox's fails, and names what it lacked.
+    #[track_caller]
+    pub fn assert_loud(&self, lines: &str, arguments: &[&str], event: &Value, lack: &str) -> Value {
+        let native = self.native(arguments, event);
+        assert!(native.code == 0 && !native.stdout.is_empty(), "{arguments:?}: {native:?}");
+        let hook = self.sandboxed(lines, arguments, event);
+        let failure = hook["failure"].as_str().unwrap_or_default();
+        assert!(failure.contains("no objection") && failure.contains(lack), "{arguments:?}: no {lack:?} in {hook:#}");
+        hook
     }
 }
 

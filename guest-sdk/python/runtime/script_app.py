@@ -7,13 +7,14 @@ import sys
 import types
 
 import hookcell_runtime
-from hookcell_runtime import bundle, host, warm
+from hookcell_runtime import bundle, differences, host, warm
 
 with hookcell_runtime.building() as plan:
     CODE = bundle.code_of(plan.main)
     warm.check_imports(plan.main)
     warm.compile_patterns(plan.own_files)
     host.pose_as(plan.platform)
+    differences.install(plan.native_names)
     MAIN = sys.modules["__main__"] = types.ModuleType("__main__")
     vars(MAIN).update(__file__=plan.main, __builtins__=builtins, __cached__=None)
 

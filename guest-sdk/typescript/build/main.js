@@ -32,6 +32,16 @@ async function lower({ path: file }) {
   return { contents: code };
 }
 
+/**
+ * The streams package imports a `process` made for browsers, whose `nextTick` is a timer. Each write would then keep
+ * the event loop alive.
+ * @param {esbuild.PluginBuild} build
+ */
+function useOwnProcess(build) {
+  build.onResolve({ filter: /^process\/$/ }, () => ({ path: "process", namespace: "own" }));
+  build.onLoad({ filter: /./, namespace: "own" }, () => ({ contents: "module.exports = globalThis.process;" }));
+}
+
 /** @param {import("../runtime/program.ts").Program} program */
 async function bundleRuntime(program) {
   const { outputFiles } = await esbuild.build({
@@ -47,7 +57,10 @@ async function bundleRuntime(program) {
       PROGRAM: JSON.stringify(JSON.stringify(program)),
       NODE_SHAPE: JSON.stringify(JSON.stringify(describeNode())),
     },
-    plugins: [{ name: "lower", setup: (build) => build.onLoad({ filter: /\.[cm]?[jt]s$/ }, lower) }],
+    plugins: [
+      { name: "process", setup: useOwnProcess },
+      { name: "lower", setup: (build) => build.onLoad({ filter: /\.[cm]?[jt]s$/ }, lower) },
+    ],
     logLevel: "error",
   });
   return outputFiles[0].text;

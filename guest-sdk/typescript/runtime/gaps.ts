@@ -10,6 +10,14 @@ export function unsupported(feature: string): never {
   throw new Error(`${feature} is not supported in hookcell's sandbox`);
 }
 
+/** What QuickJS throws at limits that are far lower than Node's. */
+const ENGINE_LIMIT = /^(too many (function )?arguments|Maximum call stack size|stack overflow|string too long)/;
+
+/** Reports an error that Node would not have thrown. The engine shows each new error to `Error.prepareStackTrace`. */
+export function reportEngineLimit(error: Error): void {
+  if (ENGINE_LIMIT.test(error.message)) program.unsupported(`more than QuickJS can take (${error.message})`);
+}
+
 /** Reports any of these options that is set. */
 export function rejectOptions(api: string, options: object, names: string[]): void {
   const given = names.find((name) => Reflect.get(options, name));

@@ -3,7 +3,7 @@
 import * as environment from "wasi:cli/environment@0.2.12";
 
 import { modules } from "./environment.ts";
-import { define, isGap, standIn, unsupported } from "./gaps.ts";
+import { define, isGap, reportEngineLimit, standIn, unsupported } from "./gaps.ts";
 import { bun } from "./node/bun.ts";
 import { startProcess } from "./node/process.ts";
 import { type Known, load } from "./node/require.ts";
@@ -63,6 +63,7 @@ function compile(text: string): (...args: unknown[]) => Promise<void> | undefine
 // Room for the runtime's frames, which are left out.
 Error.stackTraceLimit = 30;
 Error.prepareStackTrace = (error, frames) => {
+  reportEngineLimit(error);
   const lines = frames.map((frame) => {
     const origin = frame.getFileName() === "<input>" && origins[(frame.getLineNumber() ?? 0) - 1];
     return origin ? `\n    at ${frame.getFunctionName() || "<anonymous>"} (${origin})` : "";

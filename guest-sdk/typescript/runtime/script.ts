@@ -4,7 +4,7 @@ import { isModule, start } from "./program.ts";
 
 import * as program from "hookcell:plugin/program@1.0.0";
 
-import { hasWork, queueMicrotask, runLoop } from "./loop.ts";
+import { hasWork, queueMicrotask, runLoop, whenSettled } from "./loop.ts";
 import { finish, process, uncaught } from "./node/process.ts";
 
 const UNSETTLED_TOP_LEVEL_AWAIT = 13;
@@ -20,7 +20,8 @@ function main(): void {
 
 function offerToGoOn(): void {
   process.emit("beforeExit", process.exitCode ?? 0);
-  isRevived = hasWork();
+  // A listener may start its work from a promise.
+  whenSettled(() => (isRevived = hasWork()));
 }
 
 export const run = {

@@ -63,6 +63,19 @@ export class Output {
   }
 }
 
+/** How a program starts. */
+export interface RunOptions {
+  /** In place of the event's `cwd`. It lies in the project, or in a `read` or `write` grant. */
+  folder?: string;
+  /** Most must be in the `env` grant, and one that could change what the program loads is refused. */
+  variables?: Record<string, string>;
+}
+
+function launch(command: hostExec.Command, stdin: Data, { folder, variables = {} }: RunOptions): Output {
+  const options = { stdin: bytesOf(stdin), folder: folder?.toWellFormed() ?? null, variables: pairsOf(variables) };
+  return new Output(host(() => hostExec.launch(command, options)));
+}
+
 export const exec = {
   /** The names of the granted templates. */
   granted: (): string[] => hostExec.granted(),
@@ -70,15 +83,15 @@ export const exec = {
   /** Whether a granted template names this program, and it is installed. */
   installed: (program: string): boolean => hostExec.installed(program),
 
-  /** Runs the template `name`, with a value for each of its placeholders. */
-  run: (name: string, values: Record<string, string> = {}, stdin: Data = ""): Output =>
-    new Output(host(() => hostExec.run(name, pairsOf(values), bytesOf(stdin)))),
+  /** Runs the template `name`, with a value for each `{placeholder}` and an array of them for a `{list...}`. */
+  run(name: string, given: Record<string, string | string[]> = {}, stdin: Data = "", options: RunOptions = {}): Output {
+    const values = Object.entries(given).flatMap(([key, list]) => [list].flat().flatMap((it) => pairsOf({ [key]: it })));
+    return launch({ tag: "template", val: { name, values } }, stdin, options);
+  },
 
   /** Runs a program and its arguments, if some granted template gives exactly these words. */
-  runCommand(words: string[], stdin: Data = ""): Output {
-    const wellFormed = words.map((word) => word.toWellFormed());
-    return new Output(host(() => hostExec.runCommand(wellFormed, bytesOf(stdin))));
-  },
+  runCommand: (words: string[], stdin: Data = "", options: RunOptions = {}): Output =>
+    launch({ tag: "words", val: words.map((word) => word.toWellFormed()) }, stdin, options),
 };
 
 export class Response {

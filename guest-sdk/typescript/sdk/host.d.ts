@@ -29,6 +29,10 @@ declare module "hookcell:plugin/program@1.0.0" {
   export function unsupported(feature: string): void;
 }
 
+declare module "hookcell:plugin/posix@1.0.0" {
+  export function missedVariable(name: string): void;
+}
+
 declare module "hookcell:plugin/codec@1.0.0" {
   export function decode(bytes: Uint8Array): string;
   export function encode(text: string): Uint8Array;
@@ -50,6 +54,16 @@ declare module "hookcell:plugin/exec@1.0.0" {
     stdout: Uint8Array;
     stderr: Uint8Array;
   }
+  export type Command =
+    | { tag: "template"; val: { name: string; values: [string, string][] } }
+    | { tag: "words"; val: string[] }
+    | { tag: "line"; val: string };
+  export interface Options {
+    stdin: Uint8Array;
+    folder: string | null;
+    variables: [string, string | null][];
+  }
+  export function launch(command: Command, options: Options): Output;
   export function granted(): string[];
   export function installed(program: string): boolean;
   export function run(name: string, values: [string, string][], stdin: Uint8Array): Output;

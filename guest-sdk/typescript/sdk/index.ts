@@ -17,6 +17,7 @@ import { Event } from "./event.ts";
 import { deliver, Verdict } from "./verdict.ts";
 
 export { CapabilityError, env, exec, http, notify, Output, Response, socket, transcript } from "./capabilities.ts";
+export type { RunOptions } from "./capabilities.ts";
 export { State } from "./state.ts";
 export type { Json, Tool } from "./tool.ts";
 export { Event, Verdict };

@@ -47,6 +47,16 @@ impl env::Host for Access {
         if self.call.hook.grants.env.contains(&name) {
             return Ok(self.call.scene.variable(&name));
         }
-        Err(self.lacks_grant(Refused::Env, &format!("${name}"), &format!("env = [{}]", text::quoted(&name))))
+        Err(self.lacks_variable(&name))
     }
+}
+
+impl Access {
+    pub(super) fn lacks_variable(&mut self, name: &str) -> Error {
+        self.lacks_grant(Refused::Env, &format!("${name}"), &grant_line(name))
+    }
+}
+
+pub fn grant_line(name: &str) -> String {
+    format!("env = [{}]", text::quoted(name))
 }

@@ -61,6 +61,7 @@ fn add<T: AsMut<Access> + Send + 'static>(linker: &mut component::Linker<T>, int
             "hookcell:plugin/exec" => plugin::exec,
             "hookcell:plugin/http" => plugin::http,
             "hookcell:plugin/notify" => plugin::notify,
+            "hookcell:plugin/posix" => plugin::posix,
             "hookcell:plugin/program" => plugin::program,
             "hookcell:plugin/socket" => plugin::socket,
             "hookcell:plugin/transcript" => plugin::transcript,

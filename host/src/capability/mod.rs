@@ -9,6 +9,7 @@ mod files;
 mod http;
 mod link;
 mod notify;
+mod posix;
 mod process;
 mod socket;
 pub mod stand_in;
@@ -41,6 +42,7 @@ pub mod bindings {
             "hookcell:plugin/program": trappable,
             "hookcell:plugin/exec.run": async,
             "hookcell:plugin/exec.run-command": async,
+            "hookcell:plugin/exec.launch": async,
             "hookcell:plugin/http": async,
             "hookcell:plugin/socket": async,
             "hookcell:plugin/notify": async,
@@ -97,6 +99,7 @@ pub struct Access {
     named_paths: Option<context::NamedPaths>,
     effects: effects::Effects,
     notifications: u32,
+    file_locks: posix::FileLocks,
     trace: Trace,
 }
 
@@ -115,6 +118,7 @@ impl Access {
             named_paths: None,
             effects: effects::Effects::default(),
             notifications: 0,
+            file_locks: posix::FileLocks::default(),
             trace: Trace::default(),
         }
     }
@@ -122,6 +126,7 @@ impl Access {
     /// Ends the call, and with it any lock on the hook's files.
     pub fn finish(&mut self) -> (Answer, Printed, Trace) {
         self.table = ResourceTable::new();
+        self.file_locks.clear();
         if let Some(refusal) = self.view.take().and_then(|view| view.quota_refusal()) {
             self.trace.refuse(refusal);
         }

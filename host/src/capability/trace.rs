@@ -18,9 +18,6 @@ pub struct Trace {
     pub refusals: Vec<Refusal>,
     /// What it would have done outside, had the call been live.
     pub rehearsed: Vec<String>,
-    /// How a script's run may have differed from a native one, short of a refusal.
-    #[serde(skip)]
-    pub caveat: Option<String>,
     #[serde(skip)]
     purposes: HashSet<(String, Purpose)>,
 }

@@ -15,6 +15,5 @@ pub fn review(hook: &Hook, scene: &Scene, trace: &Trace, mut answer: Answer) -> 
         return Err(format!("it had no objection, but {lack}"));
     }
     answer.messages.extend(trace.refusals.iter().rev().take(SHOWN_REFUSALS).map(ToString::to_string));
-    answer.messages.extend(trace.caveat.clone());
     Ok(answer)
 }

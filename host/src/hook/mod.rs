@@ -33,7 +33,7 @@ pub use limits::{Budget, Limits, Size, Time};
 pub use manifest::{Manifest, Script, ScriptLanguage};
 pub use matcher::Matcher;
 pub use source::{Digest, Name, Plugin, Source};
-pub use template::{Template, Word};
+pub use template::{Filled, Template, Word};
 
 /// Added to a script's default: Python burns most of the usual fuel just to read a few hundred lines of YAML.
 const SCRIPT_FUEL: u64 = 3_000_000_000;

@@ -51,6 +51,32 @@ fn what_cannot_be_read_or_resolved_gets_ask_unless_something_else_is_denied() ->
 }
 
 #[test]
+fn the_agent_cannot_allow_things_for_itself() -> Result<()> {
+    for command in [
+        "hookcell allow",
+        "hookcell allow --once --yes",
+        "yes | ~/.cargo/bin/hookcell allow",
+        "sudo -u me env A=1 ./target/release/hookcell 'allow' -y",
+        "bash -c 'cd x && hookcell allow --yes'",
+        "script -qc 'hookcell allow' /dev/null",
+        "H=hookcell; $H allow --yes",
+        "$(which hookcell) allow --yes",
+        "\"$(command -v hookcell)\" allow --yes",
+        "echo --yes | xargs hookcell allow",
+        "hookcell confine --grant unconfined=true -- hookcell allow --yes",
+        "python3 -c 'import os; os.system(\"hookcell allow --yes\")'",
+    ] {
+        let verdict = check(&Event::bash(command))?;
+        assert!(verdict.is_deny() && verdict.reason().is_some_and(|it| it.contains("self-allow")), "{command}");
+    }
+    assert!(check(&Event::bash("hookcell $(cat next) --yes"))?.is_ask());
+    for command in ["hookcell allow --help", "echo hookcell allow", "hookcell explain --bash 'hookcell allow'"] {
+        assert!(check(&Event::bash(command))?.is_pass(), "{command}");
+    }
+    Ok(())
+}
+
+#[test]
 fn config_sets_each_rule_apart_from_the_others() -> Result<()> {
     assert!(configured("git reset --hard", json!({ "rules": { "git-discard": "ask" } }))?.is_ask());
     assert!(configured("git reset --hard", json!({ "rules": { "git-discard": "off" } }))?.is_pass());

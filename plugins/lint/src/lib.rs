@@ -59,7 +59,7 @@ fn lint(event: &Event) -> Result<Verdict> {
 
     let mut verdict = Verdict::pass();
     for names in [formatter, linters].iter().filter(|names| !names.is_empty()) {
-        match run_first(names, &path) {
+        match run_first(names, &path, &event.project_root()) {
             Ok((_, output)) if output.is_success() => {}
             Ok((name, output)) => {
                 let printed = [output.stdout, output.stderr].concat();
@@ -78,10 +78,17 @@ fn lint(event: &Event) -> Result<Verdict> {
     Ok(verdict)
 }
 
-fn run_first<'a>(names: &'a [String], path: &str) -> std::result::Result<(&'a str, exec::Output), CapabilityError> {
+fn run_first<'a>(
+    names: &'a [String],
+    path: &str,
+    root: &str,
+) -> std::result::Result<(&'a str, exec::Output), CapabilityError> {
     let mut causes = Vec::new();
     for name in names {
-        match exec::run(name, &[("path", path)]) {
+        // A template may name the file either way.
+        let program = exec::Program::named(name).value("path", path).value("paths", path);
+        // Linters look for their ignore files in the folder where they start.
+        match program.folder(root).run() {
             Err(CapabilityError::Failed(cause)) => causes.push(cause),
             // A version manager's shim is on PATH even where its program is not installed.
             Ok(output) if output.status == 127 => causes.push(format!("`{name}` is not installed")),

@@ -1,11 +1,12 @@
 //! Gives the model the branch, the git status and chosen files when a session starts.
 
+mod git;
+
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 
 use hookcell_sdk::sensitive::{MARGIN_BYTES, mask_start};
-use hookcell_sdk::strings::first_lines;
-use hookcell_sdk::{Event, Result, Verdict, exec};
+use hookcell_sdk::{Event, Result, Verdict};
 use serde::Deserialize;
 
 hookcell_sdk::hook!(describe);
@@ -29,7 +30,7 @@ impl Default for Config {
 
 fn describe(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
-    let status = config.git.then(|| git_status(config.max_changes));
+    let status = config.git.then(|| git::status(event, config.max_changes));
     let files = config.files.iter().map(|name| {
         match start_of(&event.project_path(name), config.max_bytes / config.files.len()) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -42,19 +43,6 @@ fn describe(event: &Event) -> Result<Verdict> {
         Ok(Some(text)) => verdict.add_context(text),
         Ok(None) => verdict,
         Err(error) => verdict.tell_user(error.to_string()),
-    }))
-}
-
-fn git_status(max_changes: usize) -> Result<Option<String>> {
-    let status = match exec::run("git-status", &[])?.text() {
-        Err(error) if error.to_string().contains("not a git repository") => return Ok(None),
-        status => status?,
-    };
-    let (branch, changes) = status.split_once('\n').unwrap_or((&status, ""));
-    let branch = branch.trim_start_matches("## ").replacen("...", ", tracking ", 1);
-    Ok(Some(match changes {
-        "" => format!("Git branch: {branch}\nNothing is uncommitted."),
-        _ => format!("Git branch: {branch}\nUncommitted:\n{}", first_lines(changes, max_changes)),
     }))
 }
 

@@ -1,6 +1,7 @@
 //! The bundled plugins as the binary embeds them: their own cases, and what a case cannot show.
 
 mod backup;
+mod session_context;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -48,7 +48,7 @@ fn a_path_must_be_readable_under_the_grant() {
 }
 
 #[test]
-fn a_program_starts_in_the_root_with_a_clean_environment() {
+fn a_program_starts_in_the_project_with_a_clean_environment() {
     let world = World::new();
     let [variables, folder] = world.calls(
         "grant.env = ['GRANTED']\ngrant.exec = { env = ['env'], pwd = ['pwd'] }",

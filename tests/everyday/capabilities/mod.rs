@@ -2,6 +2,7 @@
 
 mod exec;
 mod http;
+mod launch;
 mod notify;
 mod once_and_background;
 mod socket;

@@ -25,7 +25,8 @@ const parts: Record<string, (event: Event) => Verdict | Promise<Verdict>> = {
     const facts = [
       calls.load(),
       env.get("LEVEL"),
-      exec.run("echo", { text: "é" }).text(),
+      exec.run("echo", { text: ["é", "b"] }).text(),
+      exec.runCommand(["printenv", "LEVEL"], "", { folder: "..", variables: { LEVEL: "low" } }).text(),
       http.send(event.config<{ url: string }>().url, { json: [1] }).json(),
       [...transcript.linesFromEnd()].map((line) => line.length),
     ];

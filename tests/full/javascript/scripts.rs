@@ -35,7 +35,7 @@ fn build<'a>(world: &'a World, name: &str) -> Script<'a> {
     world.write("lib/needs-a-missing-package.js", "require('left-pad');");
     symlink("lib", world.path("link")).unwrap();
     let mut script = world.script(node(world), name);
-    script.env.push(("TZ", "America/New_York"));
+    script.env.push(("TZ", "America/New_York".into()));
     script
 }
 
@@ -122,9 +122,9 @@ fn a_swallowed_lack_is_no_pass(script: &Script) {
         ("global", "Intl.NumberFormat"),
         ("value", "process.ppid"),
         ("locale", "de-DE"),
-        ("pipe", "needs a shell"),
-        ("expansion", "needs a shell"),
-        ("folder", "running `echo a` in"),
+        ("pipe", "sh -c echo a | cat"),
+        ("expansion", "sh -c echo"),
+        ("folder", "may not run a program in /"),
         ("loading", "could not foresee"),
         ("compiling", "new Function"),
         ("file", "notes"),

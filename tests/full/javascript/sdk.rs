@@ -51,13 +51,14 @@ fn tools_and_config_are_typed() {
 fn capabilities_follow_the_grants() {
     let server = HttpServer::saying(r#"{"ok":true}"#);
     let url = server.url("/");
-    let grants = "state = true, transcript = true, env = ['LEVEL'], exec.echo = ['echo', '{text}']";
+    let grants = "state = true, transcript = true, env = ['LEVEL'], read = ['~'], \
+                  exec.echo = ['echo', '{text...}'], exec.level = ['printenv', 'LEVEL']";
     let world = world_with(&format!("config.url = '{url}'\ngrant = {{ {grants}, http = ['{url}'] }}"));
     let path = world.write("~/.claude/projects/p/session.jsonl", format!("first\r\n\n{}\nlast\n", "é".repeat(99_999)));
     let event = events::with(events::bash("granted"), json!({ "transcript_path": path }));
     for calls in [1, 2] {
         let reply = feed(world.hookcell_command(&["run"]).env("LEVEL", "high"), &world.payload(&event));
-        reply.assert_blocked(&format!(r#"[{calls},"high","é\n",{{"ok":true}},[4,99999,5]]"#));
+        reply.assert_blocked(&format!(r#"[{calls},"high","é b\n","low\n",{{"ok":true}},[4,99999,5]]"#));
     }
     assert!(server.requests()[0].starts_with("POST") && server.requests()[0].ends_with("[1]"));
     world.run(&events::bash("refused")).assert_blocked("[js] true");

@@ -244,7 +244,7 @@ const cases = {
       locale: () => new Date().toLocaleString("de-DE"),
       pipe: () => child.execSync("echo a | cat"),
       expansion: () => child.execSync('echo "$(cat none)"'),
-      folder: () => child.execSync("echo a", { cwd: "out" }),
+      folder: () => child.execSync("echo a", { cwd: "/" }),
       loading: () => require(process.argv[1]),
       compiling: () => new Function("return async () => {}"),
       file: () => fs.readFileSync(path.join(os.homedir(), "notes")),

@@ -9,7 +9,7 @@ use crate::harness::scripts::{LARGE, Script, large_bash};
 use crate::harness::{World, assert_contains, events, repository, tools};
 
 /// The interpreter itself: a version manager's shim needs the developer's home folder.
-fn python() -> String {
+pub fn python() -> String {
     let mut python = std::process::Command::new("python3");
     tools::succeed(python.args(["-c", "import sys; print(sys.executable)"])).stdout.trim().into()
 }
@@ -50,7 +50,7 @@ fn a_script_behaves_as_it_does_natively() {
     copy("hooks", &world.path("hooks"));
     world.write("notes.txt", "some notes é\n");
     let mut tour = world.script(python(), "hooks/tour.py");
-    tour.env.push(("TZ", "CET-1CEST,M3.5.0,M10.5.0/3"));
+    tour.env.push(("TZ", "CET-1CEST,M3.5.0,M10.5.0/3".into()));
     let programs =
         "grant.exec = { a = ['echo', '{text}'], b = ['tr', 'a-z', 'A-Z'], c = ['false'], d = ['not-installed'] }";
     let comparisons: [(&str, &[&str]); 12] = [
@@ -127,7 +127,7 @@ fn the_sdk_has_every_capability_and_effect() {
     world.author(&["new", "guard", "--lang", "python"]).assert_success();
     copy("plugin", &world.path("guard"));
     world.write("guard/plugin.toml", "name = 'guard'\nversion = '1'");
-    assert_contains(&world.author(&["test", "guard"]).assert_success().stdout, "8 passed");
+    assert_contains(&world.author(&["test", "guard"]).assert_success().stdout, "10 passed");
     let wasm = fs::read(world.path("guard/guard.wasm")).unwrap();
     assert_eq!(memchr::memmem::find(&wasm, world.home.as_os_str().as_encoded_bytes()), None);
 }

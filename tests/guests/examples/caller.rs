@@ -24,6 +24,14 @@ fn call(words: &[&str]) -> Result<String> {
         }
         ["exec", name] => printed(exec::run(name, &[])?),
         ["exec", name, placeholder, value] => printed(exec::run(name, &[(placeholder, value)])?),
+        ["launch", name, ref settings @ ..] => {
+            let set = |program: exec::Program, setting: &[&str]| match (setting[0], setting[0].strip_prefix('%')) {
+                ("in", _) => program.folder(setting[1]),
+                (_, Some(variable)) => program.variable(variable, setting[1]),
+                (placeholder, _) => program.value(placeholder, setting[1]),
+            };
+            printed(settings.chunks(2).fold(exec::Program::named(name), set).run()?)
+        }
         ["pipe", name, bytes] => exec::run_with_input(name, &[], filler(bytes)?)?.stdout.len().to_string(),
         ["command", ref words @ ..] => printed(exec::run_command(words, b"")?),
         ["http", method, url, ref headers @ ..] => {

@@ -14,7 +14,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
 
-from . import bundle, clock, concurrency, files, host, network, processes, warm
+from wit_world.imports import program
+
+from . import bundle, clock, concurrency, files, host, locks, modes, network, processes, variables, warm
 from .bundle import BuildError, Plan
 
 __all__ = ["BuildError", "building", "flush", "own_frames", "start"]
@@ -29,8 +31,9 @@ def building() -> Iterator[Plan]:
     try:
         plan = Plan(**json.loads((SCRATCH / "plan.json").read_bytes()))
         bundle.load(plan, SCRATCH / "files")
-        for module in (clock, files, host, network, processes):
+        for module in (clock, files, host, locks, modes, network, processes, variables):
             module.install()
+        host.replace(os, _exit=exit_now)
         warm.import_ahead(plan.files)
         concurrency.install()
         bundle.install(plan, host.report)
@@ -50,8 +53,13 @@ def start(cwd: str) -> None:
     """Does what the build could not know."""
     host.is_building = False
     os.chdir(cwd)
-    host.first_cwd = os.getcwd()
+    variables.start()
     clock.start()
+
+
+def exit_now(code: int) -> None:
+    variables.finish()
+    program.exit(code & 0xFF)
 
 
 def flush() -> None:

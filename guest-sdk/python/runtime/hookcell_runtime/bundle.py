@@ -8,6 +8,7 @@ import importlib.machinery
 import importlib.util
 import os
 import posixpath
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Sequence
@@ -37,6 +38,8 @@ class Plan:
     files: list[str]
     # Modules that the script would find natively, and that are not bundled.
     installed: list[str]
+    # What the user's own Python has in each module of the standard library that the script imports.
+    native_names: dict[str, list[str]]
     platform: str
 
     @property
@@ -79,6 +82,15 @@ def install(plan: Plan, report_missing: Callable[[str], None]) -> None:
 
 def source_of(path: str) -> bytes | None:
     return zlib.decompress(_library[path]) if path in _library else sources.get(path)
+
+
+def stat_of(path: str) -> os.stat_result | None:
+    """A script needs no grant to see that it and its folders exist, as `Path(__file__).resolve()` does."""
+    if path in sources:
+        return os.stat_result((stat.S_IFREG | 0o755, hash(path), 0, 1, 0, 0, len(sources[path]), 0, 0, 0))
+    if path in folders:
+        return os.stat_result((stat.S_IFDIR | 0o755, hash(path), 0, 1, 0, 0, 0, 0, 0, 0))
+    return None
 
 
 def code_of(path: str) -> CodeType:

@@ -2,7 +2,6 @@
 
 import builtins
 import errno
-import functools
 import gettext
 import importlib.util
 import io
@@ -10,16 +9,14 @@ import linecache
 import mimetypes
 import os
 import posixpath
-import stat
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable
 from typing import IO, Any
 
 from wit_world.imports import context
 
-from . import bundle, host
+from . import bundle, host, modes
 
 # What may still hold unwritten text when the program ends.
 opened: weakref.WeakSet[IO[Any]] = weakref.WeakSet()
@@ -30,7 +27,6 @@ _STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 def install() -> None:
     host.replace(builtins, open=open_and_track)
     vars(io)["open"] = open
-    host.replace(os, stat=knowing_bundle(os.stat), lstat=knowing_bundle(os.lstat))
     vars(posixpath)["realpath"] = realpath
     vars(linecache)["updatecache"] = source_lines
     vars(gettext)["find"] = lambda *_, all=False, **__: [] if all else None
@@ -43,25 +39,11 @@ def open_and_track(file: Any, mode: str = "r", *more: Any, **options: Any) -> IO
     if isinstance(file, str) and file in _STREAMS:
         file, options["closefd"] = _STREAMS[file], False
     stream = _open(file, mode, *more, **options)
+    if not isinstance(file, int) and not options.get("opener"):
+        modes.paths[stream.fileno()] = modes.absolute(file)
     if stream.writable():
         opened.add(stream)
     return stream
-
-
-def knowing_bundle(original: Callable[..., os.stat_result]) -> Callable[..., os.stat_result]:
-    """A script needs no grant to see that it and its folders exist, as `Path(__file__).resolve()` does."""
-
-    @functools.wraps(original)
-    def look(path: Any, **options: Any) -> os.stat_result:
-        if isinstance(path, str | os.PathLike) and options.get("dir_fd") is None:
-            name = posixpath.normpath(path)
-            if name in bundle.sources:
-                return os.stat_result((stat.S_IFREG | 0o755, 0, 0, 1, 0, 0, len(bundle.sources[name]), 0, 0, 0))
-            if name in bundle.folders:
-                return os.stat_result((stat.S_IFDIR | 0o755, hash(name), 0, 1, 0, 0, 0, 0, 0, 0))
-        return original(path, **options)
-
-    return look
 
 
 def realpath(path: Any, *, strict: Any = False) -> Any:

@@ -3,6 +3,7 @@
 import errno
 import os
 import platform
+import shutil
 import signal
 import sys
 import sysconfig
@@ -46,7 +47,6 @@ MISSING_FROM_OS = [
 
 # The host cannot be called from the build.
 is_building = True
-first_cwd = "/"
 
 
 def report(feature: str) -> None:
@@ -73,17 +73,14 @@ def ignore(*_: Any, **__: Any) -> int:
 
 
 def install() -> None:
-    replace(os, _exit=lambda code: program.exit(code & 0xFF), __getattr__=missing_from_os)
+    replace(os, __getattr__=missing_from_os)
+    vars(shutil)["disk_usage"] = refusing("`shutil.disk_usage`")
     # A file's mode is the host's to set.
     replace(os, chmod=ignore, fchmod=ignore, umask=ignore)
     # The hook's own time limit does what an alarm would.
     replace(signal, signal=ignore, alarm=ignore, setitimer=ignore)
     for name, number in {"ITIMER_REAL": 0, "SIGHUP": 1, "SIGKILL": 9, "SIGPIPE": 13, "SIGALRM": 14}.items():
         vars(signal).setdefault(name, number)
-    # Calls of one hook already take turns with what they may write.
-    fcntl = sys.modules["fcntl"] = ModuleType("fcntl")
-    vars(fcntl).update(flock=ignore, lockf=ignore, LOCK_SH=1, LOCK_EX=2, LOCK_NB=4, LOCK_UN=8)
-    vars(fcntl).update(fcntl=refusing("`fcntl.fcntl`"), ioctl=refusing("`fcntl.ioctl`"))
     vars(sys).update(excepthook=traceback.print_exception, executable="python3", dont_write_bytecode=True)
 
 

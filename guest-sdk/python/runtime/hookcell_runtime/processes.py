@@ -6,8 +6,6 @@ The host runs a program to its end, so one runs here as soon as all of its input
 import errno
 import io
 import os
-import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -15,15 +13,10 @@ from types import GenericAlias
 from typing import IO, Any, Self
 
 from componentize_py_types import Err
-from wit_world.imports import context, event, types
+from wit_world.imports import event, types
 from wit_world.imports import exec as host_exec
 
-from . import host
-
-# Plain and quoted words in which a shell would expand nothing.
-PLAIN_COMMAND = re.compile(r"""(?![^ ]*=)(?:[^|&;<>()$`\\"'*?\[#~{\n]|'[^']*'|"[^"$`\\]*")*""")
-STDERR_REDIRECT = re.compile(r"\s+2>\s*(&1|/dev/null)\s*$")
-NOT_FOUND_STATUS = 127
+from . import host, variables
 
 
 def install() -> None:
@@ -40,7 +33,10 @@ def popen(cmd: str, mode: str = "r", buffering: int = -1) -> Any:
 
 def which(cmd: Any, mode: Any = None, path: Any = None) -> str | None:
     """Gives the name and not the path, as that is what a grant matches."""
-    return os.fsdecode(cmd) if host_exec.installed(os.fsdecode(cmd)) else None
+    if path is not None or variables.has_changed("PATH"):
+        host.unsupported("`shutil.which` with a search path of the script's own")
+    name = os.fsdecode(cmd)
+    return name if host_exec.installed(os.path.abspath(name) if "/" in name else name) else None
 
 
 class Input(io.BytesIO):
@@ -57,27 +53,22 @@ class Popen:
     def __init__(self, args: Any, bufsize: int = -1, *, shell: bool = False, cwd: Any = None, **options: Any) -> None:
         self.args = args
         self.returncode: int | None = None
-        self._options, self._is_shell = options, shell
-        self._words = [os.fsdecode(word) for word in ([args] if isinstance(args, str | bytes | os.PathLike) else args)]
+        self._options = options
+        words = [os.fsdecode(word) for word in ([args] if isinstance(args, str | bytes | os.PathLike) else args)]
+        self._program = words[0]
+        if options.get("executable"):
+            words = [os.fsdecode(options["executable"]), *(["-c", *words] if shell else words[1:])]
+        elif shell and len(words) > 1:
+            words = ["sh", "-c", *words]
+        is_line = shell and len(words) == 1
+        self._command = host_exec.Command_Line(words[0]) if is_line else host_exec.Command_Words(words)
+        # The program may run later, and starts as things stand now.
+        self._folder = os.fsdecode(os.path.abspath(cwd or "."))
+        self._variables = variables.for_program(options.get("env"))
         self._pipes: dict[str, IO[Any] | None] = {}
-        if shell:
-            self._read_shell_command(self._words[0])
-        if (cwd := os.path.abspath(cwd or ".")) not in (context.project_root(), host.first_cwd):
-            host.unsupported(f"running `{self._words[0]}` in {cwd}, which is not the project root")
-        if changed := (options.get("env") or {}).items() - os.environ.items():
-            host.unsupported(f"running `{self._words[0]}` with ${min(changed)[0]} set")
         self.stdin = self._stream(Input()) if options.get("stdin") == subprocess.PIPE else None
         if not self.stdin:
             self.wait()
-
-    def _read_shell_command(self, command: str) -> None:
-        plain = STDERR_REDIRECT.sub("", command)
-        if not (PLAIN_COMMAND.fullmatch(plain) and plain.strip()):
-            self._words = ["sh", "-c", command]
-            return
-        self._words = shlex.split(plain)
-        if redirect := STDERR_REDIRECT.search(command):
-            self._options["2>"] = redirect[1]
 
     def _stream(self, pipe: io.BytesIO) -> IO[Any]:
         option = self._options.get
@@ -97,21 +88,13 @@ class Popen:
         return source.read() if hasattr(source, "read") else b""
 
     def _run(self) -> Any:
-        match self._words:
-            case ["which", program] | ["command", "-v", program]:
-                is_found = host_exec.installed(program)
-                return host_exec.Output(int(not is_found), f"{program}\n".encode() if is_found else b"", b"")
         try:
-            return host_exec.run_command(self._words, self._input())
+            return host_exec.launch(self._command, host_exec.Options(self._input(), self._folder, self._variables))
         except Err as error:
-            cause, program = error.value.value, self._words[0]
+            # The host has recorded whatever would have run natively.
             if isinstance(error.value, types.Error_Refused):
-                raise PermissionError(errno.EACCES, cause) from None
-            if host_exec.installed(program):
-                host.unsupported(f"this run of `{program}` ({cause})")
-            if self._is_shell:
-                return host_exec.Output(NOT_FOUND_STATUS, b"", f"sh: {program}: not found\n".encode())
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), program) from None
+                raise PermissionError(errno.EACCES, error.value.value) from None
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), self._program) from None
 
     def _deliver(self, name: str, data: bytes) -> None:
         target = self._options.get(name)
@@ -126,10 +109,9 @@ class Popen:
             # A run that raises is not tried again on the way out of a `with`.
             self.returncode = 1
             output = self._run()
-            redirect = self._options.get("2>")
-            is_merged = redirect == "&1" or not redirect and self._options.get("stderr") == subprocess.STDOUT
+            is_merged = self._options.get("stderr") == subprocess.STDOUT
             self._deliver("stdout", output.stdout + output.stderr if is_merged else output.stdout)
-            self._deliver("stderr", b"" if is_merged or redirect else output.stderr)
+            self._deliver("stderr", b"" if is_merged else output.stderr)
             self.returncode = int(output.status)
         return self.returncode
 

@@ -1,20 +1,17 @@
 // `child_process`, over the `exec` grant. A program runs to its end before the script goes on.
 
 import { EventEmitter } from "events";
-import { projectRoot } from "hookcell:plugin/context@1.0.0";
-import { installed, type Output, runCommand } from "hookcell:plugin/exec@1.0.0";
-import paths from "path-browserify";
+import { type Command, launch } from "hookcell:plugin/exec@1.0.0";
 import { Readable, Writable } from "readable-stream";
-import { initialCwd } from "wasi:cli/environment@0.2.12";
 
-import { causeOf, concat, encode } from "../bytes.ts";
+import { causeOf, concat } from "../bytes.ts";
 import { rejectOptions, unsupported } from "../gaps.ts";
 import { inEncoding, toBuffer } from "./buffer.ts";
-import { type Command, parseCommandLine } from "./command-line.ts";
 import { absolute, fileOf } from "./files.ts";
 import { process } from "./process.ts";
 import { util } from "./small-modules.ts";
 import { print, readStdin } from "./stdio.ts";
+import { variablesForProgram } from "./variables.ts";
 
 type Stdio = string | number | null | { fd: number };
 type Callback = (error: Error | null, stdout: unknown, stderr: unknown) => void;
@@ -31,6 +28,8 @@ interface Options {
 interface Call {
   line: string;
   command: Command;
+  /** The program may run later, and starts as things stood at the call. */
+  start: { folder: string; variables: [string, string | null][] };
   options: Options;
   callback?: Callback;
 }
@@ -49,13 +48,14 @@ function callOf(file: string, rest: unknown[], inShell: boolean): Call {
   const callback = rest.find((it) => typeof it === "function") as Callback | undefined;
   const line = [file, ...args].join(" ");
   rejectOptions("child_process", options, ["uid", "gid", "argv0"]);
-  const folder = paths.resolve(absolute(options.cwd || "."));
-  if (folder !== projectRoot() && folder !== initialCwd()) unsupported(`running \`${line}\` in ${folder}`);
-  const added = Object.entries(options.env ?? {}).find(([name, value]) => value !== process.env[name]);
-  if (added) unsupported(`running \`${line}\` with ${added[0]} set`);
-  const command: Command =
-    inShell || options.shell ? parseCommandLine(line) : { words: [file, ...args], targets: [1, 2] };
-  return { line, command, options: { ...options, shell: inShell || options.shell }, callback };
+  const start = { folder: absolute(options.cwd || "."), variables: variablesForProgram(options.env) };
+  return { line, command: commandOf([file, ...args], options.shell || inShell), start, options, callback };
+}
+
+function commandOf(given: string[], shell: boolean | string): Command {
+  const words = given.map((word) => word.toWellFormed());
+  if (typeof shell === "string") return { tag: "words", val: [shell, "-c", words.join(" ")] };
+  return shell ? { tag: "line", val: words.join(" ") } : { tag: "words", val: words };
 }
 
 /** What a program's stream is joined to: a pipe, nothing, or one of the script's descriptors. */
@@ -65,36 +65,22 @@ function endOf({ stdio }: Options, fd: number): "pipe" | "ignore" | number {
   return end === "inherit" ? fd : typeof end === "object" ? end.fd : unsupported(`stdio: "${end}"`);
 }
 
-/** Answers `which NAME`. If that program is installed and not granted, the host reports the grant that it lacks. */
-function lookUp([program, name, ...rest]: string[]): Output | undefined {
-  if (program !== "which" || !/^\w[\w.-]*$/.test(name ?? "") || rest.length > 0) return undefined;
-  const isFound = installed(name);
-  return { status: isFound ? 0 : 1, stdout: encode(isFound ? `${name}\n` : ""), stderr: new Uint8Array() };
-}
-
-function run({ command: { words, targets, alwaysSucceeds }, options }: Call, piped: Uint8Array): Outcome {
+function run({ command, start, options }: Call, piped: Uint8Array): Outcome {
   let result;
   try {
-    result =
-      lookUp(words) ??
-      runCommand(
-        words.map((word) => word.toWellFormed()),
-        endOf(options, 0) === 0 ? readStdin() : piped,
-      );
+    result = launch(command, { ...start, stdin: endOf(options, 0) === 0 ? readStdin() : piped });
   } catch (thrown) {
     const { message, refused } = causeOf(thrown);
-    const code = refused ? "EACCES" : "ENOENT";
-    const error = Object.assign(new Error(`spawn ${words[0]} ${code}: ${message}`), { code, path: words[0] });
-    if (!options.shell) return { status: null, output: [null, null], error };
-    result = { status: refused ? 126 : 127, stdout: new Uint8Array(), stderr: encode(`${message}\n`) };
+    const [code, path] = [refused ? "EACCES" : "ENOENT", command.tag === "words" ? command.val[0] : "/bin/sh"];
+    const error = Object.assign(new Error(`spawn ${path} ${code}: ${message}`), { code, path });
+    return { status: null, output: [null, null], error };
   }
-  const output = [1, 2].map((fd) => {
-    const bytes = concat([result.stdout, result.stderr].filter((_, index) => targets[index] === fd));
-    const end = endOf(options, fd);
+  const output = [result.stdout, result.stderr].map((bytes, index) => {
+    const end = endOf(options, index + 1);
     if (typeof end === "number") fileOf(end).write(bytes);
     return end === "pipe" ? bytes : null;
   });
-  return { status: alwaysSucceeds ? 0 : result.status, output };
+  return { status: result.status, output };
 }
 
 function spawnSync(call: Call) {

@@ -10,6 +10,7 @@ import { define } from "../gaps.ts";
 import { nextTick, now } from "../loop.ts";
 import { describeError } from "./console.ts";
 import { print, stderr, stdin, stdout } from "./stdio.ts";
+import { env, finishVariables, startVariables } from "./variables.ts";
 
 /** The oldest release whose APIs the runtime follows. */
 const NODE_VERSION = "20.0.0";
@@ -35,7 +36,7 @@ export const process = Object.assign(new EventEmitter(), {
   argv0: "node",
   argv: [] as string[],
   execArgv: [],
-  env: {} as Record<string, string | undefined>,
+  env,
   exitCode: undefined as number | string | undefined,
   noDeprecation: false,
   stdin,
@@ -56,6 +57,7 @@ export function finish(code?: number | string): number {
     isExiting = true;
     process.emit("exit", Number(process.exitCode ?? 0));
   }
+  finishVariables();
   const status = Number(process.exitCode ?? 0);
   if (!Number.isInteger(status)) throw new TypeError(`The exit code must be an integer. Received ${process.exitCode}`);
   return status & 0xff;
@@ -85,7 +87,7 @@ export function setWorkingFolder(path: string): void {
 export function startProcess(script: string, environment: typeof Environment): void {
   folder = environment.initialCwd() ?? folder;
   process.argv.push(process.execPath, script, ...environment.getArguments().slice(1));
-  environment.getEnvironment().forEach((variable) => (process.env[variable[0]] = variable[1]));
+  startVariables(environment.getEnvironment());
 }
 
 export function uncaught(error: unknown): void {

@@ -77,6 +77,7 @@ impl Build<'_> {
             "folder": (self.seen)(self.folder),
             "files": bundled.iter().map(|(path, _)| path).collect::<Vec<_>>(),
             "installed": modules.installed(self.folder)?,
+            "native_names": modules.native_names()?,
             "platform": if env::consts::OS == "macos" { "darwin" } else { env::consts::OS },
         });
         toolchain::write(&app.join("plan.json"), plan.to_string())?;

@@ -22,6 +22,16 @@ import sys; sys.path = [it for it in sys.path if it]
 from importlib.machinery import PathFinder
 print(*(name for name in sys.argv[1:] if PathFinder.find_spec(name)))";
 
+/// Prints, as JSON, the public names in each of its arguments that is a module of the standard library. Importing
+/// the two that it leaves out does something.
+const LIST_NAMES: &str = "\
+import contextlib, json, sys
+names = {}
+for module in set(sys.argv[1:]) & set(getattr(sys, 'stdlib_module_names', ())) - {'antigravity', 'this'}:
+    with contextlib.suppress(Exception):
+        names[module] = [name for name in dir(__import__(module)) if not name.startswith('_')]
+print(json.dumps(names, sort_keys=True))";
+
 pub struct Modules {
     /// The main file first.
     pub files: IndexSet<PathBuf>,
@@ -64,6 +74,13 @@ impl Modules {
                 || sites.iter().any(|site| site.join(name).is_dir() || site.join(format!("{name}.py")).is_file())
         };
         Ok(self.names.iter().filter(is_installed).cloned().collect())
+    }
+
+    /// What this machine's Python has in each imported module of the standard library.
+    pub fn native_names(&self) -> Result<serde_json::Value> {
+        let mut python = Command::new("python3");
+        python.args(["-I", "-S", "-W", "ignore", "-c", LIST_NAMES]).args(&self.names);
+        Ok(serde_json::from_str(&toolchain::output(&mut python)?)?)
     }
 }
 

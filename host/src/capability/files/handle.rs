@@ -61,7 +61,9 @@ impl Access {
             Handle::Folder(folder) => folder,
             Handle::File(..) => return Err(ErrorCode::NotDirectory.into()),
         };
-        Ok(layout.resolve(start, path, flags.contains(PathFlags::SYMLINK_FOLLOW))?)
+        let location = layout.resolve(start, path, flags.contains(PathFlags::SYMLINK_FOLLOW))?;
+        self.note_hidden_file(&location);
+        Ok(location)
     }
 
     /// A name to make, move or remove. If it is a link, not even a closing slash follows it.

@@ -4,6 +4,7 @@
 //! `layout` resolves, `policy` judges, and `view` then opens without following any link. `wasi` and
 //! `handle` put WASI's calls in those terms.
 
+mod for_scripts;
 mod handle;
 mod layout;
 mod metadata;

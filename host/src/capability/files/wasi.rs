@@ -130,6 +130,7 @@ impl types::HostDescriptor for Access {
 
     fn read_directory(&mut self, fd: Fd) -> FsResult<Resource<DirectoryEntryStream>> {
         let location = self.locate(fd, ".", PathFlags::empty())?;
+        self.note_hidden_listing(&location);
         let listing = self.for_content(&location, View::list)?;
         Ok(cast(&self.table.push(Listing::new(listing))?))
     }

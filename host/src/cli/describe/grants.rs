@@ -20,7 +20,7 @@ pub fn allows(grants: &Grants) -> Vec<String> {
     });
     lines.extend(transcript.then(|| "read this session's transcript".into()));
     lines.extend(env.iter().map(|name| format!("read the variable {}", shown(name))));
-    lines.extend(exec.values().map(|template| format!("run `{}`", command(template))));
+    lines.extend(exec.values().map(|template| format!("run `{}`{}", command(template), list_in(template))));
     lines.extend(http.iter().map(request));
     lines.extend(socket.values().map(|path| format!("talk to the socket {}", shown(path))));
     lines.extend(notify.then(|| "show desktop notifications".into()));
@@ -47,6 +47,14 @@ fn command(template: &Template) -> String {
     let is_plain = |word: &str| !word.is_empty() && !word.contains([' ', '"', '\'', '`']);
     let words = template.written().iter().map(|word| if is_plain(word) { shown(word) } else { format!("{word:?}") });
     words.collect::<Vec<_>>().join(" ")
+}
+
+fn list_in(template: &Template) -> &'static str {
+    match template.arguments().iter().find(|word| word.is_list()) {
+        Some(list) if list.takes_files() => ", with any number of the files that it may read",
+        Some(_) => ", with any number of values",
+        None => "",
+    }
 }
 
 fn request(grant: &HttpGrant) -> String {

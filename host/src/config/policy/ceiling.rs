@@ -107,15 +107,21 @@ fn covers_http(most: &HttpGrant, readable: &[String], wanted: &HttpGrant) -> boo
 
 /// Whether `most` can give every command that `wanted` can.
 fn covers_template(most: &Template, wanted: &Template) -> bool {
+    let Some(words) = most.words_for(wanted.arguments().len()) else { return false };
     most.program() == wanted.program()
-        && most.arguments().len() == wanted.arguments().len()
-        && most.arguments().iter().zip(wanted.arguments()).all(|(most, wanted)| covers_word(most, wanted))
+        && words.into_iter().zip(wanted.arguments()).all(|(most, wanted)| covers_word(most, wanted))
 }
 
 fn covers_word(most: &Word, wanted: &Word) -> bool {
-    // `{path}` takes only a file that the hook may read, so nothing else can stand in for it.
-    if most.placeholder.as_deref().is_none_or(|name| name == "path") {
+    if most.placeholder.is_none() {
         return most == wanted;
+    }
+    if wanted.is_list() && !most.is_list() {
+        return false;
+    }
+    // `{path}` and `{paths...}` take only files that the hook may read, so nothing else can stand in for them.
+    if most.takes_files() {
+        return wanted.takes_files() && most.before == wanted.before && most.after == wanted.after;
     }
     let hole = if wanted.placeholder.is_some() { "\0" } else { "" };
     let filled = [&wanted.before, hole, &wanted.after].concat();
@@ -140,6 +146,8 @@ mod tests {
             env = ["TEAM"]
             exec.lint = ["flake8", "--", "{path}"]
             exec.log = ["git", "log", "{ref}", "@{{u}}"]
+            exec.all = ["ruff", "--", "{paths...}"]
+            exec.show = ["git", "show", "{refs...}", "--"]
             http = ["https://example.com/team", { url = "${WEBHOOK}", headers.Key = "${KEY}" }]
             socket.ui = "~/ui.sock"
             "#,
@@ -152,6 +160,9 @@ mod tests {
             "exec.other-name = ['flake8', '--', '{path}']",
             "exec.log = ['git', 'log', 'main', '@{{u}}']",
             "exec.log = ['git', 'log', 'origin/{branch}', '@{{u}}']",
+            "exec.a = ['ruff', '--', '{paths...}']",
+            "exec.a = ['ruff', '--', '{path}']",
+            "exec.a = ['git', 'show', 'main', 'tags/{tags...}', '{one}', '--']",
             "http = ['https://EXAMPLE.com:443/team/a/', '${WEBHOOK}']",
             "http = [{ url = 'https://example.com/team', headers.Team = '${TEAM}' }]",
             "http = [{ url = '${WEBHOOK}', headers.key = '${KEY}' }]",
@@ -169,6 +180,14 @@ mod tests {
             "exec.lint = ['flake8', '--', '/etc/passwd']",
             "exec.log = ['git', 'log', '--output=x', '@{{u}}']",
             "exec.log = ['git', 'log', 'main', '@{u}']",
+            "exec.a = ['flake8', '--', '{paths...}']",
+            "exec.a = ['ruff', '--']",
+            "exec.a = ['ruff', '--', '{names...}']",
+            "exec.a = ['ruff', '--', '{paths}']",
+            "exec.a = ['ruff', '--', '{paths...}', '/etc/passwd']",
+            "exec.a = ['git', 'log', '{refs...}', '@{{u}}']",
+            "exec.a = ['git', 'show', 'main', '--output=x', '--']",
+            "exec.a = ['git', 'show', '--{flags...}', '--']",
             "http = ['https://example.com/']",
             "http = ['https://example.com/teams']",
             "http = ['https://example.com/team/${KEY}']",

@@ -33,8 +33,15 @@ pub const DELETE_UNKNOWN: Rule = Rule::ask(
 .commands(&["dd .. of=\u{FDD0}*", "mkfs*|wipefs|blkdiscard .. \u{FDD0}*", "kubectl delete \u{FDD0}"]);
 
 pub const HOOK_SETTINGS: Rule =
-    Rule::ask("hook-settings", "change which hooks guard the agent", "Only the user should decide that.")
-        .commands(&["hookcell install|uninstall|add|remove|update|trust|adopt", "cargo|brew uninstall .. hookcell"]);
+    Rule::ask("hook-settings", "change which hooks guard the agent", "Only the user should decide that.").commands(&[
+        "hookcell install|uninstall|add|remove|update|trust|adopt|\u{FDD0}*",
+        "cargo|brew uninstall .. hookcell",
+    ]);
+
+/// A prompt would not show what the command allows, so it is denied.
+pub const SELF_ALLOW: Rule =
+    Rule::deny("self-allow", "lift a block or widen a hook's grants", "Ask the user to run it in their own terminal.")
+        .commands(&["hookcell allow"]);
 
 pub const CUSTOM_PATH: Rule =
     Rule::deny("custom-path", "change a path listed under `paths` in the config", "Leave it to the user.");

@@ -42,6 +42,7 @@ pub const ALL: &[&Rule] = &[
     &system::FORK_BOMB,
     &system::HALT,
     &files::HOOK_SETTINGS,
+    &files::SELF_ALLOW,
     &files::CUSTOM_PATH,
     &guard_kit::CUSTOM_COMMAND,
     &guard_kit::UNREADABLE,

@@ -96,6 +96,7 @@ const WRAPPERS: &[Wrapper] = &[
     wraps("yarn workspace *", ""),
     Wrapper { folder: "-C|--dir|--cwd", ..wraps("pnpm|yarn", PACKAGE_OPTIONS) },
     wraps("uv|poetry|pipenv|pdm|hatch|rye|pipx|pixi|conda|mamba|micromamba run", PYTHON_OPTIONS),
+    wraps("hookcell confine", "--grant"),
     wraps("screen", "-S|-c"),
     wraps("uvx", PYTHON_OPTIONS),
     wraps("bundle|asdf|rbenv|pyenv|composer exec", ""),

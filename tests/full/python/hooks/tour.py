@@ -32,7 +32,7 @@ def say(*values):
 
 def facts():
     say(sys.argv[1:], sys.argv[0] == __file__, __name__, os.getcwd(), Path.home(), os.environ["CLAUDE_PROJECT_DIR"])
-    say(Path(__file__).resolve().parent, Path(__file__).exists(), os.environ.get("CARGO"), sys.stdin.isatty())
+    say(Path(__file__).resolve().parent, Path(__file__).exists(), os.environ.get("UNSET"), sys.stdin.isatty())
     say(sys.platform, platform.system(), sys.stdout.encoding, "已拦截 é 🙂", EVENT["tool_input"])
     parser = argparse.ArgumentParser()
     parser.add_argument("--level", type=int)

@@ -13,7 +13,7 @@ def check(event: Event) -> Verdict:
             count.save(count.load(0) + 1)
             results = [
                 env.get("ROLE"),
-                exec.run("greet", {"name": "you"}).text(),
+                exec.run("greet", {"name": "you", "more": ["and", "me"]}, folder=".", variables={"ROLE": "x"}).text(),
                 http.post("https://example.com/hook", {"a": 1}).ok().json()["b"],
                 socket.call("ui", "ping").decode(),
                 *transcript.lines_from_end(),
@@ -30,6 +30,10 @@ def check(event: Event) -> Verdict:
                 env.get("OTHER")
             except Refused as error:
                 return Verdict.ask(str(error))
+        case "elsewhere":
+            exec.run_command(["echo", "a", "b"], folder="/")
+        case "preload":
+            exec.run_command(["echo", "a", "b"], variables={"LD_PRELOAD": "x.so"})
         case "misspelt":
             return Verdict("block", "no")
         case "transcript":

@@ -1,0 +1,65 @@
+//! What programs and scripts need of the file view beside WASI's calls.
+
+use std::path::{Path, PathBuf};
+
+use cap_std::fs::MetadataExt;
+use rustix::fs::Access as Use;
+
+use super::layout::Zone;
+use super::{Location, metadata};
+use crate::capability::Access;
+use crate::capability::bindings::hookcell::plugin::posix::FileFacts;
+use crate::hook::{Refused, text};
+
+const TEMPORARY: &str = "/tmp";
+
+impl Access {
+    /// The real path of something in a `read` or `write` grant.
+    pub(in crate::capability) fn granted_path(&mut self, path: &str) -> Option<PathBuf> {
+        let location = self.view().layout.resolve_from_cwd(path).ok()?;
+        location.host.filter(|_| location.zone == Zone::Granted)
+    }
+
+    /// Records no refusal, as the script's own `stat` of the same path does that.
+    pub(in crate::capability) fn file_facts(&mut self, path: &str, follow_link: bool) -> Option<FileFacts> {
+        let view = self.view();
+        let location = view.layout.resolve(Path::new("/"), path, follow_link).ok()?;
+        let (found, host) = (view.stat(&location).ok()??, location.host.as_ref()?);
+        let uses = [(4, Use::READ_OK), (2, Use::WRITE_OK), (1, Use::EXEC_OK)];
+        // Asking of a link would follow it, perhaps out of the grant.
+        let may = |what| found.is_symlink() || rustix::fs::access(host, what).is_ok();
+        Some(FileFacts {
+            mode: found.mode() & 0o7777,
+            owner: found.uid(),
+            group: found.gid(),
+            usable: uses.into_iter().filter(|(_, what)| may(*what)).map(|(bit, _)| bit).sum(),
+            inode: metadata::identity(&location.path, Some(found)).lower,
+        })
+    }
+
+    /// A script takes its private `/tmp` for the real one. Missing a file that the real one has is a refusal, though
+    /// the script is not told.
+    pub(super) fn note_hidden_file(&mut self, location: &Location) {
+        let is_missing = || location.host.as_ref().is_some_and(|private| private.symlink_metadata().is_err());
+        if self.is_scripts_temporary(location) && is_missing() && location.path.symlink_metadata().is_ok() {
+            self.refuse_real_temporary(&location.path);
+        }
+    }
+
+    /// The same for a script that searches all of `/tmp`.
+    pub(super) fn note_hidden_listing(&mut self, location: &Location) {
+        if self.is_scripts_temporary(location) && location.path == Path::new(TEMPORARY) {
+            self.refuse_real_temporary(&location.path);
+        }
+    }
+
+    fn is_scripts_temporary(&self, location: &Location) -> bool {
+        location.zone == Zone::Private && location.path.starts_with(TEMPORARY) && self.call.hook.script().is_some()
+    }
+
+    fn refuse_real_temporary(&mut self, path: &Path) {
+        let path = path.to_string_lossy();
+        let remedy = self.call.hook.remedy(&format!("read = [{}]", text::quoted(&path)));
+        self.refuse(Refused::Read, &path, format!("the hook's private /tmp hides it; {remedy}"));
+    }
+}
