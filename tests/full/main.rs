@@ -6,6 +6,7 @@ mod harness;
 mod bundled;
 mod claude_code;
 mod conformance;
+mod differences;
 mod distribution;
 mod governance;
 mod javascript;
