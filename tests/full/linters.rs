@@ -84,7 +84,7 @@ fn prettier_finds_broken_syntax_and_loads_the_projects_config_only_as_a_chosen_f
     assert_contains(&lint(&world, &programs, "app.ts", "let a = ("), "SyntaxError");
     assert!(!world.path("loaded").exists());
 
-    grant(&world, "exec.format = ['prettier', '--write', '--', '{path}']");
+    grant(&world, "write = ['.']\nexec.format = ['prettier', '--write', '--', '{path}']");
     assert_eq!(lint(&world, &programs, "app.js", "let   a=1;"), "");
     assert_eq!(world.read("app.js"), "let a = 1\n");
 }

@@ -85,7 +85,9 @@ export const exec = {
 
   /** Runs the template `name`, with a value for each `{placeholder}` and an array of them for a `{list...}`. */
   run(name: string, given: Record<string, string | string[]> = {}, stdin: Data = "", options: RunOptions = {}): Output {
-    const values = Object.entries(given).flatMap(([key, list]) => [list].flat().flatMap((it) => pairsOf({ [key]: it })));
+    const values = Object.entries(given).flatMap(([key, list]) =>
+      [list].flat().flatMap((it) => pairsOf({ [key]: it })),
+    );
     return launch({ tag: "template", val: { name, values } }, stdin, options);
   },
 

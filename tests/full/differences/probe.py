@@ -20,7 +20,9 @@ from pathlib import Path
 
 
 def run(command, **options):
-    return subprocess.getoutput(command) if not options else subprocess.check_output(command.split(), **options).decode()
+    if options:
+        return subprocess.check_output(command.split(), text=True, **options)
+    return subprocess.getoutput(command)
 
 
 try:
