@@ -15,7 +15,8 @@ TERMINAL_MODULES = {"_colorize", "shutil"}
 PLUMBING_MODULES = {"os", "collections.abc", "_collections_abc", __name__}
 
 _get, _iterate = type(os.environ).__getitem__, type(os.environ).__iter__
-_given: dict[str, str] = {}
+# What the call started with. It stays undecoded, as most calls never need it.
+_given: dict[bytes, bytes] = {}
 # Whether the script has gone through all variables, and not so as to hand them to a program.
 _was_listed = False
 
@@ -27,7 +28,7 @@ def install() -> None:
 
 
 def start() -> None:
-    _given.update(content_of(os.environ))
+    _given.update(vars(os.environ)["_data"])
 
 
 def finish() -> None:
@@ -91,7 +92,7 @@ def report_miss(name: Any) -> None:
 
 
 def has_changed(name: str) -> bool:
-    return content_of(os.environ).get(name) != _given.get(name)
+    return bool(vars(os.environ)["_data"].get(name.encode()) != _given.get(name.encode()))
 
 
 def for_program(chosen: Mapping[Any, Any] | None) -> list[tuple[str, str | None]]:
@@ -101,4 +102,4 @@ def for_program(chosen: Mapping[Any, Any] | None) -> list[tuple[str, str | None]
     wanted = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
     if chosen is not None:
         _was_listed = False
-    return [*wanted.items(), *((name, None) for name in _given.keys() - wanted.keys())]
+    return [*wanted.items(), *((name, None) for name in map(os.fsdecode, _given) if name not in wanted)]
