@@ -46,6 +46,19 @@ fn ruff_reports_and_changes_nothing_whatever_the_project_says() {
 }
 
 #[test]
+fn from_a_subfolder_a_linter_still_follows_the_projects_ignore_file() {
+    let (world, programs) = (World::new(), tools::npm("prettier@3.10.3").join(".bin"));
+    world.add_builtin("lint", "").write(".prettierignore", "src/generated.ts\n");
+    let path = path_with(&[&programs]);
+    let variables = [("PATH", path.as_str()), ("CLAUDE_PROJECT_DIR", world.project.to_str().unwrap())];
+    for (file, is_checked) in [("src/app.ts", true), ("src/generated.ts", false)] {
+        let input = json!({ "tool_input": { "file_path": world.write(file, "let a = (") }, "cwd": world.path("src") });
+        let reply = world.run_in(&variables, &events::with(events::named("PostToolUse.Write"), input));
+        assert_eq!(reply.assert_success().stdout.contains("SyntaxError"), is_checked, "{reply:?}");
+    }
+}
+
+#[test]
 fn flake8_loads_no_plugin_from_the_project() {
     let (world, programs) = (World::new(), tools::pip("flake8==7.5.0"));
     world.add_builtin("lint", "config.linters.py = ['flake8']");
@@ -71,7 +84,7 @@ fn prettier_finds_broken_syntax_and_loads_the_projects_config_only_as_a_chosen_f
     assert_contains(&lint(&world, &programs, "app.ts", "let a = ("), "SyntaxError");
     assert!(!world.path("loaded").exists());
 
-    grant(&world, "exec.format = ['prettier', '--write', '--', '{path}']");
+    grant(&world, "write = ['.']\nexec.format = ['prettier', '--write', '--', '{path}']");
     assert_eq!(lint(&world, &programs, "app.js", "let   a=1;"), "");
     assert_eq!(world.read("app.js"), "let a = 1\n");
 }

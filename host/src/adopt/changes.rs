@@ -57,14 +57,19 @@ impl Plan {
     fn plan_prefix(&mut self, survey: &Survey, scope: Scope, places: Places) -> Result<()> {
         let file = Agent::Claude.settings_file(scope, places).context("Claude Code has no such settings")?;
         let settings = Agent::Claude.open_accepted(&file).context("Claude Code ignores the file that is to confine")?;
-        anyhow::ensure!(scope == Scope::User || !is_committed(&file), "{} is committed, so it was left alone", file.display());
+        anyhow::ensure!(
+            scope == Scope::User || !is_committed(&file),
+            "{} is committed, so it was left alone",
+            file.display()
+        );
         let has_us = |path: &PathBuf| Agent::Claude.open(path).is_ok_and(|it| it.entries().iter().any(|it| it.is_ours));
         let wider = [Scope::Managed, Scope::User].map(|scope| Agent::Claude.files_of(scope, places)).concat();
         if !has_us(&file) && !wider.iter().any(has_us) {
             self.installs.push((Agent::Claude, scope, file.clone()));
         }
         let outranked = [Scope::User, Scope::Project].map(|scope| Agent::Claude.settings_file(scope, places));
-        let is_outranked = |other: &PathBuf| *other == file || scope == Scope::Local && outranked.contains(&Some(other.clone()));
+        let is_outranked =
+            |other: &PathBuf| *other == file || scope == Scope::Local && outranked.contains(&Some(other.clone()));
         let other = survey.prefix.as_ref().filter(|(prefix, other)| !prefix::is_ours(prefix) && !is_outranked(other));
         self.overrider = other.map(|(_, other)| other.clone());
 
@@ -106,7 +111,9 @@ fn step_for(found: &Found, is_prefix_overridden: bool) -> Step {
         (Standing::Bare, Some(Scope::User)) => Step::Wrap,
         (Standing::Bare, Some(Scope::Managed)) => Step::Leave("its file is the administrator's"),
         (Standing::Bare, Some(Scope::Project)) => Step::Leave("its entry would have to change, in a shared file"),
-        (Standing::Bare, _) if is_committed(&found.file) => Step::Leave("its entry would have to change, in a committed file"),
+        (Standing::Bare, _) if is_committed(&found.file) => {
+            Step::Leave("its entry would have to change, in a committed file")
+        }
         (Standing::Bare, _) => Step::Wrap,
     }
 }
@@ -161,7 +168,8 @@ fn set_prefix(settings: &mut SettingsFile, changes: &mut Changes, folders: &Fold
 }
 
 fn wrap(found: &Found, settings: &mut SettingsFile, changes: &mut Changes) -> Result<()> {
-    let is_it = |entry: &agent::Registered| (&entry.event, &entry.command) == (&found.entry.event, &found.entry.command);
+    let is_it =
+        |entry: &agent::Registered| (&entry.event, &entry.command) == (&found.entry.event, &found.entry.command);
     for entry in settings.entries().into_iter().filter(is_it) {
         let written = settings.json().pointer(&entry.pointer).cloned().unwrap_or_default();
         let mut members = IndexMap::new();

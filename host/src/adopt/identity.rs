@@ -51,7 +51,8 @@ impl Owner {
     /// The name of its hook that runs `command`.
     pub fn name_for(&self, command: &str) -> Name {
         let stem = piece(&stem(command), MAX_STEM_BYTES);
-        let folder_name = |folder: &Path| piece(&folder.file_name().unwrap_or_default().to_string_lossy(), MAX_OWNER_BYTES);
+        let folder_name =
+            |folder: &Path| piece(&folder.file_name().unwrap_or_default().to_string_lossy(), MAX_OWNER_BYTES);
         Name::from_lossy(&match self {
             Self::User => stem,
             Self::Plugin(folder) => {
@@ -101,7 +102,9 @@ fn sets_plugin_variables(root: &Path) -> bool {
         let path = root.join(".claude").join(file);
         let settings = read_json(&path);
         let is_set = |name| settings["env"].get(name).is_some();
-        is_set("CLAUDE_PLUGIN_ROOT") || is_set("CLAUDE_PLUGIN_DATA") || settings.is_null() && path.metadata().is_ok_and(|it| it.len() > 0)
+        is_set("CLAUDE_PLUGIN_ROOT")
+            || is_set("CLAUDE_PLUGIN_DATA")
+            || settings.is_null() && path.metadata().is_ok_and(|it| it.len() > 0)
     })
 }
 
@@ -123,7 +126,8 @@ fn runs_on(settings: &Value, command: &str, event: &Event) -> bool {
 fn stem(command: &str) -> String {
     let words: Vec<_> = command.split(|c: char| c.is_whitespace() || "\"'`;|&()<>=,".contains(c)).collect();
     let is_script = |word: &&&str| {
-        let has_extension = Path::new(word).extension().is_some_and(|it| SCRIPT_EXTENSIONS.iter().any(|known| it == *known));
+        let has_extension =
+            Path::new(word).extension().is_some_and(|it| SCRIPT_EXTENSIONS.iter().any(|known| it == *known));
         has_extension && word.contains('/') && !word.contains('*')
     };
     let program = words.iter().find(|word| !word.is_empty()).copied().unwrap_or("hook");
@@ -132,7 +136,11 @@ fn stem(command: &str) -> String {
     match words.iter().rfind(is_script) {
         Some(script) => file_stem(script),
         None if is_own_program => file_stem(program),
-        None => format!("{}-{}", piece(&file_stem(program), MAX_STEM_BYTES - DIGEST_CHARS - 1), short_digest(command.as_bytes())),
+        None => format!(
+            "{}-{}",
+            piece(&file_stem(program), MAX_STEM_BYTES - DIGEST_CHARS - 1),
+            short_digest(command.as_bytes())
+        ),
     }
 }
 

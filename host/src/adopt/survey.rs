@@ -68,7 +68,9 @@ impl Survey {
             }
         }
         // From the highest rank down.
-        loaded.sort_by_key(|(scope, ..)| [Scope::Managed, Scope::Local, Scope::Project].iter().take_while(|it| *it != scope).count());
+        loaded.sort_by_key(|(scope, ..)| {
+            [Scope::Managed, Scope::Local, Scope::Project].iter().take_while(|it| *it != scope).count()
+        });
 
         for (scope, file, json) in &loaded {
             let is_projects = matches!(scope, Scope::Local | Scope::Project);
@@ -77,7 +79,8 @@ impl Survey {
             if agent == Agent::Claude {
                 let prefix = json["env"][prefix::VARIABLE].as_str().map(|it| (it.into(), file.clone()));
                 survey.prefix = survey.prefix.take().or(prefix);
-                let loaders = LOADERS.into_iter().filter(|name| *scope == Scope::Project && json["env"].get(name).is_some());
+                let loaders =
+                    LOADERS.into_iter().filter(|name| *scope == Scope::Project && json["env"].get(name).is_some());
                 survey.loaders.extend(loaders.map(|name| (name, file.clone())));
             }
         }

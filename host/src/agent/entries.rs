@@ -125,7 +125,8 @@ pub fn is_ours(command: &str) -> bool {
 pub fn arguments_of(subcommand: &str, command: &str) -> Option<Vec<String>> {
     let words = shlex::split(command).filter(|_| is_one_command(command))?;
     let [program, given, arguments @ ..] = &words[..] else { return None };
-    let is_hookcell = || Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
+    let is_hookcell =
+        || Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
     (given == subcommand && is_hookcell()).then(|| arguments.to_vec())
 }
 

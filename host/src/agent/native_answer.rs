@@ -147,7 +147,8 @@ impl Caller {
         sent.set(key, input);
         let events = Self::expected(self.agent, Some(&self.event_name)).read(sent.json().into())?;
         // The guards listen for this event, and the hooks that count calls have seen this call.
-        let as_call = |event: &Event| event.with_field("hook_event_name", r#""PreToolUse""#)?.with_field("same_call", "true");
+        let as_call =
+            |event: &Event| event.with_field("hook_event_name", r#""PreToolUse""#)?.with_field("same_call", "true");
         events.iter().map(as_call).collect()
     }
 }

@@ -9,6 +9,7 @@ mod files;
 mod http;
 mod link;
 mod notify;
+mod posix;
 mod process;
 mod socket;
 pub mod stand_in;
@@ -41,11 +42,8 @@ pub mod bindings {
         imports: {
             "hookcell:plugin/effects": trappable,
             "hookcell:plugin/program": trappable,
-            "hookcell:plugin/exec.run": async,
-            "hookcell:plugin/exec.run-command": async,
             "hookcell:plugin/http": async,
             "hookcell:plugin/socket": async,
-            "hookcell:plugin/notify": async,
         },
         exports: { default: async },
     });
@@ -105,6 +103,7 @@ pub struct Access {
     named_paths: Option<context::NamedPaths>,
     effects: effects::Effects,
     notifications: u32,
+    file_locks: posix::FileLocks,
     trace: Trace,
 }
 
@@ -123,6 +122,7 @@ impl Access {
             named_paths: None,
             effects: effects::Effects::default(),
             notifications: 0,
+            file_locks: posix::FileLocks::default(),
             trace: Trace::default(),
         }
     }
@@ -130,6 +130,7 @@ impl Access {
     /// Ends the call, and with it any lock on the hook's files.
     pub fn finish(&mut self) -> (Answer, Printed, Trace) {
         self.table = ResourceTable::new();
+        self.file_locks.clear();
         if let Some(refusal) = self.view.take().and_then(|view| view.quota_refusal()) {
             self.trace.refuse(refusal);
         }

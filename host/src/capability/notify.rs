@@ -13,7 +13,7 @@ const MAX_TITLE_BYTES: usize = 100;
 const MAX_BODY_BYTES: usize = 1000;
 
 impl notify::Host for Access {
-    async fn send(&mut self, title: String, body: String) -> Result<(), Error> {
+    fn send(&mut self, title: String, body: String) -> Result<(), Error> {
         if !self.call.hook.grants.notify {
             return Err(self.lacks_grant(Refused::Notify, "a notification", "notify = true"));
         }
@@ -35,11 +35,17 @@ impl Access {
     fn show(&mut self, title: &str, body: &str) -> Result<()> {
         for notifier in notifiers(title, body) {
             let Ok(mut command) = process::command(&self.call, notifier.program) else { continue };
-            let desktop = DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, self.call.scene.variable(name)?)));
+            let desktop =
+                DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, self.call.scene.variable(name)?)));
             command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
             let reach = if notifier.needs_only_bus { Reach::Sockets(session_buses()) } else { Reach::Everything };
             let output = self.run_program(command, b"", reach)?;
-            ensure!(output.status == 0, "{} failed: {}", notifier.program, String::from_utf8_lossy(&output.stderr).trim());
+            ensure!(
+                output.status == 0,
+                "{} failed: {}",
+                notifier.program,
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
             return Ok(());
         }
         bail!("there is no program to show notifications; install `notify-send` (on Debian, the package libnotify-bin)")

@@ -64,7 +64,13 @@ impl Access {
             self.make_write_folders();
             command.env("TMPDIR", temporary.path());
             let search_path = search_path(&scene.root, &scene.folders.home);
-            let mut policy = Policy::for_exec(Terms::of(hook), scene.site(), command.get_program().as_ref(), &search_path, temporary.path());
+            let mut policy = Policy::for_exec(
+                Terms::of(hook),
+                scene.site(),
+                command.get_program().as_ref(),
+                &search_path,
+                temporary.path(),
+            );
             if let Reach::Sockets(sockets) = &reach {
                 sockets.iter().for_each(|socket| policy.open_socket(socket));
             }

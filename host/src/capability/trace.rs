@@ -18,9 +18,6 @@ pub struct Trace {
     pub refusals: Vec<Refusal>,
     /// What it would have done outside, had the call been live.
     pub rehearsed: Vec<String>,
-    /// How a script's run may have differed from a native one, short of a refusal.
-    #[serde(skip)]
-    pub caveat: Option<String>,
     /// Those of the refusals that a native program met, which cannot tell one from any other error.
     #[serde(skip)]
     pub of_programs: Vec<Refusal>,

@@ -108,7 +108,8 @@ impl Allow {
             return Ok(["unconfined = true".into()].into());
         }
         let wanted = refusals.iter().filter_map(|refusal| refusal.wanted.clone());
-        let lines: IndexSet<_> = wanted.filter(|it| it.is_grantable || self.refuse).map(|Wanted { line, .. }| line).collect();
+        let lines: IndexSet<_> =
+            wanted.filter(|it| it.is_grantable || self.refuse).map(|Wanted { line, .. }| line).collect();
         // Only its author knows the program or socket that a plugin meant.
         let is_template = |line: &String| line.contains("\"ARGUMENT\"") || line.ends_with("= \"PATH\"");
         ensure!(!lines.iter().any(is_template), "hookcell cannot tell what to grant; add the line by hand");
@@ -134,8 +135,12 @@ fn target_of<'a>(record: &Record, installation: &'a Installation) -> Result<(Tar
         Some(Layer::Adopted) => (target(Layer::User, installation.folders.config()), Section::Adopted),
         Some(Layer::User) => (target(Layer::User, installation.folders.config()), Section::Hooks),
         Some(Layer::Project) => (target(Layer::Project, root.clone()), Section::Hooks),
-        Some(Layer::Managed) => bail!("`{}` is a managed hook, whose grants only the administrator can change", record.hook),
-        Some(Layer::CommandLine) | None => bail!("`{}` has its grants on its command line; add a --grant there", record.hook),
+        Some(Layer::Managed) => {
+            bail!("`{}` is a managed hook, whose grants only the administrator can change", record.hook)
+        }
+        Some(Layer::CommandLine) | None => {
+            bail!("`{}` has its grants on its command line; add a --grant there", record.hook)
+        }
     })
 }
 
@@ -144,7 +149,9 @@ fn check_policy(draft: &Editor, name: &Name, target: &Target) -> Result<()> {
     let (plugins, config) = (target.installation.plugins(), draft.config().context("nothing was changed")?);
     let hook = match draft.section {
         Section::Adopted => config.adopted(name).into_hook(name.clone(), ""),
-        Section::Hooks => config.hooks(&plugins).into_iter().find(|hook| hook.name == *name).context("its hook is gone")?,
+        Section::Hooks => {
+            config.hooks(&plugins).into_iter().find(|hook| hook.name == *name).context("its hook is gone")?
+        }
     };
     Policy::read(plugins.folders)?.check(&hook, &target.root, &plugins).context("nothing was changed")
 }

@@ -2,12 +2,12 @@
 //!
 //! What a command is follows only from how the agent started it, which a hook's author cannot choose.
 
+use std::env;
 use std::ffi::OsString;
 use std::io::{Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Command};
-use std::env;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -26,9 +26,8 @@ const SHELL: &str = "/bin/sh";
 pub fn main(link: &Path, words: &[OsString]) -> ! {
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     // Without its setup the prefix must still run the user's commands, and confine their hooks.
-    let setup = Setup::beside(link).unwrap_or_else(|_| {
-        Setup { agent_folder: env::home_dir().unwrap_or_default().join(".claude"), earlier: None }
-    });
+    let setup = Setup::beside(link)
+        .unwrap_or_else(|_| Setup { agent_folder: env::home_dir().unwrap_or_default().join(".claude"), earlier: None });
     match (&words[..], &setup.earlier) {
         ([flag, line], _) if flag == AFTER_EARLIER => confine(line, &setup),
         ([line], earlier) => {
@@ -36,7 +35,8 @@ pub fn main(link: &Path, words: &[OsString]) -> ! {
             let is_hook = !is_bash_tool && own_call.is_none() && !is_other_client();
             match (earlier, own_call) {
                 (Some(earlier), _) if is_hook => {
-                    let inner = format!("{} {AFTER_EARLIER} {}", prefix::quoted(&link.to_string_lossy()), prefix::quoted(line));
+                    let inner =
+                        format!("{} {AFTER_EARLIER} {}", prefix::quoted(&link.to_string_lossy()), prefix::quoted(line));
                     become_program(shell(&prefix::line_through(earlier, &inner)))
                 }
                 (Some(earlier), _) => become_program(shell(&prefix::line_through(earlier, line))),
@@ -106,7 +106,8 @@ fn shell(line: &str) -> Command {
 
 /// The Bash tool's line is for the shell that the agent has named.
 fn tool_shell(line: &str) -> Command {
-    let named = env::var_os("SHELL").filter(|shell| ["bash", "zsh"].iter().any(|it| shell.to_string_lossy().contains(it)));
+    let named =
+        env::var_os("SHELL").filter(|shell| ["bash", "zsh"].iter().any(|it| shell.to_string_lossy().contains(it)));
     let program = named.unwrap_or_else(|| "bash".into());
     let mut command = Command::new(&program);
     // The shell that started us has read its start-up files. With a socket on stdin, bash would read `.bashrc` again.

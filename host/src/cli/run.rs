@@ -61,9 +61,7 @@ pub fn main(words: &[OsString]) -> ! {
     panic::set_hook(Box::new(|_| {}));
     let caller = match &arguments {
         Ok(arguments) => Caller::expected(arguments.agent, arguments.event.as_deref()),
-        Err(_) => {
-            caller_in(words)
-        }
+        Err(_) => caller_in(words),
     };
     let mut call = Call { words, caller, withholds_output: false };
     let reply = match catch_unwind(AssertUnwindSafe(|| call.answer(arguments, deadline))) {

@@ -34,7 +34,10 @@ pub fn prove() -> Result<()> {
     let mut running = Running::start(command, Some(&policy), b"", bounds)?;
     let ending = running.wait(|_| {})?;
     let [stdout, stderr] = [&running.output.stdout, &running.output.stderr].map(|it| String::from_utf8_lossy(it));
-    ensure!(ending == Ending::Exited(0) && stdout.starts_with("reads\nwrites\n"), "a confined shell {ending}: {stderr}");
+    ensure!(
+        ending == Ending::Exited(0) && stdout.starts_with("reads\nwrites\n"),
+        "a confined shell {ending}: {stderr}"
+    );
     ensure!(stdout == "reads\nwrites\n", "a confined shell reached a secret or a protected file");
     Ok(())
 }

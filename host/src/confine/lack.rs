@@ -34,7 +34,8 @@ impl Lack {
         let shown = |path: &Path| path.to_string_lossy().into_owned();
         // A hook that runs in every project gets the secret of this one only.
         let is_for_all_projects = hook.layer != Layer::Project && !hook.name.starts_with("project.");
-        let root = if matches!(self, Self::Secret(_)) && is_for_all_projects { Path::new("none") } else { &policy.root };
+        let root =
+            if matches!(self, Self::Secret(_)) && is_for_all_projects { Path::new("none") } else { &policy.root };
         let written = |path: &Path| text::quoted(&paths::written(path, root, &policy.home));
         let listed = |key: &str, path: &Path| format!("{key} = [{}]", written(path));
         let (access, target, line) = match self {

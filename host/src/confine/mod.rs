@@ -17,6 +17,8 @@ mod policy;
 mod probes;
 mod protection;
 mod running;
+#[cfg(any(target_os = "macos", test))]
+mod seatbelt;
 mod variables;
 
 use std::collections::BTreeSet;

@@ -105,7 +105,8 @@ impl Policy {
         policy.writable.add(Effect::Open, repository::folders_with(&policy.root, site.cwd));
         policy.writable.add(Effect::Open, [home.join("Library/Logs")]);
         policy.vouched.push(policy.root.clone());
-        policy.writes_env_file = terms.granted.env_file || own_data.author == Author::Trusted && !terms.refused.env_file;
+        policy.writes_env_file =
+            terms.granted.env_file || own_data.author == Author::Trusted && !terms.refused.env_file;
         policy.own_data = Some(OwnData {
             agent_folder: real_path(&own_data.agent_folder),
             plugin_data: own_data.plugin_data.as_deref().map(real_path),
@@ -177,9 +178,13 @@ impl Policy {
             let socket = |it: &String| if it.starts_with('@') { Some(it.into()) } else { real(it) };
             let sockets: Vec<_> = grants.socket.values().filter_map(socket).collect();
             if effect == Effect::Open {
-                self.vouched.extend(grants.read.iter().chain(&grants.write).map(|written| {
-                    paths::normal(&paths::absolute(written, &self.root, &self.home))
-                }));
+                self.vouched.extend(
+                    grants
+                        .read
+                        .iter()
+                        .chain(&grants.write)
+                        .map(|written| paths::normal(&paths::absolute(written, &self.root, &self.home))),
+                );
                 // Where a link in the project leads is the project's choice, and vouches for nothing.
                 self.vouched.extend(read.iter().chain(&write).filter(|it| !it.starts_with(&self.root)).cloned());
                 self.readable.add(effect, write.clone());
@@ -253,7 +258,8 @@ impl Policy {
     /// The folders on the way to a place that the hook may write can be made too.
     pub(super) fn check_new_folder(&self, names: Names) -> Result<(), Lack> {
         let own = self.own_data.as_ref();
-        let leads_to_data = own.and_then(|own| own.plugin_data.as_ref()).is_some_and(|data| data.starts_with(names.path));
+        let leads_to_data =
+            own.and_then(|own| own.plugin_data.as_ref()).is_some_and(|data| data.starts_with(names.path));
         let leads_to_grant = |rule: &Rule| rule.effect == Effect::Open && rule.path.starts_with(names.path);
         match self.check_write(names) {
             Err(_) if leads_to_data => Ok(()),
@@ -333,5 +339,4 @@ impl Policy {
             || own_data::AGENT_FOLDERS.iter().any(|it| folder.ends_with(it));
         if is_crowded { path.into() } else { folder.into() }
     }
-
 }

@@ -21,14 +21,18 @@ pub fn is_probe(lack: &Lack, policy: &Policy, program: impl Fn() -> String) -> b
         Lack::Socket(path) => NAME_SERVICES.iter().any(|service| path.starts_with(service)),
         Lack::Secret(path) if is_named(path, &LOGINS) => !policy.network && !is_reader(&program()),
         // Bun loads these for every script, whether or not the script wants them.
-        Lack::Secret(path) => path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b".env")) && program() == "bun",
+        Lack::Secret(path) => {
+            path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b".env")) && program() == "bun"
+        }
         Lack::Write { path, .. } | Lack::Protected(path) => {
             path.iter().any(|name| name == "__pycache__")
                 || path.starts_with("/proc")
                 || NOTES.iter().any(|notes| path.starts_with(policy.home.join(notes)))
         }
         // Tools look for their settings and their project in each folder above, and Python lists its working folder.
-        Lack::Read(path) => path.is_dir() && policy.root.starts_with(path) && program() != "git" && !is_reader(&program()),
+        Lack::Read(path) => {
+            path.is_dir() && policy.root.starts_with(path) && program() != "git" && !is_reader(&program())
+        }
         _ => false,
     }
 }

@@ -88,7 +88,7 @@ impl Protection {
         let is_protected = |name: &PathBuf| {
             let base = own_place.filter(|place| name.starts_with(place)).unwrap_or(Path::new(""));
             makes_git_run_code(name.strip_prefix(base).unwrap_or(name))
- || self.lists().any(|list| is_listed(list, base, name))
+                || self.lists().any(|list| is_listed(list, base, name))
         };
         is_kernel_view(names.path)
             || self.own_folders.iter().any(|own| names.path.starts_with(own))
@@ -128,7 +128,8 @@ impl Protection {
 
     /// This program and the configured plugins.
     pub(super) fn own_files(&self) -> &[PathBuf] {
-        self.own_files.get_or_init(|| self.plugin_files.iter().map(|it| real_path(it)).chain(installed_path()).collect())
+        self.own_files
+            .get_or_init(|| self.plugin_files.iter().map(|it| real_path(it)).chain(installed_path()).collect())
     }
 
     fn lists(&self) -> impl Iterator<Item = &PathList<'static>> {

@@ -12,8 +12,19 @@ use crate::hook::{Hook, sensitive};
 use crate::store::files;
 
 /// The endings of the words that mark a name as a credential's.
-const ENDINGS: [&str; 11] =
-    ["KEY", "KEYS", "TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS", "COOKIE"];
+const ENDINGS: [&str; 11] = [
+    "KEY",
+    "KEYS",
+    "TOKEN",
+    "SECRET",
+    "SECRETS",
+    "PASSWORD",
+    "PASSWD",
+    "PASSPHRASE",
+    "CREDENTIAL",
+    "CREDENTIALS",
+    "COOKIE",
+];
 /// Words that do so only when whole, since they end many others.
 const WORDS: [&str; 8] = ["PASS", "PWD", "PAT", "AUTH", "DSN", "WEBHOOK", "HEADERS", "JWT"];
 /// Names that only look so.
@@ -23,8 +34,20 @@ const SCRIPT_EXTENSIONS: [&str; 12] = ["sh", "bash", "zsh", "py", "js", "mjs", "
 const MAX_SCRIPT_BYTES: u64 = 8 << 20;
 /// What stands before a name where a shell, Python, JavaScript, Ruby, Perl or jq reads the variable.
 const READERS: [&str; 14] = [
-    "$", "${", "${!", "env.", "ENV.", "env[", "ENV[", "ENV{", "environ[", "environ.get(", "env.get(", "getenv(",
-    "ENV.fetch(", "printenv",
+    "$",
+    "${",
+    "${!",
+    "env.",
+    "ENV.",
+    "env[",
+    "ENV[",
+    "ENV{",
+    "environ[",
+    "environ.get(",
+    "env.get(",
+    "getenv(",
+    "ENV.fetch(",
+    "printenv",
 ];
 
 /// This process's environment, split by what a hook may see.
@@ -77,7 +100,8 @@ fn looks_like_credential(name: &str, value: &str) -> bool {
     let is_switch = || ["", "0", "1", "true", "false", "yes", "no", "on", "off"].contains(&&*value.to_lowercase());
     // A name such as `TOKEN_LIMIT` or `KEY_FILE` is about a credential, and holds none.
     let is_about_one = || {
-        let is_setting = value.len() < 8 && value.parse::<f64>().is_ok() || value.starts_with('/') && Path::new(value).exists();
+        let is_setting =
+            value.len() < 8 && value.parse::<f64>().is_ok() || value.starts_with('/') && Path::new(value).exists();
         is_setting && !name.rsplit('_').next().is_some_and(is_mark)
     };
     is_credential_name(name) && !is_switch() && !is_about_one() || sensitive::find_credential(value).is_some()
@@ -102,7 +126,8 @@ fn source_of(path: &Path) -> PathBuf {
 fn is_own_script(path: &Path, command: &str, policy: &Policy) -> bool {
     let is_named = path.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()));
     let own_part = path.strip_prefix(&policy.root).unwrap_or(path);
-    let is_among_hooks = own_part.iter().any(|name| name == "hooks" || own_data::AGENT_FOLDERS.iter().any(|it| name == *it));
+    let is_among_hooks =
+        own_part.iter().any(|name| name == "hooks" || own_data::AGENT_FOLDERS.iter().any(|it| name == *it));
     let is_library = own_part.iter().any(|name| name == "node_modules" || name == "site-packages");
     let is_worktree = own_part.starts_with(".claude/worktrees");
     is_named || is_among_hooks && !is_library && !is_worktree

@@ -35,7 +35,12 @@ impl Candidate {
             Source::Remote(address) => remote::pull(address, wanted).map(|(bytes, it)| (bytes.into(), it))?,
             Source::Command(line) => {
                 let plugin = describe(Digest::of(line.as_bytes()), "")?;
-                return Ok(Self { source: source.clone(), plugin, bytes: Cow::default(), evidence: Evidence::default() });
+                return Ok(Self {
+                    source: source.clone(),
+                    plugin,
+                    bytes: Cow::default(),
+                    evidence: Evidence::default(),
+                });
             }
         };
         if let Some(pin) = wanted.pin() {

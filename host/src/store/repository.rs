@@ -40,7 +40,11 @@ impl Worktree {
         let repository = record.parent().filter(|all| all.ends_with("worktrees"))?.parent()?;
         // A bare repository has no main tree, so a path that is no one's project stands for it.
         let main = if repository.ends_with(".git") { repository.parent()?.into() } else { repository.join(".git") };
-        (follow(&record.join("gitdir"), "")? == pointer).then(|| Self { top: top.into(), main, repository: repository.into() })
+        (follow(&record.join("gitdir"), "")? == pointer).then(|| Self {
+            top: top.into(),
+            main,
+            repository: repository.into(),
+        })
     }
 
     /// The same folder in the main tree.

@@ -31,7 +31,9 @@ impl Return {
     pub fn describe(&self, file: &str) -> String {
         let name = format!("{BOLD}{}{BOLD:#}", self.hook.name);
         match self.stays {
-            None => format!("{GOOD}Returns{GOOD:#}     {name}  {DIM}from a plugin to its entry in {file}, confined{DIM:#}"),
+            None => {
+                format!("{GOOD}Returns{GOOD:#}     {name}  {DIM}from a plugin to its entry in {file}, confined{DIM:#}")
+            }
             Some(reason) => format!("{WARN}Stays{WARN:#}       {name}  {DIM}as a plugin, since {reason}{DIM:#}"),
         }
     }
@@ -95,8 +97,10 @@ fn restore(installation: &Installation, ledger: &mut Ledger, hooks: &[MovedHook]
         return Ok(());
     }
     let folders = &installation.folders;
-    let is_as_left = |path: &Path, it: &Snapshot| files::read_text(path).is_ok_and(|now| now.as_ref() == Some(&it.after));
-    let untouched: Vec<_> = ledger.snapshots.iter().filter(|(path, it)| is_as_left(path, it)).map(|it| it.0.clone()).collect();
+    let is_as_left =
+        |path: &Path, it: &Snapshot| files::read_text(path).is_ok_and(|now| now.as_ref() == Some(&it.after));
+    let untouched: Vec<_> =
+        ledger.snapshots.iter().filter(|(path, it)| is_as_left(path, it)).map(|it| it.0.clone()).collect();
     for hook in hooks {
         restore_one(installation, hook)?;
         ledger.moved.retain(|other| other != hook);
@@ -106,7 +110,9 @@ fn restore(installation: &Installation, ledger: &mut Ledger, hooks: &[MovedHook]
     let is_done = |path: &Path| !ledger.changes.contains_key(path) && ledger.moved.iter().all(|it| it.settings != path);
     let done: Vec<_> = ledger.snapshots.keys().filter(|path| is_done(path)).cloned().collect();
     for path in done {
-        let Some(snapshot) = ledger.snapshots.shift_remove(&path).filter(|_| untouched.contains(&path)) else { continue };
+        let Some(snapshot) = ledger.snapshots.shift_remove(&path).filter(|_| untouched.contains(&path)) else {
+            continue;
+        };
         if snapshot.installs() && !is_undo {
             // hookcell stays in the file for now, and a later undo gives back what was there before it.
             let after = files::read_text(&path)?.unwrap_or_default();

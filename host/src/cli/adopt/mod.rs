@@ -75,15 +75,20 @@ impl Adopt {
         } else if !self.dry_run {
             self.consent.ask("Confine these hooks?")?;
             if !plan.installs.is_empty() {
-                precompile(&installation, &Layers::here(&installation.plugins())?.hooks).context("nothing was adopted")?;
+                precompile(&installation, &Layers::here(&installation.plugins())?.hooks)
+                    .context("nothing was adopted")?;
             }
             migration::carry_out(&installation, &mut ledger, &moved)?;
             // The hooks that came back are in no plan yet.
             let plan = Plan::new(&choice.agents, choice.scope, places)?;
             plan.carry_out(&mut ledger, &installation.folders)?;
-            terminal::say("Adopted. `hookcell allow` answers a refusal, and `hookcell adopt --undo` takes all this back.");
+            terminal::say(
+                "Adopted. `hookcell allow` answers a refusal, and `hookcell adopt --undo` takes all this back.",
+            );
             if plan.wrapped().any(|found| found.agent == Agent::Codex) {
-                terminal::warning("Codex skips a changed hook until you have reviewed it: start Codex and enter /hooks");
+                terminal::warning(
+                    "Codex skips a changed hook until you have reviewed it: start Codex and enter /hooks",
+                );
             }
         }
         Ok(())
@@ -122,7 +127,9 @@ impl Adopt {
 pub fn undo(installation: &Installation, is_chosen: &dyn Fn(Agent, &Path) -> bool, dry_run: bool) -> Result<usize> {
     let folders = &installation.folders;
     let ledger = Ledger::read(folders)?;
-    let _lock = (!dry_run && !(ledger.changes.is_empty() && ledger.moved.is_empty())).then(|| Ledger::lock(folders)).transpose()?;
+    let _lock = (!dry_run && !(ledger.changes.is_empty() && ledger.moved.is_empty()))
+        .then(|| Ledger::lock(folders))
+        .transpose()?;
     let mut ledger = Ledger::read(folders)?;
     let chosen = ledger.changes.iter().filter(|(file, changes)| is_chosen(changes.agent, file));
     let chosen: Vec<_> = chosen.map(|(file, _)| file.clone()).collect();
@@ -153,7 +160,10 @@ fn describe_plan(plan: &Plan, moved: &[migration::Return], home: &Path) -> Strin
     lines.extend(moved.iter().map(|it| it.describe(&place(&it.hook.settings))));
     let mut text: String = lines.into_iter().map(|line| line + "\n").collect();
     if let Some(file) = &plan.prefix_file {
-        text += &format!("This sets Claude Code's shell prefix in {}, which also confines hooks that come later.\n", place(file));
+        text += &format!(
+            "This sets Claude Code's shell prefix in {}, which also confines hooks that come later.\n",
+            place(file)
+        );
     }
     for (_, _, file) in &plan.installs {
         text += &format!("This installs hookcell, with its default guards, in {}.\n", place(file));
@@ -164,7 +174,8 @@ fn describe_plan(plan: &Plan, moved: &[migration::Return], home: &Path) -> Strin
         cautions.push(format!("{} sets another shell prefix, so no hook is confined here. {remedy}.", place(file)));
     }
     if !confine::REPORTS_REFUSALS {
-        cautions.push("This system does not report what it refuses a hook, so try each guard once it is confined.".into());
+        cautions
+            .push("This system does not report what it refuses a hook, so try each guard once it is confined.".into());
     }
     text + &describe::warnings(cautions)
 }
@@ -175,6 +186,8 @@ fn describe_hook(found: &Found, step: Step, file: &str) -> String {
     match step {
         Step::Covered => format!("{GOOD}Confined{GOOD:#}    {what}"),
         Step::Wrap => format!("{GOOD}Wrapped{GOOD:#}     {what}"),
-        Step::Leave(reason) => format!("{WARN}Unconfined{WARN:#}  {what}\n            With {}, {reason}.", found.agent.title()),
+        Step::Leave(reason) => {
+            format!("{WARN}Unconfined{WARN:#}  {what}\n            With {}, {reason}.", found.agent.title())
+        }
     }
 }

@@ -40,10 +40,12 @@ pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -
     let config = ConfigFile::read(Layer::User, &folders.config()).ok();
     let is_freed = |name| config.as_ref().is_some_and(|config| config.adopted(name).grant.unconfined);
     let bare = survey.unconfined().filter(|found| !is_overridden || found.standing != Standing::BehindPrefix);
-    let names: IndexSet<_> = bare.chain(survey.hooks.iter().filter(|it| is_freed(&it.name))).map(|it| &*it.name).collect();
+    let names: IndexSet<_> =
+        bare.chain(survey.hooks.iter().filter(|it| is_freed(&it.name))).map(|it| &*it.name).collect();
     if !names.is_empty() {
         lines.push(format!("These hooks run with all of your rights: {}.", Vec::from_iter(names).join(", ")));
     }
     let is_first = || installation.memory().mark(&event.session_id(), "unconfined.told").unwrap_or(true);
-    (!lines.is_empty() && is_first()).then(|| text::labelled("hookcell", &(lines.join("\n") + " `hookcell doctor` says more.")))
+    (!lines.is_empty() && is_first())
+        .then(|| text::labelled("hookcell", &(lines.join("\n") + " `hookcell doctor` says more.")))
 }

@@ -120,7 +120,12 @@ impl Call {
             Ok(Err(error)) => format!("{error:#}"),
             Err(panic) => chain::panic_message(&panic),
         };
-        pipeline::log_failure(&caller.event_name, caller.event.as_ref(), &cause, &chain::of_host(caller.kind(), &cause, false));
+        pipeline::log_failure(
+            &caller.event_name,
+            caller.event.as_ref(),
+            &cause,
+            &chain::of_host(caller.kind(), &cause, false),
+        );
         last_resort::finish(&failure(&caller, &cause))
     }
 
@@ -131,7 +136,11 @@ impl Call {
     fn read(caller: &mut Caller) -> Result<Self> {
         last_resort::arm(failure(caller, "no whole event arrived on stdin"), EVENT_WAIT);
         let payload = if io::stdin().is_terminal() { Vec::new() } else { stdin::read_event()? };
-        ensure!(payload.len() <= MAX_EVENT_BYTES, "the event is larger than the limit of {}", Size(MAX_EVENT_BYTES as u64));
+        ensure!(
+            payload.len() <= MAX_EVENT_BYTES,
+            "the event is larger than the limit of {}",
+            Size(MAX_EVENT_BYTES as u64)
+        );
         // The hook gets the bytes as they came, and may make sense of what we cannot.
         let _ = caller.read(payload.clone());
         let installation = Installation::open()?;
@@ -150,7 +159,10 @@ impl Call {
         let highest = hook.highest_limits.time.map_or(Duration::MAX, |time| time.0);
         let time = hook.limits.time.map_or(DEFAULT_TIME, |time| time.0).min(highest);
         let keeper = (hook.grants.detach && !hook.grants.unconfined).then(Keeper::fork).transpose()?;
-        last_resort::arm(failure(&self.caller, "the hook was cut short: it was told to end, or hookcell aborted"), time + GRACE);
+        last_resort::arm(
+            failure(&self.caller, "the hook was cut short: it was told to end, or hookcell aborted"),
+            time + GRACE,
+        );
 
         let plugin_files = config.plugin_files(folders);
         let site = Site { folders, root: &self.root, cwd: &self.whereabouts.cwd, plugin_files: &plugin_files };

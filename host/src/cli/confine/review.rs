@@ -54,7 +54,11 @@ impl Review<'_> {
         if let Some(refusal) = rewrite_lacked.filter(|_| !objects && exit_code != Some(2)) {
             // Going on would run the very input that the hook wanted changed.
             let reason = text::labelled(&self.hook.name, &format!("It {refusal}."));
-            ours.verdict = ours.verdict.merge(if new_inputs.is_empty() && event.name() == "PreToolUse" { Verdict::Ask(reason) } else { Verdict::Pass });
+            ours.verdict = ours.verdict.merge(if new_inputs.is_empty() && event.name() == "PreToolUse" {
+                Verdict::Ask(reason)
+            } else {
+                Verdict::Pass
+            });
         }
 
         let mut answer = run.answer.clone().unwrap_or_default();
@@ -88,7 +92,9 @@ impl Review<'_> {
     /// Takes out of the answer what the hook may not say.
     fn hold_to_powers(&self, ran: &mut NativeRun) -> (Option<Refusal>, Vec<String>, bool) {
         let Some(mut answer) = NativeAnswer::parse(&ran.output.stdout) else { return (None, Vec::new(), false) };
-        let may = |power| self.hook.may(power) || self.author == Author::Trusted && !self.hook.refused.powers.contains(&power);
+        let may = |power| {
+            self.hook.may(power) || self.author == Author::Trusted && !self.hook.refused.powers.contains(&power)
+        };
         let lost_rewrite = !may(Power::Rewrite) && answer.drop_rewrites();
         let lost_approval = !may(Power::Approve) && answer.drop_approval();
         let mut lack = |power: Power, what: &str| {

@@ -17,7 +17,9 @@ pub fn cautions(grants: &Grants) -> Vec<String> {
         lines.extend(variables.map(|name| format!("Its requests carry the value of your variable {}.", shown(name))));
     }
     if grants.unconfined {
-        lines.push("A program that it runs is not sandboxed: it has your rights, and may load the project's code.".into());
+        lines.push(
+            "A program that it runs is not sandboxed: it has your rights, and may load the project's code.".into(),
+        );
     }
     lines.extend(grants.exec.values().filter_map(|template| about_program(template, grants.unconfined)));
     if grants.unconfined && !grants.exec.is_empty() && !grants.write.is_empty() {

@@ -15,7 +15,22 @@ pub const STANDARD: [&str; 3] = [
 
 /// A phrase for each thing granted, to follow "it may".
 pub fn allows(grants: &Grants) -> Vec<String> {
-    let Grants { read, write, state, transcript, env, exec, http, socket, notify, network, detach, env_file, unconfined, powers } = grants;
+    let Grants {
+        read,
+        write,
+        state,
+        transcript,
+        env,
+        exec,
+        http,
+        socket,
+        notify,
+        network,
+        detach,
+        env_file,
+        unconfined,
+        powers,
+    } = grants;
     let mut lines = Vec::new();
     lines.extend(read.iter().map(|path| format!("read {}", place(path))));
     lines.extend(write.iter().map(|path| format!("read, change and delete files in {}", place(path))));
@@ -26,7 +41,7 @@ pub fn allows(grants: &Grants) -> Vec<String> {
     });
     lines.extend(transcript.then(|| "read this session's transcript".into()));
     lines.extend(env.iter().map(|name| format!("read the variable {}", shown(name))));
-    lines.extend(exec.values().map(|template| format!("run `{}`", command(template))));
+    lines.extend(exec.values().map(|template| format!("run `{}`{}", command(template), list_in(template))));
     lines.extend(http.iter().map(request));
     lines.extend(socket.values().map(|path| format!("talk to the socket {}", shown(path))));
     lines.extend(notify.then(|| "show desktop notifications".into()));
@@ -57,6 +72,14 @@ fn command(template: &Template) -> String {
     let is_plain = |word: &str| !word.is_empty() && !word.contains([' ', '"', '\'', '`']);
     let words = template.written().iter().map(|word| if is_plain(word) { shown(word) } else { format!("{word:?}") });
     words.collect::<Vec<_>>().join(" ")
+}
+
+fn list_in(template: &Template) -> &'static str {
+    match template.arguments().iter().find(|word| word.is_list()) {
+        Some(list) if list.takes_files() => ", with any number of the files that it may read",
+        Some(_) => ", with any number of values",
+        None => "",
+    }
 }
 
 fn request(grant: &HttpGrant) -> String {

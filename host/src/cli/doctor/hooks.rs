@@ -89,10 +89,13 @@ fn check_hook(installation: &Installation, hook: &Hook, root: &Path, findings: &
         return false;
     }
     if let Some(script) = hook.script().filter(|script| script.language == ScriptLanguage::Bash) {
-        let finding = format_args!("`{name}` runs in an emulated bash, which can differ from the real one without a word");
+        let finding =
+            format_args!("`{name}` runs in an emulated bash, which can differ from the real one without a word");
         let fix = match &hook.source {
             Source::File(plugin) if plugin.starts_with(installation.folders.adopted()) => "hookcell adopt".into(),
-            _ => format!("In [hooks.{name}], put command = \"bash {}\" in the place of `plugin`", script.path.display()),
+            _ => {
+                format!("In [hooks.{name}], put command = \"bash {}\" in the place of `plugin`", script.path.display())
+            }
         };
         findings.add(Problem, "bash-plugin", finding, fix);
     } else if let Some(staleness) = installation.plugins().staleness(hook) {

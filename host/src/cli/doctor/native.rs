@@ -49,7 +49,8 @@ fn check_link(link: &Path, file: &Path, survey: &Survey, findings: &mut Findings
         let finding = format_args!("the shell prefix in {} is not this hookcell", file.display());
         findings.add(Warning, "other-binary", finding, "hookcell adopt");
     }
-    let mut names: Vec<_> = survey.hooks.iter().filter(|it| it.standing != Standing::Bare).map(|it| &*it.name).collect();
+    let mut names: Vec<_> =
+        survey.hooks.iter().filter(|it| it.standing != Standing::Bare).map(|it| &*it.name).collect();
     names.sort_unstable();
     names.dedup();
     if !names.is_empty() {
@@ -78,7 +79,9 @@ pub fn check_confinement(installation: &Installation, cwd: &Path, findings: &mut
     };
     match confine::prove() {
         Ok(()) if confine::REPORTS_REFUSALS => findings.ok("confinement", "A confined program could not get out"),
-        Ok(()) => findings.ok("confinement", "A confined program could not get out, but refusals are not reported here"),
+        Ok(()) => {
+            findings.ok("confinement", "A confined program could not get out, but refusals are not reported here")
+        }
         Err(error) if !ledger.changes.is_empty() || hooks.iter().any(runs_programs) => {
             let fix = "Mend that, or run `hookcell adopt --undo` and grant `unconfined` to the hooks that run programs";
             findings.add(Problem, "confinement", format_args!("native programs do not run: {error:#}"), fix);

@@ -79,7 +79,8 @@ impl Update {
         let (plugins, file) = (installation.plugins(), draft.config()?);
         let Some(before) = draft.keys(name).filter(|keys| keys.contains_key("plugin")) else {
             let is_command = file.entry(name).is_ok_and(|entry| entry.command.is_some());
-            let kind = if is_command { "a command, which has no pin" } else { "a default guard, which follows the binary" };
+            let kind =
+                if is_command { "a command, which has no pin" } else { "a default guard, which follows the binary" };
             terminal::say(format_args!("`{name}` is {kind}"));
             return Ok(());
         };

@@ -98,7 +98,12 @@ impl Supervisor<'_> {
         if path.as_os_str().is_empty() && flags & AT_EMPTY_PATH != 0 {
             return self.resolve_descriptor(caller, folder);
         }
-        self.resolve(caller, folder, &path, if flags & AT_SYMLINK_NOFOLLOW != 0 { Last::Itself } else { Last::Followed })
+        self.resolve(
+            caller,
+            folder,
+            &path,
+            if flags & AT_SYMLINK_NOFOLLOW != 0 { Last::Itself } else { Last::Followed },
+        )
     }
 
     /// A name that is to be removed or moved. `.` and `..` are none, though they lead to one.
@@ -263,7 +268,9 @@ impl Supervisor<'_> {
                 fs::chownat(&found.handle, "", user, group, AtFlags::EMPTY_PATH)
             }
             Alteration::Times(times) => fs::utimensat(&found.handle, "", &times, AtFlags::EMPTY_PATH),
-            Alteration::Length(length) => fs::ftruncate(reopen(&found.handle, OFlags::WRONLY | OFlags::NONBLOCK)?, length),
+            Alteration::Length(length) => {
+                fs::ftruncate(reopen(&found.handle, OFlags::WRONLY | OFlags::NONBLOCK)?, length)
+            }
         }?;
         Ok(())
     }
@@ -278,7 +285,9 @@ fn times(caller: &Caller, index: usize, unit: Option<i64>) -> Outcome<Alteration
             let bytes = caller.read(address, if unit.is_some() { 32 } else { 16 })?;
             let numbers: Vec<_> = bytes.as_chunks().0.iter().map(|&number| i64::from_ne_bytes(number)).collect();
             [0, 1].map(|which| match unit {
-                Some(unit) => Timespec { tv_sec: numbers[2 * which], tv_nsec: numbers[2 * which + 1].saturating_mul(unit) },
+                Some(unit) => {
+                    Timespec { tv_sec: numbers[2 * which], tv_nsec: numbers[2 * which + 1].saturating_mul(unit) }
+                }
                 None => Timespec { tv_sec: numbers[which], tv_nsec: 0 },
             })
         }

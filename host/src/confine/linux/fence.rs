@@ -54,7 +54,8 @@ fn explain(error: io::Error) -> anyhow::Error {
 fn ruleset() -> Result<OwnedFd> {
     let ruleset = Ruleset::default().handle_access(AccessFs::from_write(ABI::V3))?;
     let created = ruleset.scope(Scope::Signal | Scope::AbstractUnixSocket)?.create()?;
-    Option::from(created).context("the kernel has no Landlock, or it is not in the `lsm=` list that it was started with")
+    Option::from(created)
+        .context("the kernel has no Landlock, or it is not in the `lsm=` list that it was started with")
 }
 
 /// Confines this process, which is the child, and returns the listener.
@@ -78,7 +79,8 @@ fn enter(ruleset: BorrowedFd, instructions: &mut [libc::sock_filter]) -> io::Res
         check(libc::syscall(libc::SYS_capset, &raw mut header, &raw const sets))?;
         check(libc::syscall(libc::SYS_prctl, libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))?;
         check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
-        let listener = check(libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program))?;
+        let listener =
+            check(libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program))?;
         Ok(OwnedFd::from_raw_fd(listener as i32))
     }
 }

@@ -17,9 +17,16 @@ pub enum Reply {
     Done,
     Error(Errno),
     /// The call returns this file as a new descriptor.
-    File { file: OwnedFd, close_on_exec: bool },
+    File {
+        file: OwnedFd,
+        close_on_exec: bool,
+    },
     /// The call succeeds, and this file takes the place of the descriptor `number`.
-    Replace { number: i32, file: OwnedFd, close_on_exec: bool },
+    Replace {
+        number: i32,
+        file: OwnedFd,
+        close_on_exec: bool,
+    },
     /// The kernel makes the call. Only for one that is safe whatever its arguments point to by then.
     Proceed,
     /// Working out the reply may block, so a thread does it.
@@ -67,7 +74,8 @@ impl Listener {
         };
         let error = error.map_or(0, |error| -error.raw_os_error());
         // This fails only if the caller has been killed.
-        let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut libc::seccomp_notif_resp { id, val: 0, error, flags });
+        let _ =
+            self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut libc::seccomp_notif_resp { id, val: 0, error, flags });
     }
 
     /// Whether any process is still under the filter.

@@ -129,7 +129,11 @@ impl Supervisor<'_> {
 
     pub(super) fn check_links(&self, target: &Target, found: &Found) -> Result<(), Lack> {
         let has_other_names = found.kind() == FileType::RegularFile && found.stat.st_nlink > 1;
-        if has_other_names && !self.linked.contains(&found.id()) { self.policy.check_hard_link(&target.path) } else { Ok(()) }
+        if has_other_names && !self.linked.contains(&found.id()) {
+            self.policy.check_hard_link(&target.path)
+        } else {
+            Ok(())
+        }
     }
 
     fn create(&mut self, caller: &Caller, target: &Target, flags: OFlags, mode: i32) -> Outcome<OwnedFd> {
@@ -158,7 +162,8 @@ fn is_terminal_probe(flags: OFlags) -> bool {
 
 /// Whether the file is in a `proc` filesystem that is mounted somewhere else, as a container may have its host's.
 fn is_other_proc(found: &Found) -> bool {
-    found.stat.st_size == 0 && rustix::fs::fstatfs(&found.handle).is_ok_and(|it| it.f_type == rustix::fs::PROC_SUPER_MAGIC)
+    found.stat.st_size == 0
+        && rustix::fs::fstatfs(&found.handle).is_ok_and(|it| it.f_type == rustix::fs::PROC_SUPER_MAGIC)
 }
 
 pub fn reopen(handle: &OwnedFd, flags: OFlags) -> Result<OwnedFd, Errno> {

@@ -33,7 +33,9 @@ impl Supervisor<'_> {
             // Signal 0 only asks whether a process is there, as a script does of the one in its lock file.
             (1.., Some(process)) if signal == 0 => Ok(test_kill_process(process).map(|()| Reply::Done)?),
             (..=-1, Some(group)) if self.groups.has(group) => Ok(Reply::Proceed),
-            (..=-1, Some(group)) => Err(test_kill_process_group(group).map_or_else(Into::into, |()| look_outside().into())),
+            (..=-1, Some(group)) => {
+                Err(test_kill_process_group(group).map_or_else(Into::into, |()| look_outside().into()))
+            }
             _ => self.if_inside(number),
         }
     }

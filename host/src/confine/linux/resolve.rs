@@ -90,7 +90,8 @@ impl Supervisor<'_> {
         }
         let whole = if path.is_absolute() { path.into() } else { start_of(caller, folder)?.join(path) };
         let names_folder = written.ends_with(b"/") || written.ends_with(b"/.") || written == b".";
-        let mut target = Target { path: whole.components().collect(), aliases: Vec::new(), found: Err(Errno::LOOP), names_folder };
+        let mut target =
+            Target { path: whole.components().collect(), aliases: Vec::new(), found: Err(Errno::LOOP), names_folder };
         // Most paths have no link in them, and the kernel can say so in one call.
         if !whole.components().any(|name| name == Component::ParentDir) {
             target.found = find(&target.path, last);
@@ -106,7 +107,8 @@ impl Supervisor<'_> {
 
     /// The file that one of the caller's descriptors stands for.
     pub(super) fn resolve_descriptor(&self, caller: &Caller, descriptor: i32) -> Outcome<Target> {
-        let mut target = Target { path: PathBuf::new(), aliases: Vec::new(), found: Err(Errno::BADF), names_folder: false };
+        let mut target =
+            Target { path: PathBuf::new(), aliases: Vec::new(), found: Err(Errno::BADF), names_folder: false };
         pin(&link_for(caller, descriptor), &mut target).or(Err(Errno::BADF))?;
         Ok(target)
     }
@@ -170,7 +172,11 @@ pub fn process_in(path: &Path) -> Option<Pid> {
 }
 
 fn link_for(caller: &Caller, descriptor: i32) -> PathBuf {
-    if descriptor == libc::AT_FDCWD { caller.proc_path("cwd") } else { caller.proc_path(format_args!("fd/{descriptor}")) }
+    if descriptor == libc::AT_FDCWD {
+        caller.proc_path("cwd")
+    } else {
+        caller.proc_path(format_args!("fd/{descriptor}"))
+    }
 }
 
 fn start_of(caller: &Caller, folder: i32) -> Result<PathBuf, Errno> {

@@ -159,7 +159,8 @@ fn datagrams() -> Lack {
 fn replace(caller: &Caller, prepare: impl FnOnce(&OwnedFd) -> Result<(), Errno>) -> Outcome {
     let (number, flags) = (caller.int(0), caller.flags_of(caller.int(0))?);
     // The supervisor must not wait for a server whose queue is full.
-    let file = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC | SocketFlags::NONBLOCK, None)?;
+    let file =
+        net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC | SocketFlags::NONBLOCK, None)?;
     prepare(&file)?;
     rustix::io::ioctl_fionbio(&file, flags & libc::O_NONBLOCK != 0)?;
     Ok(Reply::Replace { number, file, close_on_exec: flags & libc::O_CLOEXEC != 0 })
