@@ -11,6 +11,7 @@ use crate::agent::{Agent, Places, Scope};
 use crate::config::Project;
 use crate::confine::{Author, OwnData};
 use crate::hook::{Condition, Digest, Event, Matcher, Name, text};
+use crate::store::Folders;
 use crate::store::files::{self, real_path};
 
 const SCRIPT_EXTENSIONS: [&str; 13] =
@@ -70,13 +71,17 @@ impl Owner {
 }
 
 /// The places of the adopted hook with this name.
-pub fn own_data(name: &Name, agent_folder: &Path) -> OwnData {
-    let author = if name.starts_with("project.") { Author::Stranger } else { Author::Trusted };
-    let mut own_data = OwnData::new(author, agent_folder.into());
-    let all_data = real_path(&agent_folder.join("plugins/data"));
-    let data = env::var_os("CLAUDE_PLUGIN_DATA").map(|folder| real_path(folder.as_ref()));
-    own_data.plugin_data = data.filter(|data| name.starts_with("plugin.") && data.parent() == Some(&all_data));
-    own_data
+pub fn own_data(name: &Name, agent_folder: &Path, folders: &Folders) -> OwnData {
+    if name.starts_with("project.") {
+        return OwnData::new(Author::Stranger, agent_folder.into());
+    }
+    let plugin = name.rsplit_once('.').map(|(owner, _)| owner).filter(|owner| owner.starts_with("plugin."));
+    let data = plugin.and(env::var_os("CLAUDE_PLUGIN_DATA")).map(|folder| real_path(folder.as_ref()));
+    OwnData {
+        plugin_data: data.filter(|data| data.parent() == Some(&real_path(&agent_folder.join("plugins/data")))),
+        claims: Some(folders.claims(plugin.unwrap_or("user"))),
+        ..OwnData::new(Author::Trusted, agent_folder.into())
+    }
 }
 
 /// Null if the file cannot be read.

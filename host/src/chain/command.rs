@@ -33,8 +33,11 @@ fn try_run(line: &str, call: &Call) -> Result<Run> {
     command.args(["-c", line]).current_dir(&scene.root);
     command.envs(capability::facts(call)).env("PWD", &scene.root).envs(&hook.vars);
 
-    let author = if hook.layer == Layer::Project { Author::Stranger } else { Author::Trusted };
-    let own_data = OwnData::new(author, scene.folders.home.join(".claude"));
+    let agent_folder = scene.folders.home.join(".claude");
+    let own_data = match hook.layer {
+        Layer::Project => OwnData::new(Author::Stranger, agent_folder),
+        _ => OwnData { claims: Some(scene.folders.claims("user")), ..OwnData::new(Author::Trusted, agent_folder) },
+    };
     let native = NativeHook::new(hook, scene.site(), own_data, scene.live);
     let bounds = Bounds::of(hook, event.json().len(), call.budget.time, call.deadline);
     let (ran, _) = native.run(command, event.json().as_bytes(), bounds, |_| {})?;

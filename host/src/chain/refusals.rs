@@ -12,7 +12,7 @@ pub fn weigh(hook: &Hook, event: &Event, memory: &Memory, refusals: &[Refusal], 
     }
     let has_passed = matches!(answer.verdict, Verdict::Pass | Verdict::Approve(_));
     let is_awaited = event.kind().role == Role::Guarded && !hook.background;
-    if is_awaited && has_passed && refusals.iter().any(may_change_verdict) {
+    if is_awaited && has_passed && refusals.iter().any(|refusal| calls_for_asking(refusal, event)) {
         let reason = format!("It had no objection, but was not free to judge. {}", listed(refusals.iter()));
         answer.verdict = Verdict::Ask(text::labelled(&hook.name, &reason));
     }
@@ -38,9 +38,14 @@ pub fn tell(hook: &Hook, event: &Event, memory: &Memory, refusals: &[Refusal], a
     answer.messages.push(message);
 }
 
-/// Being ended afterwards, or losing an approval, takes nothing from what a hook saw.
-fn may_change_verdict(refusal: &Refusal) -> bool {
-    !matches!(refusal.access, Refused::Detach | Refused::Power)
+fn calls_for_asking(refusal: &Refusal, event: &Event) -> bool {
+    match refusal.access {
+        // Being ended afterwards, or losing an approval, takes nothing from what a hook saw.
+        Refused::Detach | Refused::Power => false,
+        // This is known only from the script's text, which is too little to block a prompt on.
+        Refused::Env => event.tool_name().is_some(),
+        _ => true,
+    }
 }
 
 fn listed<'a>(refusals: impl ExactSizeIterator<Item = &'a Refusal>) -> String {

@@ -46,4 +46,6 @@ pub struct Record {
     pub rehearsed: Vec<String>,
     /// The files that it opened which may be code.
     scripts: BTreeSet<PathBuf>,
+    /// The `.env` files that a loader was given empty, as it would not survive an error.
+    emptied: BTreeSet<PathBuf>,
 }

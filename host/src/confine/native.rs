@@ -62,7 +62,8 @@ impl<'a> NativeHook<'a> {
         }
 
         let mut record = running.take_record();
-        record.lacks.extend(self.variables.lacks(&line, &record.scripts, policy));
+        let missed = self.variables.lacks(&line, &record, policy);
+        record.lacks.extend(missed);
         record.lacks.extend(is_cut_short.then_some(Lack::Detach));
         let refusals = self.refusals(&record.lacks);
         let (time, output) = (started.elapsed(), running.take_output());

@@ -1,24 +1,32 @@
-//! Where a native hook keeps its own logs and data among an agent's files, most of which are protected.
+//! Where a native hook keeps its own logs and data: among an agent's files, and in a folder that it has made itself.
+//!
+//! Beside such data lies much that is run or obeyed, so there a hook may write only what is plainly data.
 
 use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::store::files::real_path;
+use crate::hook::Digest;
+use crate::store::files::{self, real_path};
 
 /// The folders of the agents, in the home folder and in a project.
 pub const AGENT_FOLDERS: [&str; 5] = [".claude", ".codex", ".gemini", ".cursor", ".copilot"];
 
 /// What Claude Code itself keeps in its folder, and later reads back as the user's or its own word.
-pub const AGENTS_OWN: &str = "projects history.jsonl todos tasks teams plans sessions file-history paste-cache backups \
-    ide agent-memory jobs daemon workflows chrome keybindings.json launch.json remote-settings.json \
-    policy-limits.json scheduled_tasks.json";
+pub const AGENTS_OWN: &str = "projects history.jsonl todos tasks teams plans file-history paste-cache backups ide \
+    agent-memory jobs daemon workflows chrome rm-guard keybindings.json launch.json remote-settings.json \
+    policy-limits.json scheduled_tasks.json loop.md";
+
+/// The folders in the home folder that have one folder for each program.
+pub const DATA_HOMES: [&str; 2] = [".local/share", ".local/state"];
 
 pub const LOG_EXTENSIONS: [&str; 3] = ["log", "jsonl", "ndjson"];
 pub const DATA_EXTENSIONS: [&str; 13] =
     ["json", "txt", "csv", "tsv", "db", "db-wal", "db-shm", "db-journal", "sqlite", "lock", "pid", "tmp", "bak"];
+/// A name that ends so is no draft, whatever comes before.
+const CODE_EXTENSIONS: [&str; 12] = ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "md", "toml", "yaml"];
 
-/// Whose word a hook has, which decides how much of the agent's folder is its own.
+/// Whose word a hook has, which decides how much is its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
     /// The user, an administrator or an installed plugin.
@@ -37,22 +45,64 @@ pub struct OwnData {
     pub plugin_data: Option<PathBuf>,
     /// This call's `CLAUDE_ENV_FILE`, whose lines the Bash tool runs.
     pub env_file: Option<PathBuf>,
+    /// Our record of the folders that the hooks of its owner have made in the home folder.
+    pub claims: Option<PathBuf>,
 }
 
 impl OwnData {
     pub fn new(author: Author, agent_folder: PathBuf) -> Self {
+        let agent_folder = real_path(&agent_folder);
         // A project can set this variable too, and must not name a file of its choice by it.
-        let is_agents = |file: &PathBuf| real_path(file).starts_with(real_path(&agent_folder.join("session-env")));
-        let env_file = env::var_os("CLAUDE_ENV_FILE").map(PathBuf::from).filter(is_agents);
-        Self { author, agent_folder, plugin_data: None, env_file }
+        let is_agents = |file: &PathBuf| file.starts_with(real_path(&agent_folder.join("session-env")));
+        let env_file = env::var_os("CLAUDE_ENV_FILE").map(|file| real_path(file.as_ref())).filter(is_agents);
+        Self { author, agent_folder, plugin_data: None, env_file, claims: None }
     }
 
-    /// Whether the hook may write this path in the agent's folder, unless it is protected.
-    pub(super) fn keeps_in_agent_folder(&self, path: &Path) -> bool {
-        let Ok(inside) = path.strip_prefix(&self.agent_folder) else { return false };
-        let is_agents = AGENTS_OWN.split_whitespace().any(|name| inside.starts_with(name));
-        !is_agents && (is_log(path, inside) || self.author == Author::Trusted && is_data(path))
+    /// Whether this is the hook's own data, unless it is protected.
+    pub(super) fn holds(&self, path: &Path, home: &Path) -> bool {
+        match path.strip_prefix(&self.agent_folder) {
+            Ok(inside) => self.holds_in_agent_folder(path, inside),
+            Err(_) => self.holds_in_claimed_folder(path, home),
+        }
     }
+
+    /// Makes a new folder the hook's own, if it is one in which a program would keep its data.
+    pub(super) fn claim(&self, folder: &Path, home: &Path) -> bool {
+        let record = self.claim_record(folder).filter(|_| program_folder(folder, home) == Some(folder));
+        record.is_some_and(|record| files::write_private(&record, b"").is_ok())
+    }
+
+    fn holds_in_agent_folder(&self, path: &Path, inside: &Path) -> bool {
+        // The agent lists its running sessions here, each under its process's number.
+        let is_session = inside
+            .strip_prefix("sessions")
+            .is_ok_and(|name| name.to_string_lossy().split('.').next().is_some_and(|stem| stem.parse::<u32>().is_ok()));
+        let is_agents = is_session || AGENTS_OWN.split_whitespace().any(|name| inside.starts_with(name));
+        // A note at the top may be one that CLAUDE.md imports.
+        let is_note = inside.iter().count() > 1 && has_extension(&original_of(path), &["md"]);
+        !is_agents && (is_log(path, inside) || self.author == Author::Trusted && (is_data(path) || is_note))
+    }
+
+    fn holds_in_claimed_folder(&self, path: &Path, home: &Path) -> bool {
+        let record = program_folder(path, home).and_then(|folder| self.claim_record(folder));
+        // A tool that is installed later may take the folder for its own, and obey such a file.
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_settings = ["config", "settings", "mcp", "hooks"].iter().any(|word| name.contains(word));
+        record.is_some_and(|record| record.exists()) && is_data(path) && !is_settings
+    }
+
+    fn claim_record(&self, folder: &Path) -> Option<PathBuf> {
+        Some(self.claims.as_ref()?.join(Digest::of(folder.as_os_str().as_encoded_bytes()).short()))
+    }
+}
+
+/// The folder at or above `path` that is one program's, such as `~/.tool` or `~/.local/share/tool`.
+fn program_folder<'a>(path: &'a Path, home: &Path) -> Option<&'a Path> {
+    path.ancestors().find(|folder| {
+        let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else { return false };
+        parent == home && name.as_encoded_bytes().starts_with(b".")
+            || DATA_HOMES.iter().any(|it| parent == home.join(it))
+    })
 }
 
 /// The folder of hook scripts, such as `.claude/hooks`, that `path` lies below.
@@ -62,23 +112,50 @@ pub fn scripts_folder(path: &Path) -> Option<&Path> {
 
 /// Whether `path` is a log, a folder of logs, or data in such a folder. `inside` is the part that the hook chose.
 pub fn is_log(path: &Path, inside: &Path) -> bool {
-    let is_named_so = |name: &std::ffi::OsStr| {
-        name.to_string_lossy().split(['-', '_', '.']).next_back().is_some_and(|word| matches!(word, "log" | "logs"))
+    let is_named_so = |name: &Path| {
+        let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+        stem.rsplit(['-', '_', '.']).next().is_some_and(|word| matches!(word, "log" | "logs"))
     };
-    has_extension(path, &LOG_EXTENSIONS) || inside.iter().any(is_named_so) && is_data(path)
+    let is_in_logs = inside.iter().any(|name| is_named_so(name.as_ref()));
+    has_extension(&original_of(path), &LOG_EXTENSIONS) || is_in_logs && is_data(path)
 }
 
 /// Whether `path` is a folder, or a file that nothing would run.
 pub fn is_data(path: &Path) -> bool {
-    match path.extension() {
-        Some(_) => has_extension(path, &LOG_EXTENSIONS) || has_extension(path, &DATA_EXTENSIONS),
-        None => !path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0),
+    let is_named_so = |path: &Path| has_extension(path, &LOG_EXTENSIONS) || has_extension(path, &DATA_EXTENSIONS);
+    let is_program = || path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0);
+    let original = original_of(path);
+    is_named_so(path) || is_named_so(&original) || original.extension().is_none() && !is_program()
+}
+
+/// The file that `path` is a draft, a lock or an older copy of, as `state.json.1234.tmp` is of `state.json`.
+pub fn original_of(path: &Path) -> PathBuf {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let starts_suffix = |&(at, _): &(usize, &str)| {
+        let word = name[at + 1..].split('.').next().unwrap_or_default();
+        at > 0 && (word.starts_with("tmp") || word == "lock" || word.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    match name.match_indices('.').find(starts_suffix).filter(|_| !has_extension(path, &CODE_EXTENSIONS)) {
+        Some((at, _)) => path.with_file_name(&name[..at]),
+        None => path.into(),
     }
 }
 
-/// A draft or an older copy, such as `state.json.1234`, counts as its file does.
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut words = name.split('.').skip(1).filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
-    words.by_ref().last().is_some_and(|last| extensions.contains(&last))
+    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draft_counts_as_its_file_does() {
+        for name in ["a.json", ".active", ".active.2191.179", "a.json.tmp.12.xyz", "a.log.1", "folder"] {
+            assert!(is_data(name.as_ref()), "{name}");
+        }
+        for name in ["a.sh", "a.sh.1", "a.1.sh", "a.tmp.py", "a.toml"] {
+            assert!(!is_data(name.as_ref()), "{name}");
+        }
+    }
 }

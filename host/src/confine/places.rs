@@ -27,7 +27,8 @@ const PREFIX_PARTS: [&str; 7] = ["bin", "lib", "lib64", "libexec", "include", "s
 
 /// What tools make again if it is lost, in the home folder.
 const CACHES: &str = ".cache .npm .bun/install/cache Library/Caches \
-    .cargo/.package-cache .cargo/.package-cache-mutate .cargo/.global-cache";
+    .cargo/.package-cache .cargo/.package-cache-mutate .cargo/.global-cache \
+    .local/share/uv/tools/.lock .local/share/uv/tools/.gitignore .local/share/uv/python/.lock";
 
 /// The folders in which package managers and build tools keep hard links.
 const PACKAGE_FOLDERS: [&str; 7] = ["node_modules", "site-packages", ".git", "target", ".cache", ".npm", ".bun"];

@@ -107,12 +107,7 @@ impl Policy {
         policy.vouched.push(policy.root.clone());
         policy.writes_env_file =
             terms.granted.env_file || own_data.author == Author::Trusted && !terms.refused.env_file;
-        policy.own_data = Some(OwnData {
-            agent_folder: real_path(&own_data.agent_folder),
-            plugin_data: own_data.plugin_data.as_deref().map(real_path),
-            env_file: own_data.env_file.as_deref().map(real_path),
-            ..own_data
-        });
+        policy.own_data = Some(own_data);
         policy.apply(terms, site);
         policy
     }
@@ -249,23 +244,47 @@ impl Policy {
         let is_allowed = match scripts {
             Some(folder) => self.may_write_among_scripts(path, folder),
             None => {
-                effect == Effect::Open || plugin_data.is_some() || own.is_some_and(|it| it.keeps_in_agent_folder(path))
+                effect == Effect::Open
+                    || plugin_data.is_some()
+                    || self.is_draft_of_granted(path)
+                    || own.is_some_and(|own| own.holds(path, &self.home))
             }
         };
         if is_allowed { Ok(()) } else { Err(lacks_grant()) }
     }
 
-    /// The folders on the way to a place that the hook may write can be made too.
-    pub(super) fn check_new_folder(&self, names: Names) -> Result<(), Lack> {
-        let own = self.own_data.as_ref();
-        let leads_to_data =
-            own.and_then(|own| own.plugin_data.as_ref()).is_some_and(|data| data.starts_with(names.path));
-        let leads_to_grant = |rule: &Rule| rule.effect == Effect::Open && rule.path.starts_with(names.path);
-        match self.check_write(names) {
-            Err(_) if leads_to_data => Ok(()),
-            Err(Lack::Write { .. }) if self.writable.0.iter().any(leads_to_grant) => Ok(()),
-            checked => checked,
+    /// An empty folder does no harm on the way to a place that the hook may write, or as the start of one.
+    pub(super) fn admit_new_folder(&self, names: Names) -> Result<(), Lack> {
+        let (path, home) = (names.path, &self.home);
+        let Err(lack) = self.check_write(names) else { return Ok(()) };
+        let leads_to_grant = |rule: &Rule| rule.effect == Effect::Open && rule.path.starts_with(path);
+        let is_admitted = match (&lack, &self.own_data) {
+            _ if self.is_accepted(&lack) => false,
+            (Lack::Write { .. }, _) if self.writable.0.iter().any(leads_to_grant) => true,
+            (Lack::Write { .. }, Some(own)) if own.claims.is_some() => {
+                own_data::DATA_HOMES.iter().any(|folder| home.join(folder).starts_with(path))
+                    || !self.protection.leads_to_listed(names) && (!self.is_live || own.claim(path, home))
+            }
+            (_, Some(own)) if own.author == Author::Trusted => {
+                own.plugin_data.as_ref().is_some_and(|data| data.starts_with(path))
+                    || path.starts_with(own.agent_folder.join("skills"))
+            }
+            _ => false,
+        };
+        match lack {
+            _ if is_admitted => Ok(()),
+            Lack::Write { path, .. } => Err(Lack::Write { grant: path.clone(), path }),
+            other => Err(other),
         }
+    }
+
+    /// A file is often replaced by way of a draft beside it, so its grant covers that too.
+    fn is_draft_of_granted(&self, path: &Path) -> bool {
+        let is_nameless = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"));
+        let is_beside =
+            |rule: &Rule| rule.effect == Effect::Open && rule.path.parent() == path.parent() && !rule.path.is_dir();
+        self.writable.names(&own_data::original_of(path))
+            || is_nameless && path.parent() != Some(&self.home) && self.writable.0.iter().any(is_beside)
     }
 
     /// Beside the scripts of hooks a log may be written. Other data may be what a guard goes by, so it needs a grant.
@@ -288,7 +307,7 @@ impl Policy {
                 || ruled.chain(&self.vouched).any(|place| place.starts_with(path))
                 // Only a file's name shows that it is data, and what a folder holds is not looked at.
                 || own_data::scripts_folder(path).is_some()
-                || own.is_some_and(|own| own.keeps_in_agent_folder(path)) && self.writable.effect(path) != Effect::Open
+                || own.is_some_and(|own| own.holds(path, &self.home)) && self.writable.effect(path) != Effect::Open
         };
         if self.protection.leads_to_listed(names) || !is_file && is_anchor() {
             return Err(Lack::Protected(path.into()));
@@ -330,13 +349,12 @@ impl Policy {
 
     /// A new file is often a draft with a random name, so its folder is granted unless that holds much else.
     fn narrowest_write(&self, path: &Path) -> PathBuf {
-        let Some(folder) = path.parent().filter(|_| !path.exists() && path.extension().is_some()) else {
-            return path.into();
-        };
+        let original = own_data::original_of(path);
+        let Some(folder) = path.parent().filter(|_| !path.exists()) else { return original };
         let is_crowded = self.home.starts_with(folder)
             || folder.ends_with(".claude/hooks")
             || [".config", ".local/share", ".local/state"].iter().any(|it| folder == self.home.join(it))
             || own_data::AGENT_FOLDERS.iter().any(|it| folder.ends_with(it));
-        if is_crowded { path.into() } else { folder.into() }
+        if is_crowded { original } else { folder.into() }
     }
 }

@@ -2,43 +2,41 @@
 
 use std::path::Path;
 
-use super::{Lack, Policy};
+use super::{Lack, Policy, Record};
 
 /// Name services that the C library asks before it reads its own files.
 const NAME_SERVICES: [&str; 5] =
     ["/run/nscd", "/var/run/nscd", "/run/systemd/userdb", "/run/systemd/resolve", "/var/lib/sss"];
 
 /// Logins that package managers and HTTP clients load as they start. They matter only with the network.
-const LOGINS: [&str; 3] = [".npmrc", ".netrc", ".pypirc"];
+const LOGINS: [&str; 2] = [".npmrc", ".netrc"];
+const CLIENTS: [&str; 8] = ["node", "bun", "deno", "pnpm", "uv", "curl", "git", "go"];
 
-/// Where tools keep notes that they can do without, in the home folder.
-const NOTES: [&str; 5] = [".config/go/telemetry", ".config/configstore", ".local/share/uv", ".pyenv/shims", ".rustup"];
+/// Where tools count their own use and note their newest version, in the home folder.
+const NOTES: [&str; 2] = [".config/go/telemetry", ".config/configstore"];
 
 /// `program` gives the file name of the program that was refused.
 pub fn is_probe(lack: &Lack, policy: &Policy, program: impl Fn() -> String) -> bool {
-    let is_named = |path: &Path, names: &[&str]| names.iter().any(|name| path.ends_with(name));
     match lack {
         Lack::Socket(path) => NAME_SERVICES.iter().any(|service| path.starts_with(service)),
-        Lack::Secret(path) if is_named(path, &LOGINS) => !policy.network && !is_reader(&program()),
-        // Bun loads these for every script, whether or not the script wants them.
         Lack::Secret(path) => {
-            path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b".env")) && program() == "bun"
+            LOGINS.iter().any(|login| path.ends_with(login)) && !policy.network && CLIENTS.contains(&&*program())
         }
         Lack::Write { path, .. } | Lack::Protected(path) => {
             path.iter().any(|name| name == "__pycache__")
                 || path.starts_with("/proc")
                 || NOTES.iter().any(|notes| path.starts_with(policy.home.join(notes)))
         }
-        // Tools look for their settings and their project in each folder above, and Python lists its working folder.
-        Lack::Read(path) => {
-            path.is_dir() && policy.root.starts_with(path) && program() != "git" && !is_reader(&program())
-        }
+        // Python lists its working folder before each import.
+        Lack::Read(path) => *path == policy.root && program().starts_with("python"),
         _ => false,
     }
 }
 
-/// Whether a program opens only what it was told to.
-fn is_reader(program: &str) -> bool {
-    let clients = ["node", "bun", "deno", "python", "uv", "curl", "git", "pnpm", "ruff", "cargo", "go"];
-    !clients.iter().any(|client| program.starts_with(client))
+/// Whether a secret is being loaded into the environment, as Bun does for every script and `dotenv` for many.
+pub fn is_dotenv_load(path: &Path, record: &Record, program: &str) -> bool {
+    let is_dotenv_file = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"));
+    let has_library = || record.scripts.iter().any(|script| script.iter().any(|name| name == "dotenv"));
+    let is_loader = program == "bun" || (program == "node" || program.starts_with("python")) && has_library();
+    is_dotenv_file && is_loader && !record.emptied.contains(path)
 }

@@ -2,12 +2,11 @@
 //!
 //! The kernel does not show a read of a variable, so the hook's own scripts are searched for the name.
 
-use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Lack, Policy, own_data, places};
+use super::{Lack, Policy, Record, own_data, places};
 use crate::hook::{Hook, sensitive};
 use crate::store::files;
 
@@ -74,17 +73,36 @@ impl Variables {
         variables
     }
 
-    /// The withheld variables that the `command` reads, or one of its own scripts among the files that it `opened`.
-    pub fn lacks(&self, command: &str, opened: &BTreeSet<PathBuf>, policy: &Policy) -> Vec<Lack> {
-        if self.withheld.is_empty() {
+    /// The withheld variables and `.env` files that the `command`, or a script that it has opened, goes by.
+    pub fn lacks(&self, command: &str, record: &Record, policy: &Policy) -> Vec<Lack> {
+        if self.withheld.is_empty() && record.emptied.is_empty() {
             return Vec::new();
         }
-        let scripts = opened.iter().map(|path| source_of(path)).filter(|path| is_own_script(path, command, policy));
-        let read = |path: PathBuf| Some(String::from_utf8_lossy(&files::read(&path, MAX_SCRIPT_BYTES).ok()?).into());
-        let texts: Vec<String> = scripts.filter_map(read).chain([command.into()]).collect();
-        let is_read = |name: &&String| texts.iter().any(|text| reads_variable(text, name));
-        self.withheld.iter().filter(is_read).cloned().map(Lack::Variable).collect()
+        let scripts = record.scripts.iter().map(|path| source_of(path)).filter(|path| !is_library(path, policy));
+        let (own, others): (Vec<_>, Vec<_>) = scripts.partition(|path| is_own_script(path, command, policy));
+        let texts: Vec<String> = own.iter().filter_map(|path| text_of(path)).chain([command.into()]).collect();
+        let is_read = |name: &str| texts.iter().any(|text| reads_variable(text, name));
+
+        // Only a hook that loads the file by itself, and then asks for nothing in it, is known to do without.
+        let is_loaded_alone = || {
+            let mentions = |word| texts.iter().any(|text| text.contains(word));
+            (mentions("dotenv") || mentions("bun"))
+                && !["dotenv_values", ".parsed", "dotenv.parse"].into_iter().any(mentions)
+                && !others.iter().any(|path| path.starts_with(&policy.root))
+        };
+        let is_missed = |file: &&PathBuf| {
+            let lines = text_of(file).unwrap_or_default();
+            let mut names =
+                lines.lines().filter_map(|line| Some(line.split_once('=')?.0.trim_start_matches("export ").trim()));
+            !is_loaded_alone() || names.any(|name| !name.is_empty() && is_read(name))
+        };
+        let variables = self.withheld.iter().filter(|name| is_read(name)).cloned().map(Lack::Variable);
+        variables.chain(record.emptied.iter().filter(is_missed).cloned().map(Lack::Secret)).collect()
     }
+}
+
+fn text_of(path: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&files::read(path, MAX_SCRIPT_BYTES).ok()?).into())
 }
 
 pub fn is_credential_name(name: &str) -> bool {
@@ -122,15 +140,20 @@ fn source_of(path: &Path) -> PathBuf {
     }
 }
 
-/// A hook also opens libraries, and the project's own code that it is to check.
+fn is_library(path: &Path, policy: &Policy) -> bool {
+    path.strip_prefix(&policy.root).unwrap_or(path).iter().any(|name| name == "node_modules" || name == "site-packages")
+}
+
+/// A hook also opens the project's own code, to check or to test it.
 fn is_own_script(path: &Path, command: &str, policy: &Policy) -> bool {
     let is_named = path.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()));
-    let own_part = path.strip_prefix(&policy.root).unwrap_or(path);
-    let is_among_hooks =
-        own_part.iter().any(|name| name == "hooks" || own_data::AGENT_FOLDERS.iter().any(|it| name == *it));
-    let is_library = own_part.iter().any(|name| name == "node_modules" || name == "site-packages");
-    let is_worktree = own_part.starts_with(".claude/worktrees");
-    is_named || is_among_hooks && !is_library && !is_worktree
+    let is_among_hooks = match path.strip_prefix(&policy.root) {
+        Ok(inside) => {
+            own_data::AGENT_FOLDERS.iter().any(|it| inside.starts_with(it)) && !inside.starts_with(".claude/worktrees")
+        }
+        Err(_) => path.iter().any(|name| name == "hooks" || own_data::AGENT_FOLDERS.iter().any(|it| name == *it)),
+    };
+    is_named || is_among_hooks
 }
 
 fn reads_variable(text: &str, name: &str) -> bool {

@@ -53,7 +53,12 @@ impl Folders {
         self.data().join("trust")
     }
 
-    /// What `hookcell adopt` built, and its record of the native hooks.
+    /// Which folders in the home folder the native hooks of one owner have made for themselves.
+    pub fn claims(&self, owner: &str) -> PathBuf {
+        self.data().join("claims").join(owner)
+    }
+
+    /// The links of `hookcell adopt`, and its record of what it has changed.
     pub fn adopted(&self) -> PathBuf {
         self.data().join("adopted")
     }

@@ -166,7 +166,7 @@ impl Call {
 
         let plugin_files = config.plugin_files(folders);
         let site = Site { folders, root: &self.root, cwd: &self.whereabouts.cwd, plugin_files: &plugin_files };
-        let own_data = identity::own_data(&hook.name, &native.agent_folder);
+        let own_data = identity::own_data(&hook.name, &native.agent_folder, folders);
         let review = Review { call: self, hook: &hook, author: own_data.author, syslog: policy.syslog };
         let confined = NativeHook::new(&hook, site, own_data, true);
         let bounds = Bounds::of(&hook, self.payload.len(), time, Instant::now() + time);

@@ -162,7 +162,7 @@ impl Supervisor<'_> {
 
     fn make_folder(&mut self, caller: &Caller, named: Named, mode: i32) -> Outcome<()> {
         let target = self.new_entry(caller, named)?;
-        if let Some((folder, name)) = self.enter("make", &target, self.policy.check_new_folder(target.names()))? {
+        if let Some((folder, name)) = self.enter("make", &target, self.policy.admit_new_folder(target.names()))? {
             caller.with_umask(|| fs::mkdirat(folder, name, plain_mode(mode)))?;
         }
         Ok(())
@@ -183,6 +183,11 @@ impl Supervisor<'_> {
 
     fn remove(&mut self, caller: &Caller, named: Named, flags: i32) -> Outcome<()> {
         let target = self.old_entry(caller, named)?;
+        // git tries to remove each folder above a file that it has removed.
+        let is_full = || target.path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        if flags & libc::AT_REMOVEDIR != 0 && target.existing()?.kind() == FileType::Directory && is_full() {
+            return Err(Errno::NOTEMPTY.into());
+        }
         if let Some((folder, name)) = self.enter("remove", &target, self.policy.check_write(target.names()))? {
             fs::unlinkat(folder, name, AtFlags::from_bits_retain(flags as u32))?;
         }

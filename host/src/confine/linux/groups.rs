@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{Pid, WaitOptions, getpgid, test_kill_process, test_kill_process_group, waitpgid};
+use rustix::process::{Pid, WaitOptions, test_kill_process, test_kill_process_group, waitpgid};
 
 use super::caller::labelled_number;
 use crate::confine::running::Usage;
@@ -72,7 +72,9 @@ impl Groups {
     }
 
     pub fn holds(&self, process: Pid) -> bool {
-        getpgid(Some(process)).is_ok_and(|group| self.has(group))
+        // SAFETY: this touches no memory. Unlike rustix's, it copes with the 0 that a kernel thread has.
+        let group = unsafe { libc::getpgid(process.as_raw_pid()) };
+        self.0.iter().any(|leash| leash.group.as_raw_pid() == group)
     }
 
     /// Waits for those of its ended processes that have become our children.

@@ -9,7 +9,7 @@ use rustix::io::Errno;
 use super::resolve::{Found, Last, Target, look_outside, process_in};
 use super::{Caller, Fault, Outcome, Reply, Supervisor};
 use crate::confine::protection::is_kernel_view;
-use crate::confine::{Lack, variables};
+use crate::confine::{Lack, probes, variables};
 
 /// The devices that hold nothing and reach nothing.
 const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -44,7 +44,7 @@ impl Supervisor<'_> {
             let target = self.resolve(caller, folder, &path, last)?;
             let opened = match &target.found {
                 Ok(_) if is_exclusive => return Err(Errno::EXIST.into()),
-                Ok(found) => return self.open_existing(&target, found, flags),
+                Ok(found) => return self.open_existing(caller, &target, found, flags),
                 Err(Errno::NOENT) if flags.contains(OFlags::CREATE) => self.create(caller, &target, flags, mode),
                 Err(error) => return Err((*error).into()),
             };
@@ -55,7 +55,7 @@ impl Supervisor<'_> {
         Err(Errno::EXIST.into())
     }
 
-    fn open_existing(&mut self, target: &Target, found: &Found, flags: OFlags) -> Outcome {
+    fn open_existing(&mut self, caller: &Caller, target: &Target, found: &Found, flags: OFlags) -> Outcome {
         let writes = flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::TRUNC);
         match found.kind() {
             FileType::Symlink => return Err(Errno::LOOP.into()),
@@ -72,6 +72,11 @@ impl Supervisor<'_> {
             // What the file's own mode forbids would have failed natively too.
             let wanted = if writes { Access::WRITE_OK } else { Access::READ_OK };
             accessat(CWD, found.own_path(), wanted, AtFlags::EACCESS)?;
+            let may_stand_in = !writes && self.policy.own_data.is_some() && matches!(lack, Lack::Secret(_));
+            if may_stand_in && probes::is_dotenv_load(&target.path, &self.record, &caller.program()) {
+                self.record.emptied.insert(target.path.clone());
+                return Ok(reply_with(memfd_create("withheld", MemfdFlags::CLOEXEC)?, flags));
+            }
             return Err(lack.into());
         }
         if found.kind() == FileType::RegularFile {

@@ -1,7 +1,7 @@
 //! Decides the calls that name a process. Their arguments are numbers, which cannot change after the check.
 
 use rustix::io::Errno;
-use rustix::process::{Pid, getpgid, test_kill_process, test_kill_process_group};
+use rustix::process::{Pid, test_kill_process, test_kill_process_group};
 
 use super::resolve::look_outside;
 use super::{Caller, Outcome, Reply, Supervisor, filter};
@@ -43,8 +43,9 @@ impl Supervisor<'_> {
     /// Lets a call go on that acts on this process, where 0 is the caller.
     fn if_inside(&self, number: i32) -> Outcome {
         match process(number)? {
-            Some(process) if !self.groups.has(getpgid(Some(process))?) => Err(look_outside().into()),
-            _ => Ok(Reply::Proceed),
+            Some(process) if self.groups.holds(process) => Ok(Reply::Proceed),
+            Some(process) => Err(test_kill_process(process).map_or_else(Into::into, |()| look_outside().into())),
+            None => Ok(Reply::Proceed),
         }
     }
 
