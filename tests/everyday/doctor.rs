@@ -94,7 +94,7 @@ fn a_strangers_command_is_reported_and_never_run() {
 fn a_warning_fails_only_a_strict_check() {
     let world = installed();
     world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": "./audit.sh" })));
-    assert_contains(&world.hookcell(&["doctor"]).assert_success().stdout, "Fix: `hookcell adopt`");
+    assert_contains(&world.hookcell(&["doctor"]).assert_success().stdout, "Fix: hookcell adopt");
     assert_eq!(world.hookcell(&["doctor", "--strict"]).code, 1);
 }
 

@@ -3,7 +3,9 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod adopting;
 mod agents;
+mod allowing;
 mod architecture;
 mod authoring;
 mod bad_input;
@@ -11,6 +13,7 @@ mod bundled;
 mod cache;
 mod capabilities;
 mod cases;
+mod commands;
 mod config;
 mod docs;
 mod doctor;

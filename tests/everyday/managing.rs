@@ -213,10 +213,11 @@ fn inspect_calls_out_what_adds_up_to_more_than_it_seems() {
     assert_eq!(cautions("read = ['.', 'src']\nwrite = ['out']\nstate = true\nenv = ['USER_ROLE']"), "[]");
     for (grant, caution) in [
         ("http = ['https://example.com/']\nread = ['.']", "send out whatever it sees"),
+        ("exec.a = ['ruff']\nnetwork = true", "send out whatever it sees"),
         ("socket.ui = 'ui.sock'", "send out whatever it sees"),
         ("http = [{ url = 'https://example.com/', headers.X = '${GH}' }]", "your variable GH"),
-        ("exec.a = ['ruff']", "not sandboxed"),
-        ("exec.a = ['ruff']\nwrite = ['out']", "It can write files that such a program loads"),
+        ("exec.a = ['ruff']\nunconfined = true", "not sandboxed"),
+        ("exec.a = ['ruff']\nwrite = ['out']\nunconfined = true", "It can write files that such a program loads"),
         ("exec.a = ['/usr/bin/python3.12', '{path}']", "runs other code"),
         ("exec.a = ['./lint']", "comes from the project"),
         ("read = ['.env']", "holds secrets"),
@@ -227,6 +228,8 @@ fn inspect_calls_out_what_adds_up_to_more_than_it_seems() {
     ] {
         assert_contains(&cautions(grant), caution);
     }
+    assert_eq!(cautions("exec.a = ['ruff']\nenv = ['RUFF_CACHE_DIR']"), "[]");
+    assert_contains(&world.hookcell(&["inspect", "p.wasm"]).stdout, "RUFF_CACHE_DIR, and set it for its programs");
 }
 
 #[test]

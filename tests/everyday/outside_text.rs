@@ -101,6 +101,7 @@ fn a_settings_files_and_a_logs_text_is_inert() {
     let mut record: Value = fields.map(|field| (field, HOSTILE)).into_iter().collect();
     (record["format"], record["decision"]) = (1.into(), "deny".into());
     world.write(LOG, format!("{record}\n"));
+    assert_shown_inert(&world, &[&["adopt", "--dry-run"], &["doctor"]]);
     assert_shown_inert(&world, &[&["install", "--dry-run"], &["log"], &["log", "--json"], &["log", "--summary"]]);
 }
 

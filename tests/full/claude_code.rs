@@ -2,6 +2,7 @@
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -16,12 +17,15 @@ pub fn session(world: &World, arguments: &[&str], calls: &[(&str, Value)]) -> Va
     session_as_installed(world, arguments, calls)
 }
 
-pub fn session_as_installed(world: &World, arguments: &[&str], calls: &[(&str, Value)]) -> Value {
+pub fn client() -> PathBuf {
     let platform =
         format!("{}-{}", OS.replace("macos", "darwin"), ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"));
-    let client = tools::npm(CLIENT).join(format!("@anthropic-ai/claude-code-{platform}/claude"));
+    tools::npm(CLIENT).join(format!("@anthropic-ai/claude-code-{platform}/claude"))
+}
+
+pub fn session_as_installed(world: &World, arguments: &[&str], calls: &[(&str, Value)]) -> Value {
     let mut driver = world.command(repository().join("tests/clients/claude.py"));
-    driver.arg("--claude").arg(client).arg("--project").arg(&world.project).arg("--home").arg(&world.home);
+    driver.arg("--claude").arg(client()).arg("--project").arg(&world.project).arg("--home").arg(&world.home);
     for (tool, input) in calls {
         driver.arg("--call").arg(world.expand(&format!("{tool}={input}")));
     }

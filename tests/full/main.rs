@@ -3,6 +3,7 @@
 #[path = "../harness/mod.rs"]
 mod harness;
 
+mod adopt;
 mod bundled;
 mod claude_code;
 mod conformance;

@@ -7,6 +7,7 @@ pub mod events;
 pub mod guests;
 pub mod manifests;
 pub mod manual;
+pub mod native;
 mod reply;
 pub mod scripts;
 pub mod servers;

@@ -1,10 +1,9 @@
-//! Plans the changes that confine the agents' hooks, makes them, and undoes them.
+//! Plans the changes that confine the agents' hooks, and makes them.
 //!
 //! The ledger is saved before each file, and each file in one step, so being killed leaves every hook running.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
@@ -12,10 +11,11 @@ use serde_json::Value;
 
 use super::ledger::{Changes, Replaced};
 use super::prefix::{self, Setup};
+use super::survey::is_committed;
 use super::{Found, Ledger, Standing, Survey, wrapper};
 use crate::agent::settings::SettingsFile;
 use crate::agent::{self, Agent, Places, Scope};
-use crate::store::{Folders, files};
+use crate::store::Folders;
 
 /// What adopting does about one hook.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,11 +67,10 @@ impl Plan {
         if !has_us(&file) && !wider.iter().any(has_us) {
             self.installs.push((Agent::Claude, scope, file.clone()));
         }
-        let outranked = [Scope::User, Scope::Project].map(|scope| Agent::Claude.settings_file(scope, places));
-        let is_outranked =
-            |other: &PathBuf| *other == file || scope == Scope::Local && outranked.contains(&Some(other.clone()));
-        let other = survey.prefix.as_ref().filter(|(prefix, other)| !prefix::is_ours(prefix) && !is_outranked(other));
-        self.overrider = other.map(|(_, other)| other.clone());
+        let below = if scope == Scope::Local { &[Scope::User, Scope::Project][..] } else { &[] };
+        let outranked: Vec<_> = below.iter().filter_map(|it| Agent::Claude.settings_file(*it, places)).collect();
+        let other = survey.other_prefix().map(Path::to_owned);
+        self.overrider = other.filter(|other| *other != file && !outranked.contains(other));
 
         let current = settings.json()["env"][prefix::VARIABLE].as_str().filter(|current| prefix::is_ours(current));
         let works = |link: &str| Setup::beside(link.as_ref()).is_ok() && agent::is_this_program(link.as_ref());
@@ -87,19 +86,31 @@ impl Plan {
         self.hooks.iter().filter(|(_, step)| *step == Step::Wrap).map(|(found, _)| found)
     }
 
-    /// Each file is read afresh, as the agent may have saved it since the plan was made.
     pub fn carry_out(&self, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
-        for (agent, scope, file) in &self.installs {
-            let entries = agent.entries(&agent::program()?, *scope);
-            edit(*agent, file, ledger, folders, |settings, _| settings.set_ours(&entries))?;
+        let mut files = IndexMap::new();
+        files.extend(self.installs.iter().map(|(agent, _, file)| (file, *agent)));
+        files.extend(self.prefix_file.iter().map(|file| (file, Agent::Claude)));
+        files.extend(self.wrapped().map(|found| (&found.file, found.agent)));
+        files.into_iter().try_for_each(|(file, agent)| self.change(agent, file, ledger, folders))
+    }
+
+    /// Makes all changes to one file at once. It is read afresh, as the agent may have saved it since the plan was made.
+    fn change(&self, agent: Agent, file: &Path, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
+        let mut settings = agent.open(file)?;
+        let mut changes = ledger.changes.get(file).cloned().unwrap_or(Changes { agent, ..Changes::default() });
+        for (_, scope, _) in self.installs.iter().filter(|(.., installed_in)| installed_in == file) {
+            settings.set_ours(&agent.entries(&agent::program()?, *scope))?;
         }
-        if let Some(file) = &self.prefix_file {
-            edit(Agent::Claude, file, ledger, folders, |settings, changes| set_prefix(settings, changes, folders))?;
+        if self.prefix_file.as_deref() == Some(file) {
+            set_prefix(&mut settings, &mut changes, folders)?;
         }
-        for found in self.wrapped() {
-            edit(found.agent, &found.file, ledger, folders, |settings, changes| wrap(found, settings, changes))?;
+        for found in self.wrapped().filter(|found| found.file == file) {
+            wrap(found, &mut settings, &mut changes, &folders.home)?;
         }
-        Ok(())
+        ledger.note_texts(file, &settings.before, settings.text());
+        ledger.changes.insert(file.into(), changes);
+        ledger.save(folders)?;
+        if settings.is_changed() { settings.save() } else { Ok(()) }
     }
 }
 
@@ -108,6 +119,7 @@ fn step_for(found: &Found, is_prefix_overridden: bool) -> Step {
         (Standing::BehindPrefix, _) if is_prefix_overridden => Step::Leave("another shell prefix outranks hookcell's"),
         (Standing::BehindPrefix | Standing::Wrapped, _) => Step::Covered,
         (Standing::Borrowed, _) => Step::Leave("this agent runs Claude Code's hooks without the shell prefix"),
+        (Standing::SelfGranted, _) => Step::Leave("its entry picks its own grants or name"),
         (Standing::Bare, Some(Scope::User)) => Step::Wrap,
         (Standing::Bare, Some(Scope::Managed)) => Step::Leave("its file is the administrator's"),
         (Standing::Bare, Some(Scope::Project)) => Step::Leave("its entry would have to change, in a shared file"),
@@ -118,60 +130,42 @@ fn step_for(found: &Found, is_prefix_overridden: bool) -> Step {
     }
 }
 
-fn is_committed(file: &Path) -> bool {
-    let file = files::real_path(file);
-    let mut git = Command::new("git");
-    // Listing the index would otherwise start the repository's own file monitor.
-    git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--error-unmatch", "--"]).arg(&file);
-    git.current_dir(file.parent().unwrap_or(&file)).stdin(Stdio::null());
-    git.output().is_ok_and(|output| output.status.success())
-}
-
-fn edit(
-    agent: Agent,
-    file: &Path,
-    ledger: &mut Ledger,
-    folders: &Folders,
-    change: impl FnOnce(&mut SettingsFile, &mut Changes) -> Result<()>,
-) -> Result<()> {
-    let mut settings = agent.open(file)?;
-    let mut changes = ledger.changes.get(file).cloned().unwrap_or(Changes { agent, ..Changes::default() });
-    change(&mut settings, &mut changes)?;
-    ledger.note_texts(file, &settings.before, settings.text());
-    ledger.changes.insert(file.into(), changes);
-    ledger.save(folders)?;
-    if settings.is_changed() { settings.save() } else { Ok(()) }
-}
-
 fn set_prefix(settings: &mut SettingsFile, changes: &mut Changes, folders: &Folders) -> Result<()> {
     let (link, agent_folder) = (prefix::link_for(&settings.path, folders)?, Agent::Claude.folder(&folders.home));
-    let pointer = format!("/env/{}", prefix::VARIABLE);
-    let is_ours_already = settings.json().pointer(&pointer).and_then(Value::as_str).is_some_and(prefix::is_ours);
-    let before = match is_ours_already {
-        true => changes.prefix.take().and_then(|earlier| earlier.before),
-        false => settings.written(&pointer),
+    let before = if prefix_in(settings).is_some_and(|current| prefix::is_ours(&current)) {
+        changes.prefix.take().and_then(|replaced| replaced.before)
+    } else {
+        settings.written(prefix::POINTER)
     };
-    // Our setting hides one that is further down, and one that the user's shell exports.
-    let users = Agent::Claude.open(&agent_folder.join("settings.json")).ok();
-    let further_down = users.and_then(|users| users.json()["env"][prefix::VARIABLE].as_str().map(String::from));
-    let own = before.as_ref().and_then(|json| serde_json::from_str(json).ok());
-    let earlier = own.or(further_down).or_else(|| env::var(prefix::VARIABLE).ok());
-    let earlier = match earlier {
-        Some(ours) if prefix::is_ours(&ours) => Setup::beside(ours.as_ref()).ok().and_then(|setup| setup.earlier),
-        other => other.filter(|earlier| !earlier.is_empty()),
-    };
+    let earlier = hidden_prefix(before.as_deref(), &agent_folder);
     Setup { agent_folder, earlier }.save(link.as_ref())?;
     let after = Value::from(link);
-    settings.put(&pointer, &after.to_string())?;
+    settings.put(prefix::POINTER, &after.to_string())?;
     changes.prefix = Some(Replaced { before, after });
     Ok(())
 }
 
-fn wrap(found: &Found, settings: &mut SettingsFile, changes: &mut Changes) -> Result<()> {
+/// The prefix that ours hides: the one that it `replaced`, else the user's, else the one that their shell exports.
+fn hidden_prefix(replaced: Option<&str>, agent_folder: &Path) -> Option<String> {
+    let users = || prefix_in(&Agent::Claude.open(&agent_folder.join("settings.json")).ok()?);
+    let replaced: Option<String> = replaced.and_then(|json| serde_json::from_str(json).ok());
+    let hidden = replaced.or_else(users).or_else(|| env::var(prefix::VARIABLE).ok())?;
+    if prefix::is_ours(&hidden) {
+        return Setup::beside(hidden.as_ref()).ok()?.earlier;
+    }
+    (!hidden.is_empty()).then_some(hidden)
+}
+
+fn prefix_in(settings: &SettingsFile) -> Option<String> {
+    settings.json().pointer(prefix::POINTER)?.as_str().map(String::from)
+}
+
+fn wrap(found: &Found, settings: &mut SettingsFile, changes: &mut Changes, home: &Path) -> Result<()> {
     let is_it =
         |entry: &agent::Registered| (&entry.event, &entry.command) == (&found.entry.event, &found.entry.command);
     for entry in settings.entries().into_iter().filter(is_it) {
         let written = settings.json().pointer(&entry.pointer).cloned().unwrap_or_default();
+        changes.outdated_reviews.extend(found.agent.review_of(home, &found.file, &entry));
         let mut members = IndexMap::new();
         for (key, after) in wrapper::wrapped_members(found.agent, &found.name, &written)? {
             let pointer = format!("{}/{key}", entry.pointer);
@@ -184,42 +178,4 @@ fn wrap(found: &Found, settings: &mut SettingsFile, changes: &mut Changes) -> Re
         }
     }
     Ok(())
-}
-
-/// Undoes the changes to one file. `may_uninstall` if nothing else has come to need the entries that call hookcell.
-pub fn restore(file: &Path, ledger: &mut Ledger, folders: &Folders, may_uninstall: bool) -> Result<()> {
-    let Some(changes) = ledger.changes.get(file) else { return Ok(()) };
-    let now = files::read_text(file)?;
-    let is_usable = |it: &&super::Snapshot| now.as_ref() == Some(&it.after) && (may_uninstall || !it.installs());
-    match ledger.snapshots.get(file).filter(is_usable) {
-        Some(snapshot) if snapshot.before.is_empty() => fs::remove_file(file)?,
-        Some(snapshot) => files::write_users(file, snapshot.before.as_bytes())?,
-        // An update has replaced the plugin that had this file.
-        None if now.is_none() => {}
-        None => undo_each(changes, &mut changes.agent.open(file)?)?,
-    }
-    // The link stays, since a session that is running has its path.
-    ledger.changes.shift_remove(file);
-    ledger.snapshots.shift_remove(file);
-    ledger.save(folders)
-}
-
-fn undo_each(changes: &Changes, settings: &mut SettingsFile) -> Result<()> {
-    let mut put_back = Vec::new();
-    put_back.extend(changes.prefix.iter().map(|prefix| (format!("/env/{}", prefix::VARIABLE), prefix)));
-    for entry in settings.entries() {
-        let is_as_left = |(key, member): (&String, &Replaced)| {
-            settings.json().pointer(&format!("{}/{key}", entry.pointer)) == Some(&member.after)
-        };
-        let members = changes.entries.iter().find(|members| members.iter().all(is_as_left));
-        put_back.extend(members.into_iter().flatten().map(|(key, it)| (format!("{}/{key}", entry.pointer), it)));
-    }
-    for (pointer, Replaced { before, after }) in put_back {
-        match before {
-            _ if settings.json().pointer(&pointer) != Some(after) => {}
-            Some(before) => settings.put(&pointer, before)?,
-            None => settings.remove_at(&pointer)?,
-        }
-    }
-    if settings.is_changed() { settings.save() } else { Ok(()) }
 }

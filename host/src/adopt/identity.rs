@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::project_env;
 use crate::agent::{Agent, Places, Scope};
 use crate::config::Project;
 use crate::confine::{Author, OwnData};
@@ -35,10 +36,11 @@ impl Owner {
     /// The owner of a hook that Claude Code has started with `command`. `start` is `CLAUDE_PROJECT_DIR`.
     pub fn of_started(command: &str, event: Option<&Event>, agent_folder: &Path, start: &Path, root: &Path) -> Self {
         let plugin = env::var_os("CLAUDE_PLUGIN_ROOT").map(|folder| real_path(folder.as_ref()));
-        if let Some(plugin) = plugin.filter(|plugin| is_installed(plugin, agent_folder, root))
-            && ![start, root, &Project::key_of(root)].into_iter().any(sets_plugin_variables)
-        {
-            return Self::Plugin(plugin);
+        if let Some(plugin) = plugin.filter(|plugin| is_installed(plugin, agent_folder, root)) {
+            let projects = [start, root, &Project::key_of(root)];
+            if !projects.iter().any(|folder| project_env::marks_plugins(folder, agent_folder)) {
+                return Self::Plugin(plugin);
+            }
         }
         let is_listed = |file: PathBuf| event.is_some_and(|event| runs_on(&read_json(&file), command, event));
         let places = Places { home: agent_folder, root };
@@ -51,7 +53,22 @@ impl Owner {
 
     /// The name of its hook that runs `command`.
     pub fn name_for(&self, command: &str) -> Name {
-        let stem = piece(&stem(command), MAX_STEM_BYTES);
+        self.name_with(&stem(command))
+    }
+
+    /// The name that the hook `name` would have as this owner's.
+    pub fn rename(&self, name: &Name) -> Name {
+        self.name_with(name.rsplit('.').next().unwrap_or_default())
+    }
+
+    /// Fills in `project.STEM`, which is how a shared file names a hook wherever the project is cloned.
+    pub fn complete(&self, name: Name) -> Name {
+        let is_short = name.strip_prefix("project.").is_some_and(|stem| !stem.contains('.'));
+        if is_short && matches!(self, Self::Project(_)) { self.rename(&name) } else { name }
+    }
+
+    fn name_with(&self, stem: &str) -> Name {
+        let stem = piece(stem, MAX_STEM_BYTES);
         let folder_name =
             |folder: &Path| piece(&folder.file_name().unwrap_or_default().to_string_lossy(), MAX_OWNER_BYTES);
         Name::from_lossy(&match self {
@@ -101,18 +118,6 @@ fn is_installed(plugin: &Path, agent_folder: &Path, root: &Path) -> bool {
     !plugin.starts_with(real_path(root)) && folders.any(|folder| plugin.starts_with(real_path(folder.as_ref())))
 }
 
-/// Whether a project's settings give its hooks the variables that mark a plugin's. One that cannot be read may.
-fn sets_plugin_variables(root: &Path) -> bool {
-    ["settings.json", "settings.local.json"].iter().any(|file| {
-        let path = root.join(".claude").join(file);
-        let settings = read_json(&path);
-        let is_set = |name| settings["env"].get(name).is_some();
-        is_set("CLAUDE_PLUGIN_ROOT")
-            || is_set("CLAUDE_PLUGIN_DATA")
-            || settings.is_null() && path.metadata().is_ok_and(|it| it.len() > 0)
-    })
-}
-
 /// Whether these settings run `command` on this very event. A project could copy the line to run it on others.
 fn runs_on(settings: &Value, command: &str, event: &Event) -> bool {
     let is_matched = |group: &&Value| {
@@ -121,7 +126,7 @@ fn runs_on(settings: &Value, command: &str, event: &Event) -> bool {
     };
     let is_this = |entry: &Value| {
         let holds = |rule: &str| Condition::try_from(rule.to_string()).is_ok_and(|rule| rule.may_match(event));
-        entry["command"] == command && entry["if"].as_str().is_none_or(holds)
+        entry["command"] == command && entry["args"].is_null() && entry["if"].as_str().is_none_or(holds)
     };
     let groups = settings["hooks"][event.name()].as_array().into_iter().flatten();
     groups.filter(is_matched).flat_map(|group| group["hooks"].as_array().into_iter().flatten()).any(is_this)

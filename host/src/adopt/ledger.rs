@@ -42,6 +42,9 @@ pub struct Changes {
     pub prefix: Option<Replaced>,
     /// The members of each entry that was wrapped.
     pub entries: Vec<IndexMap<String, Replaced>>,
+    /// Codex's reviews of those entries as they were. It skips an entry until it has a new one.
+    #[serde(default)]
+    pub outdated_reviews: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -82,7 +85,8 @@ impl Ledger {
     /// Notes a file's text before and after a change.
     pub fn note_texts(&mut self, file: &Path, before: &str, after: String) {
         let original = match self.snapshots.shift_remove(file) {
-            Some(earlier) if earlier.after == before => earlier.before,
+            // The file is as it was left, or as it was found by an `adopt` that was killed before it could save.
+            Some(earlier) if earlier.after == before || earlier.before == before => earlier.before,
             _ if !self.changes.contains_key(file) => before.to_owned(),
             // It has been edited since it was first adopted, so it cannot be given back byte for byte.
             _ => return,

@@ -7,11 +7,15 @@ mod changes;
 pub mod identity;
 mod ledger;
 mod moved;
+mod plugins;
 pub mod prefix;
+pub mod project_env;
 mod survey;
+mod undo;
 mod wrapper;
 
-pub use changes::{Plan, Step, restore};
+pub use changes::{Plan, Step};
 pub use ledger::{Ledger, Snapshot};
 pub use moved::{MovedHook, NativeEntry};
 pub use survey::{Found, Standing, Survey};
+pub use undo::restore;

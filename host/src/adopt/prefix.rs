@@ -14,6 +14,8 @@ use crate::platform::installed_path;
 use crate::store::{Folders, files};
 
 pub const VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
+/// Where a settings file has it.
+pub const POINTER: &str = "/env/CLAUDE_CODE_SHELL_PREFIX";
 pub const PROGRAM: &str = "hookcell-prefix";
 const SETUP_FILE: &str = "setup.json";
 
@@ -49,8 +51,15 @@ pub fn link_for(settings: &Path, folders: &Folders) -> Result<String> {
     Ok(link.into())
 }
 
+/// Whether `prefix` looks like one of our links, also one that came with the settings from another machine.
 pub fn is_ours(prefix: &str) -> bool {
     Path::new(prefix).ends_with(PROGRAM) && prefix.contains("/hookcell/adopted/")
+}
+
+/// Whether `prefix` is where this user's links are.
+pub fn lies_in(prefix: &str, folders: &Folders) -> bool {
+    let folder = Path::new(prefix).parent().filter(|folder| folder.file_name().is_some());
+    folder.and_then(Path::parent) == Some(&folders.adopted())
 }
 
 /// Points a link at this program.

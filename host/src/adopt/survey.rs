@@ -1,18 +1,18 @@
 //! Finds the agents' native hooks, and how each stands to confinement.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
 use super::identity::{Owner, read_json};
-use super::{prefix, wrapper};
-use crate::agent::{Agent, Places, Registered, Scope};
+use super::wrapper::Wrapping;
+use super::{Ledger, plugins, prefix, project_env};
+use crate::agent::{self, Agent, Places, Registered, Scope};
 use crate::hook::{Name, sensitive, text};
-use crate::store::files::real_path;
+use crate::store::{Folders, files};
 
 const MAX_COMMAND_BYTES: usize = 120;
-/// Variables by which a project's settings get code into the shell that starts the prefix.
-const LOADERS: [&str; 6] = ["LD_PRELOAD", "LD_AUDIT", "LD_LIBRARY_PATH", "DYLD_INSERT_LIBRARIES", "BASH_ENV", "ENV"];
 
 /// A native hook's entry.
 #[derive(Debug)]
@@ -35,6 +35,8 @@ pub enum Standing {
     Bare,
     /// Another agent runs it from Claude Code's file, without the prefix.
     Borrowed,
+    /// It calls `hookcell confine` with grants or a name that its author has no right to.
+    SelfGranted,
 }
 
 impl Found {
@@ -42,13 +44,35 @@ impl Found {
     pub fn command(&self) -> String {
         text::clean(&sensitive::mask(&self.entry.command), MAX_COMMAND_BYTES).replace('\n', " ")
     }
+
+    /// Whether Codex skips it, because the user's review is of the entry as it was before it was wrapped.
+    pub fn awaits_review(&self, ledger: &Ledger, home: &Path) -> bool {
+        let Some(changes) = ledger.changes.get(&self.file).filter(|_| self.standing == Standing::Wrapped) else {
+            return false;
+        };
+        let review = self.agent.review_of(home, &self.file, &self.entry);
+        review.is_some_and(|review| changes.outdated_reviews.contains(&review))
+    }
+}
+
+/// Claude Code's shell prefix, as the file of the highest rank sets it.
+pub struct PrefixSetting {
+    pub program: String,
+    pub file: PathBuf,
+    pub is_ours: bool,
+}
+
+/// A settings file that the agent loads.
+struct Loaded {
+    scope: Scope,
+    file: PathBuf,
+    json: Value,
 }
 
 #[derive(Default)]
 pub struct Survey {
     pub hooks: Vec<Found>,
-    /// Claude Code's shell prefix, and the file of the highest rank that sets it.
-    pub prefix: Option<(String, PathBuf)>,
+    pub prefix: Option<PrefixSetting>,
     /// The variables with which a project runs code before the prefix does, and the file that sets each.
     pub loaders: Vec<(&'static str, PathBuf)>,
 }
@@ -56,115 +80,127 @@ pub struct Survey {
 impl Survey {
     /// A file that cannot be read is left out, as the agent leaves it out.
     pub fn of(agent: Agent, places: Places) -> Self {
-        let mut survey = Self::default();
-        let mut files = agent.loaded_files(places);
-        // In the home folder, the project's file is the user's.
-        files.retain(|(scope, file)| *scope != Scope::Project || !places.home.join(".claude/settings.json").eq(file));
-        files.extend(agent.settings_file(Scope::User, places).filter(|it| it.exists()).map(|it| (Scope::User, it)));
-        let mut loaded: Vec<(Scope, PathBuf, Value)> = Vec::new();
-        for (scope, file) in files {
-            if let Some(settings) = agent.open(&file).ok().filter(|_| loaded.iter().all(|(_, it, _)| *it != file)) {
-                loaded.push((scope, file, settings.json().clone()));
-            }
-        }
-        // From the highest rank down.
-        loaded.sort_by_key(|(scope, ..)| {
-            [Scope::Managed, Scope::Local, Scope::Project].iter().take_while(|it| *it != scope).count()
-        });
-
-        for (scope, file, json) in &loaded {
-            let is_projects = matches!(scope, Scope::Local | Scope::Project);
-            let owner = if is_projects { Owner::Project(places.root.into()) } else { Owner::User };
+        let (mut survey, loaded) = (Self::default(), load(agent, places));
+        let settings: Vec<_> = loaded.iter().map(|it| &it.json).collect();
+        for Loaded { scope, file, json } in &loaded {
+            let owner = if is_projects(*scope) { Owner::Project(places.root.into()) } else { Owner::User };
             survey.add(agent, Some(*scope), file, json, &owner);
-            if agent == Agent::Claude {
-                let prefix = json["env"][prefix::VARIABLE].as_str().map(|it| (it.into(), file.clone()));
-                survey.prefix = survey.prefix.take().or(prefix);
-                let loaders =
-                    LOADERS.into_iter().filter(|name| *scope == Scope::Project && json["env"].get(name).is_some());
-                survey.loaders.extend(loaders.map(|name| (name, file.clone())));
-            }
         }
-        if agent == Agent::Claude {
-            let settings: Vec<_> = loaded.iter().map(|(.., json)| json).collect();
-            for plugin in installed_plugins(&agent.folder(places.home), &settings) {
-                for file in hook_files(&plugin) {
-                    survey.add(agent, None, &file, &read_json(&file), &Owner::Plugin(plugin.clone()));
-                }
+        // Gemini CLI knows a disabled hook by its command, so wrapping one would switch it on.
+        survey.hooks.retain(|found| !agent.has_disabled(&found.entry, &settings));
+        if agent != Agent::Claude {
+            return survey;
+        }
+        survey.prefix = loaded.iter().find_map(|it| it.prefix(places));
+        survey.loaders = loaded.iter().flat_map(Loaded::loaders).collect();
+        for plugin in plugins::enabled(&agent.folder(places.home), &settings) {
+            for file in plugins::hook_files(&plugin) {
+                survey.add(agent, None, &file, &read_json(&file), &Owner::Plugin(plugin.clone()));
             }
         }
         survey
     }
 
-    pub fn has_our_prefix(&self) -> bool {
-        self.prefix.as_ref().is_some_and(|(prefix, _)| prefix::is_ours(prefix))
+    /// The file that sets some other shell prefix, if that is the one in force.
+    pub fn other_prefix(&self) -> Option<&Path> {
+        self.prefix.as_ref().filter(|prefix| !prefix.is_ours).map(|prefix| &*prefix.file)
     }
 
-    /// The hooks that run with all of the user's rights.
+    pub fn is_confined(&self, found: &Found) -> bool {
+        match found.standing {
+            Standing::BehindPrefix => self.prefix.as_ref().is_some_and(|prefix| prefix.is_ours),
+            Standing::Wrapped => true,
+            Standing::Bare | Standing::Borrowed | Standing::SelfGranted => false,
+        }
+    }
+
+    /// The hooks that can have all of the user's rights.
     pub fn unconfined(&self) -> impl Iterator<Item = &Found> {
-        self.hooks.iter().filter(|found| match found.standing {
-            Standing::BehindPrefix => !self.has_our_prefix(),
-            Standing::Wrapped => false,
-            Standing::Bare | Standing::Borrowed => true,
-        })
+        self.hooks.iter().filter(|found| !self.is_confined(found))
     }
 
     fn add(&mut self, agent: Agent, scope: Option<Scope>, file: &Path, json: &Value, owner: &Owner) {
-        for entry in agent.registered(json).into_iter().filter(|entry| !entry.command.is_empty()) {
+        for entry in agent.registered(json) {
+            if entry.command.is_empty() || runs_plugins(&entry, owner) {
+                continue;
+            }
             let written = json.pointer(&entry.pointer).unwrap_or(&Value::Null);
-            let has_shell = written["args"].is_null() && written["shell"] != "powershell";
-            let is_prefixed = agent == Agent::Claude && has_shell;
-            // Only the user may give hookcell itself grants on a command line.
-            let is_trusted = entry.is_ours || *owner == Owner::User;
-            let wrapped = wrapper::name_in(&entry.command).filter(|_| !is_prefixed || is_trusted);
-            let standing = match &wrapped {
-                Some(_) if !entry.command.contains("unconfined") || is_trusted => Standing::Wrapped,
-                _ if !entry.is_native && is_trusted => continue,
-                _ if is_prefixed => Standing::BehindPrefix,
-                _ if agent != Agent::Claude && file.iter().any(|name| name == ".claude") => Standing::Borrowed,
-                _ => Standing::Bare,
+            let is_prefixed = agent == Agent::Claude && written["args"].is_null() && written["shell"] != "powershell";
+            let is_borrowed = agent != Agent::Claude && file.iter().any(|name| name == ".claude");
+            // The prefix takes `hookcell confine` off any line but the user's.
+            let wrapping = Wrapping::of(&entry.command).filter(|_| !is_prefixed || *owner == Owner::User);
+            let rightful_name = wrapping.as_ref().and_then(|wrapping| wrapping.rightful_name(owner));
+            let standing = if rightful_name.is_some() {
+                Standing::Wrapped
+            } else if is_prefixed {
+                Standing::BehindPrefix
+            } else if wrapping.is_some() {
+                Standing::SelfGranted
+            } else if is_borrowed {
+                Standing::Borrowed
+            } else {
+                Standing::Bare
             };
-            let name = wrapped.flatten().map_or_else(|| owner.name_for(&entry.command), |it| Name::from_lossy(&it));
+            let name = rightful_name.unwrap_or_else(|| owner.name_for(&entry.command));
             self.hooks.push(Found { agent, file: file.into(), scope, entry, name, standing });
         }
     }
 }
 
-/// The folders of the plugins that `settings`, from the highest rank down, have enabled.
-fn installed_plugins(agent_folder: &Path, settings: &[&Value]) -> Vec<PathBuf> {
-    let installed = read_json(&agent_folder.join("plugins/installed_plugins.json"));
-    let mut folders = Vec::new();
-    for (id, copies) in installed["plugins"].as_object().into_iter().flatten() {
-        let setting = settings.iter().map(|json| &json["enabledPlugins"][id]).find(|setting| !setting.is_null());
-        if setting.is_some_and(|setting| *setting != false) {
-            let copies = copies.as_array().map_or(std::slice::from_ref(copies), Vec::as_slice);
-            let in_place = in_own_marketplace(agent_folder, id, &copies[..copies.len().min(1)]);
-            let cached = copies.iter().filter_map(|copy| copy["installPath"].as_str()).map(PathBuf::from);
-            folders.extend(in_place.map_or_else(|| cached.collect(), |folder| vec![folder]));
-        }
+impl Loaded {
+    fn prefix(&self, places: Places) -> Option<PrefixSetting> {
+        let program = self.json["env"][prefix::VARIABLE].as_str()?;
+        // A project can give a program of its own the name of our link.
+        let may_be_ours = !is_projects(self.scope) || prefix::lies_in(program, &Folders { home: places.home.into() });
+        let is_ours = may_be_ours && prefix::is_ours(program);
+        Some(PrefixSetting { program: program.into(), file: self.file.clone(), is_ours })
     }
-    let mut folders: Vec<_> = folders.iter().map(|folder| real_path(folder)).collect();
-    folders.dedup();
-    folders
+
+    fn loaders(&self) -> Vec<(&'static str, PathBuf)> {
+        let is_shared = || self.scope == Scope::Project || self.scope == Scope::Local && is_committed(&self.file);
+        let names = project_env::loaders(&self.json).into_iter();
+        names.filter(|_| is_shared()).map(|name| (name, self.file.clone())).collect()
+    }
 }
 
-/// A plugin of a marketplace that is a folder runs from there, and not from its copy.
-fn in_own_marketplace(agent_folder: &Path, id: &str, copies: &[Value]) -> Option<PathBuf> {
-    let known = read_json(&agent_folder.join("plugins/known_marketplaces.json"));
-    let marketplace = known.get(id.rsplit_once('@')?.1).filter(|it| it["source"]["source"] == "directory")?;
-    let source = copies.first()?["entryDeclarations"]["relativeSource"].as_str()?;
-    Some(Path::new(marketplace["installLocation"].as_str()?).join(source))
-}
-
-/// A plugin's manifest may name more files of hooks, or hold them itself.
-fn hook_files(plugin: &Path) -> Vec<PathBuf> {
-    let manifest = plugin.join(".claude-plugin/plugin.json");
-    let named = read_json(&manifest)["hooks"].take();
-    let named = named.as_array().map_or(std::slice::from_ref(&named), Vec::as_slice).iter().filter_map(Value::as_str);
-    let mut files = vec![manifest, plugin.join("hooks/hooks.json")];
-    for file in named.map(|file| real_path(&plugin.join(file))) {
-        if !files.contains(&file) {
-            files.push(file);
+/// The agent's settings, from the highest rank down.
+fn load(agent: Agent, places: Places) -> Vec<Loaded> {
+    // In the home folder, the project's file is the user's, so the user's comes first and the other is a repeat.
+    let users = agent.settings_file(Scope::User, places).filter(|file| file.exists());
+    let mut loaded: Vec<Loaded> = Vec::new();
+    for (scope, file) in users.map(|file| (Scope::User, file)).into_iter().chain(agent.loaded_files(places)) {
+        if loaded.iter().all(|known| known.file != file)
+            && let Ok(settings) = agent.open(&file)
+        {
+            loaded.push(Loaded { scope, file, json: settings.json().clone() });
         }
     }
-    files
+    loaded.sort_by_key(|it| match it.scope {
+        Scope::Managed => 0,
+        Scope::Local => 1,
+        Scope::Project => 2,
+        Scope::User => 3,
+    });
+    loaded
+}
+
+fn is_projects(scope: Scope) -> bool {
+    matches!(scope, Scope::Local | Scope::Project)
+}
+
+/// Whether the entry is a call of `hookcell run` that needs no confining. Only the user may name plugins and grants.
+fn runs_plugins(entry: &Registered, owner: &Owner) -> bool {
+    match owner {
+        Owner::User => !entry.is_native,
+        _ => entry.is_ours && agent::starts_this_program(&entry.command),
+    }
+}
+
+pub(super) fn is_committed(file: &Path) -> bool {
+    let file = files::real_path(file);
+    let mut git = Command::new("git");
+    // Listing the index would otherwise start the repository's own file monitor.
+    git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--error-unmatch", "--"]).arg(&file);
+    git.current_dir(file.parent().unwrap_or(&file)).stdin(Stdio::null());
+    git.output().is_ok_and(|output| output.status.success())
 }

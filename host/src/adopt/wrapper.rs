@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::identity::Owner;
 use super::prefix::quoted;
 use crate::agent::{self, Agent};
 use crate::hook::Name;
@@ -26,9 +27,37 @@ pub fn wrapped_members(agent: Agent, name: &Name, entry: &Value) -> Result<Vec<(
     Ok(["bash", "command"].into_iter().filter_map(|key| Some((key, line(entry[key].as_str()?)))).collect())
 }
 
-/// The hook's name, if `command` does nothing but confine it.
-pub fn name_in(command: &str) -> Option<Option<String>> {
-    let arguments = agent::arguments_of("confine", command)?;
-    let flags = arguments.split(|word| word == "--").next().unwrap_or_default();
-    Some(flags.windows(2).find(|pair| pair[0] == "--name").map(|pair| pair[1].clone()))
+/// A shell line that does nothing but call `hookcell confine`.
+pub struct Wrapping {
+    name: Option<Name>,
+    /// The command that it confines.
+    inner: String,
+    has_grants: bool,
+    is_this_program: bool,
+}
+
+impl Wrapping {
+    pub fn of(line: &str) -> Option<Self> {
+        let arguments = agent::arguments_of("confine", line)?;
+        let dashes = arguments.iter().position(|word| word == "--");
+        let (flags, command) =
+            dashes.map_or((&arguments[..], &arguments[..]), |at| (&arguments[..at], &arguments[at + 1..]));
+        let flags: Vec<_> = flags.iter().flat_map(|word| word.splitn(2, '=')).collect();
+        Some(Self {
+            name: flags.windows(2).find(|pair| pair[0] == "--name").map(|pair| Name::from_lossy(pair[1])),
+            inner: shlex::try_join(command.iter().map(String::as_str)).ok()?,
+            has_grants: flags.contains(&"--grant"),
+            is_this_program: agent::starts_this_program(line),
+        })
+    }
+
+    /// The name that the hook runs under, unless the line takes more than `owner` may have.
+    pub fn rightful_name(&self, owner: &Owner) -> Option<Name> {
+        let name = self.name.clone().unwrap_or_else(|| Owner::User.name_for(&self.inner));
+        if *owner == Owner::User {
+            return Some(name);
+        }
+        let name = owner.complete(name);
+        (self.is_this_program && !self.has_grants && owner.rename(&name) == name).then_some(name)
+    }
 }

@@ -148,6 +148,12 @@ fn is_one_command(line: &str) -> bool {
     true
 }
 
+/// Whether a shell line starts this binary, by its path or as plain `hookcell`, and not another file of that name.
+pub fn starts_this_program(line: &str) -> bool {
+    let program = shlex::Shlex::new(line).next().unwrap_or_default();
+    program == "hookcell" || program.starts_with('/') && is_this_program(program.as_ref())
+}
+
 /// Whether `program` is, or leads to, the file that this process was started from.
 pub fn is_this_program(program: &Path) -> bool {
     installed_path().is_ok_and(|ours| ours == program || files::real_path(&ours) == files::real_path(program))

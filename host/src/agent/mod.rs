@@ -24,7 +24,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 pub use crate::platform::last_resort::Reply;
-pub use entries::{Registered, arguments_of, command_line, is_ours, is_this_program, program};
+pub use entries::{Registered, arguments_of, command_line, is_ours, is_this_program, program, starts_this_program};
 pub use native_answer::{NativeAnswer, NativeReply};
 pub use request::Caller;
 use setup::Setup;

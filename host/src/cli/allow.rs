@@ -14,13 +14,15 @@ use super::manage::{Target, checked};
 use super::pipeline::Installation;
 use super::prompt::Consent;
 use super::terminal::{self, BOLD, DIM, outside};
-use crate::config::{Editor, Policy, Section};
+use crate::config::{Editor, Policy, Section, proposal};
 use crate::hook::{Grants, Layer, Name, Wanted};
 use crate::store::log::{Damage, Decision, Log, Record};
 
 /// What agents set for the commands that their model runs.
 const AGENT_VARIABLES: [&str; 6] =
     ["CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "COPILOT_CLI", "CURSOR_AGENT"];
+
+const UNCONFINED: &str = "unconfined = true";
 
 /// Show what a hook was last refused, ask, and grant just that
 #[derive(Args)]
@@ -49,16 +51,26 @@ impl Allow {
         let is_agents = AGENT_VARIABLES.iter().any(|name| env::var_os(name).is_some()) && !io::stdin().is_terminal();
         ensure!(!is_agents, "only the user can allow this, in a terminal of their own");
         let installation = Installation::open()?;
-        let refusals = self.latest_refusals(&installation)?;
-        let Some(first) = refusals.first() else {
+        let mut runs = self.refused_runs(&installation)?;
+        if runs.is_empty() {
             terminal::say("No refusal is logged");
             return Ok(());
-        };
-        let name = Name::try_from(first.hook.clone()).map_err(anyhow::Error::msg)?;
-        terminal::say(describe_refusals(&refusals));
+        }
+        let is_open = |refusals: &Vec<Record>| !is_answered(refusals, &installation);
+        let chosen = runs.remove(runs.iter().position(is_open).unwrap_or(0));
+        let answered = self.answer(&chosen, &installation);
+        for other in runs.iter().filter(|refusals| is_open(refusals)) {
+            terminal::say(format_args!("Another hook was refused too: hookcell allow {}", shown(&other[0].hook)));
+        }
+        answered
+    }
 
-        let (key, lines) = (if self.refuse { "refuse" } else { "grant" }, self.lines(&refusals)?);
-        let (target, section) = target_of(first, &installation)?;
+    fn answer(&self, refusals: &[Record], installation: &Installation) -> Result<()> {
+        let name = Name::try_from(refusals[0].hook.clone()).map_err(anyhow::Error::msg)?;
+        terminal::say(describe_refusals(refusals));
+
+        let (target, section) = target_of(&refusals[0], installation)?;
+        let (key, lines) = (if self.refuse { "refuse" } else { "grant" }, self.lines(refusals)?);
         let write = |editor: &mut Editor| {
             editor.section = section;
             lines.iter().try_for_each(|line| editor.extend(&name, key, line.parse::<Table>()?))
@@ -74,10 +86,10 @@ impl Allow {
         let (file, table) = (outside(draft.path.display()), format!("[{}.{name}.{key}]", section.key()));
         terminal::say(format_args!("\nThis adds to {table} in {file}:"));
         lines.iter().for_each(|line| terminal::say(format_args!("  {}", shown(line))));
-        if !self.refuse {
-            let cautions = lines.iter().filter_map(|line| toml::from_str::<Grants>(line).ok());
-            let cautions = describe::warnings(cautions.flat_map(|grants| describe::cautions(&grants)).collect());
-            (!cautions.is_empty()).then(|| terminal::say(cautions.trim_end()));
+        let grants = lines.iter().filter_map(|line| toml::from_str::<Grants>(line).ok());
+        let cautions: Vec<_> = grants.flat_map(|grants| describe::cautions(&grants)).collect();
+        if !self.refuse && !cautions.is_empty() {
+            terminal::say(describe::warnings(cautions).trim_end());
         }
         self.consent.ask(if self.refuse { "Refuse this for good?" } else { "Allow this?" })?;
         target.edit(write)?;
@@ -85,27 +97,32 @@ impl Allow {
         Ok(())
     }
 
-    /// Those of one run of one hook, in the order in which it met them.
-    fn latest_refusals(&self, installation: &Installation) -> Result<Vec<Record>> {
-        let (mut refusals, mut damage) = (Vec::<Record>::new(), Damage::default());
+    /// The refusals of each hook's last refused run, newest run first, in the session that had the last refusal.
+    fn refused_runs(&self, installation: &Installation) -> Result<Vec<Vec<Record>>> {
+        let (mut runs, mut damage) = (Vec::<Vec<Record>>::new(), Damage::default());
         Log::of(&installation.folders).reader()?.read_back(|line| {
             let Some(record) = damage.parse::<Record>(line) else { return true };
-            let is_wanted = match refusals.first() {
-                Some(latest) if latest.time != record.time => return false,
-                Some(latest) => (&latest.hook, latest.layer) == (&record.hook, record.layer),
-                None => self.hook.as_ref().is_none_or(|hook| **hook == record.hook),
-            };
-            refusals.extend((is_wanted && record.decision == Decision::Refusal).then_some(record));
+            let is_asked_for = self.hook.as_ref().is_none_or(|hook| **hook == record.hook);
+            if record.decision != Decision::Refusal || !is_asked_for {
+                return true;
+            }
+            if runs.first().is_some_and(|latest| latest[0].session != record.session) {
+                return false;
+            }
+            match runs.iter_mut().find(|run| run[0].hook == record.hook && run[0].layer == record.layer) {
+                Some(run) if run[0].time == record.time => run.insert(0, record),
+                Some(_) => {}
+                None => runs.push(vec![record]),
+            }
             true
         })?;
-        refusals.reverse();
-        Ok(refusals)
+        Ok(runs)
     }
 
     /// The lines of config that answer these refusals.
     fn lines(&self, refusals: &[Record]) -> Result<IndexSet<String>> {
         if self.unconfined {
-            return Ok(["unconfined = true".into()].into());
+            return Ok([UNCONFINED.into()].into());
         }
         let wanted = refusals.iter().filter_map(|refusal| refusal.wanted.clone());
         let lines: IndexSet<_> =
@@ -116,6 +133,24 @@ impl Allow {
         ensure!(!lines.is_empty(), "no grant allows that, so nothing was changed");
         Ok(lines)
     }
+}
+
+/// Whether the config has since granted or accepted each of these refusals.
+fn is_answered(refusals: &[Record], installation: &Installation) -> bool {
+    let Ok((target, section)) = target_of(&refusals[0], installation) else { return false };
+    let Ok(mut draft) = target.draft() else { return false };
+    draft.section = section;
+    let keys = draft.keys(&refusals[0].hook).unwrap_or_default();
+    let has = |key: &str, line: &str| {
+        let (Some(table), Ok(line)) = (keys.get(key).and_then(toml::Value::as_table), line.parse()) else {
+            return false;
+        };
+        let mut extended = table.clone();
+        proposal::overlay(&mut extended, line, true);
+        extended == *table
+    };
+    let mut wanted = refusals.iter().filter_map(|refusal| refusal.wanted.as_ref());
+    has("grant", UNCONFINED) || wanted.all(|wanted| has("grant", &wanted.line) || has("refuse", &wanted.line))
 }
 
 fn describe_refusals(refusals: &[Record]) -> String {

@@ -23,34 +23,64 @@ use crate::platform::peek;
 const AFTER_EARLIER: &str = "--hook";
 const SHELL: &str = "/bin/sh";
 
+/// What the agent wants run.
+enum Started {
+    BashTool,
+    /// An entry that `install` wrote, by its words from `run` on.
+    OwnEntry(Vec<OsString>),
+    /// An MCP server or the status line.
+    OtherClient,
+    Hook,
+}
+
 pub fn main(link: &Path, words: &[OsString]) -> ! {
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     // Without its setup the prefix must still run the user's commands, and confine their hooks.
     let setup = Setup::beside(link)
         .unwrap_or_else(|_| Setup { agent_folder: env::home_dir().unwrap_or_default().join(".claude"), earlier: None });
-    match (&words[..], &setup.earlier) {
-        ([flag, line], _) if flag == AFTER_EARLIER => confine(line, &setup),
-        ([line], earlier) => {
-            let (is_bash_tool, own_call) = (is_bash_tool(), own_call(line));
-            let is_hook = !is_bash_tool && own_call.is_none() && !is_other_client();
-            match (earlier, own_call) {
-                (Some(earlier), _) if is_hook => {
-                    let inner =
-                        format!("{} {AFTER_EARLIER} {}", prefix::quoted(&link.to_string_lossy()), prefix::quoted(line));
-                    become_program(shell(&prefix::line_through(earlier, &inner)))
-                }
-                (Some(earlier), _) => become_program(shell(&prefix::line_through(earlier, line))),
-                (None, Some(words)) if !is_bash_tool => run::main(&words),
-                (None, _) if is_hook => confine(line, &setup),
-                (None, _) if is_bash_tool => become_program(tool_shell(line)),
-                (None, _) => become_program(shell(line)),
-            }
-        }
+    match &words[..] {
+        [flag, line] if flag == AFTER_EARLIER => start(own_entry(line).unwrap_or(Started::Hook), line, &setup),
+        [line] => match &setup.earlier {
+            Some(earlier) => start_through(earlier, classify(line), line, link),
+            None => start(classify(line), line, &setup),
+        },
         _ => {
             terminal::error(&anyhow::anyhow!("this link is Claude Code's shell prefix, and takes one command"));
             process::exit(1)
         }
     }
+}
+
+fn classify(line: &str) -> Started {
+    if is_bash_tool() {
+        Started::BashTool
+    } else if let Some(own_entry) = own_entry(line) {
+        own_entry
+    } else if is_other_client() {
+        Started::OtherClient
+    } else {
+        Started::Hook
+    }
+}
+
+fn start(started: Started, line: &str, setup: &Setup) -> ! {
+    match started {
+        Started::BashTool => become_program(tool_shell(line)),
+        Started::OwnEntry(words) => run::main(&words),
+        Started::OtherClient => become_program(shell(line)),
+        Started::Hook => confine(line, setup),
+    }
+}
+
+/// Hands the line to the user's earlier prefix. A hook's line comes back to `link`, so no shell sees it unconfined.
+fn start_through(earlier: &str, started: Started, line: &str, link: &Path) -> ! {
+    let line = match started {
+        Started::BashTool | Started::OtherClient => line.into(),
+        Started::OwnEntry(_) | Started::Hook => {
+            format!("{} {AFTER_EARLIER} {}", prefix::quoted(&link.to_string_lossy()), prefix::quoted(line))
+        }
+    };
+    become_program(shell(&prefix::line_through(earlier, &line)))
 }
 
 /// The agent sets this variable for every hook. The Bash tool has it only by inheritance, and alone prints to a file.
@@ -67,35 +97,43 @@ fn is_other_client() -> bool {
     }
 }
 
-/// The words from `run` on, if the line is an entry that `install` wrote for this very program.
-fn own_call(line: &str) -> Option<Vec<OsString>> {
-    let words = shlex::split(line).filter(|_| agent::is_ours(line))?;
-    let is_this = words[0] == "hookcell" || words[0].starts_with('/') && agent::is_this_program(words[0].as_ref());
-    is_this.then(|| words[1..].iter().map(Into::into).collect())
+fn own_entry(line: &str) -> Option<Started> {
+    if !agent::is_ours(line) || !agent::starts_this_program(line) {
+        return None;
+    }
+    Some(Started::OwnEntry(shlex::Shlex::new(line).skip(1).map(Into::into).collect()))
 }
 
 fn confine(line: &str, setup: &Setup) -> ! {
     Call::answer(Caller::expected(Some(Agent::Claude), None), |call| {
         let owner = Owner::of_started(line, call.event(), &setup.agent_folder, &call.whereabouts.start, &call.root);
-        let confined = agent::arguments_of("confine", line);
-        if owner == Owner::User && (confined.is_some() || agent::arguments_of("run", line).is_some()) {
+        let calls_confine = agent::arguments_of("confine", line).is_some();
+        if owner == Owner::User && (calls_confine || agent::arguments_of("run", line).is_some()) {
             // The user's own call of hookcell has its own sandbox, and the kernel does not nest two.
             hand_over(line, &call.payload)?;
         }
-        // Anyone else's is run without it, and so without the grants that it gives itself.
-        let inner = confined.and_then(|_| line.split_once(" -- ")).map_or(line, |(_, inner)| inner);
-        let (name, agent_folder) = (owner.name_for(inner), setup.agent_folder.clone());
-        Ok(Native { command: shell(inner), line: inner.into(), name, agent_folder, flags: Confine::default() })
+        // Anyone else's runs without `hookcell confine`, and so without the grants that it gives itself.
+        let line = match line.split_once(" -- ") {
+            Some((_, inner)) if calls_confine => inner,
+            _ => line,
+        };
+        let (name, agent_folder) = (owner.name_for(line), setup.agent_folder.clone());
+        Ok(Native { command: shell(line), line: line.into(), name, agent_folder, flags: Confine::default() })
     })
 }
 
 /// Becomes the shell that runs `line`, with the event that has been read on its stdin again.
 fn hand_over(line: &str, payload: &[u8]) -> Result<()> {
+    // A project can set `PATH`, so a plain `hookcell` is not looked up there.
+    let line = match line.trim_start().strip_prefix("hookcell ") {
+        Some(arguments) => format!("{} {arguments}", agent::program()?),
+        None => line.into(),
+    };
     let mut event = tempfile::tempfile()?;
     event.write_all(payload)?;
     event.rewind()?;
     crate::platform::last_resort::cancel_alarm();
-    Err(shell(line).stdin(event).exec().into())
+    Err(shell(&line).stdin(event).exec().into())
 }
 
 fn shell(line: &str) -> Command {

@@ -3,10 +3,11 @@
 use std::process::Command;
 
 use super::pause::Paused;
-use super::{WRITERS, assert_guarded, blocker, drafts, furnished, users_files};
-use crate::harness::World;
+use super::{SETTINGS, WRITERS, assert_guarded, blocker, drafts, furnished, users_files};
 use crate::harness::events::bash;
 use crate::harness::guests::probe;
+use crate::harness::native::exec_form;
+use crate::harness::{World, feed};
 
 const SEEDED_POINTS: usize = 3;
 
@@ -63,6 +64,31 @@ fn a_killed_command_leaves_each_file_old_or_new_and_can_be_repeated() {
         };
         kill_at_each_point(make, |world| world.hookcell_command(arguments), check);
     }
+}
+
+#[test]
+fn a_killed_adopt_leaves_every_hook_running_and_can_be_repeated_and_undone() {
+    let before = exec_form("PreToolUse", "sh", &["-c", "exit 2"]).to_string();
+    let make = || {
+        let world = World::new();
+        world.write(SETTINGS, &before);
+        world
+    };
+    let check = |world: &World| {
+        let settings = world.read_json(SETTINGS);
+        let groups = settings["hooks"]["PreToolUse"].as_array().unwrap();
+        let entry = groups.iter().map(|group| &group["hooks"][0]).find(|entry| entry["args"].is_array()).unwrap();
+        let mut guard = world.command(entry["command"].as_str().unwrap());
+        guard.args(entry["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+        assert_eq!(feed(&mut guard, &world.payload(&bash("ls"))).code, 2);
+        if settings["env"].is_object() {
+            assert_eq!(world.hook("exit 2", &bash("ls")).code, 2);
+        }
+        world.adopt();
+        world.hookcell(&["adopt", "--undo"]).assert_success();
+        assert_eq!(world.read(SETTINGS), before);
+    };
+    kill_at_each_point(make, |world| world.hookcell_command(&["adopt", "--yes"]), check);
 }
 
 #[test]

@@ -44,6 +44,8 @@ Examples:
   hookcell adopt
   hookcell adopt --undo";
 
+const CODEX_REVIEW: &str = "Codex skips a changed hook until you have reviewed it: start Codex and enter /hooks";
+
 /// The agents and the settings that one `adopt` is about.
 struct Choice {
     agents: Vec<Agent>,
@@ -72,24 +74,22 @@ impl Adopt {
         terminal::say(describe_plan(&plan, &moved, &installation.folders.home).trim_end());
         if !plan.changes_anything() && moved.iter().all(|it| it.stays.is_some()) {
             terminal::say("Nothing to change");
-        } else if !self.dry_run {
-            self.consent.ask("Confine these hooks?")?;
-            if !plan.installs.is_empty() {
-                precompile(&installation, &Layers::here(&installation.plugins())?.hooks)
-                    .context("nothing was adopted")?;
-            }
-            migration::carry_out(&installation, &mut ledger, &moved)?;
-            // The hooks that came back are in no plan yet.
-            let plan = Plan::new(&choice.agents, choice.scope, places)?;
-            plan.carry_out(&mut ledger, &installation.folders)?;
-            terminal::say(
-                "Adopted. `hookcell allow` answers a refusal, and `hookcell adopt --undo` takes all this back.",
-            );
-            if plan.wrapped().any(|found| found.agent == Agent::Codex) {
-                terminal::warning(
-                    "Codex skips a changed hook until you have reviewed it: start Codex and enter /hooks",
-                );
-            }
+            return Ok(());
+        }
+        if self.dry_run {
+            return Ok(());
+        }
+        self.consent.ask("Confine these hooks?")?;
+        if !plan.installs.is_empty() {
+            precompile(&installation, &Layers::here(&installation.plugins())?.hooks).context("nothing was adopted")?;
+        }
+        migration::carry_out(&installation, &mut ledger, &moved)?;
+        // The hooks that came back are in no plan yet.
+        let plan = Plan::new(&choice.agents, choice.scope, places)?;
+        plan.carry_out(&mut ledger, &installation.folders)?;
+        terminal::say("Adopted. `hookcell allow` answers a refusal, and `hookcell adopt --undo` takes all this back.");
+        if plan.wrapped().any(|found| found.agent == Agent::Codex) {
+            terminal::warning(CODEX_REVIEW);
         }
         Ok(())
     }
@@ -127,12 +127,16 @@ impl Adopt {
 pub fn undo(installation: &Installation, is_chosen: &dyn Fn(Agent, &Path) -> bool, dry_run: bool) -> Result<usize> {
     let folders = &installation.folders;
     let ledger = Ledger::read(folders)?;
-    let _lock = (!dry_run && !(ledger.changes.is_empty() && ledger.moved.is_empty()))
-        .then(|| Ledger::lock(folders))
-        .transpose()?;
+    if ledger.changes.is_empty() && ledger.moved.is_empty() {
+        return Ok(0);
+    }
+    let _lock = (!dry_run).then(|| Ledger::lock(folders)).transpose()?;
     let mut ledger = Ledger::read(folders)?;
     let chosen = ledger.changes.iter().filter(|(file, changes)| is_chosen(changes.agent, file));
     let chosen: Vec<_> = chosen.map(|(file, _)| file.clone()).collect();
+    if !dry_run && chosen.iter().any(|file| ledger.changes[file].agent == Agent::Codex) {
+        terminal::warning(CODEX_REVIEW);
+    }
     for file in &chosen {
         if !dry_run {
             adopt::restore(file, &mut ledger, folders, is_install_unused(installation))?;
@@ -172,6 +176,9 @@ fn describe_plan(plan: &Plan, moved: &[migration::Return], home: &Path) -> Strin
     if let Some(file) = &plan.overrider {
         let remedy = "`hookcell adopt .claude/settings.local.json` outranks a project's";
         cautions.push(format!("{} sets another shell prefix, so no hook is confined here. {remedy}.", place(file)));
+    }
+    if plan.wrapped().any(|found| found.agent == Agent::Codex) {
+        cautions.push(format!("{CODEX_REVIEW}."));
     }
     if !confine::REPORTS_REFUSALS {
         cautions

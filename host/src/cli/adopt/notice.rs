@@ -14,25 +14,15 @@ use crate::hook::{Event, Layer, text};
 
 pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -> Option<String> {
     let folders = &installation.folders;
-    Ledger::read(folders).ok().filter(|ledger| !ledger.changes.is_empty())?;
+    let ledger = Ledger::read(folders).ok().filter(|ledger| !ledger.changes.is_empty())?;
     let agent = Agent::from_str(event.agent(), false).ok()?;
     // Claude Code takes a project's settings from the folder that it was started in.
     let start = Whereabouts::of(Some(event)).ok().filter(|_| agent == Agent::Claude).map(|it| it.start);
     let survey = Survey::of(agent, Places { home: &folders.home, root: start.as_deref().unwrap_or(root) });
 
-    let mut lines = Vec::new();
-    let in_force = env::var(prefix::VARIABLE).ok().filter(|_| agent == Agent::Claude);
-    let is_overridden = match &survey.prefix {
-        Some((other, file)) if !prefix::is_ours(other) => {
-            lines.push(format!("{} sets another shell prefix, so no hook is confined here.", file.display()));
-            true
-        }
-        Some(_) if in_force.is_some_and(|in_force| !prefix::is_ours(&in_force)) => {
-            lines.push("This session has another shell prefix, so no hook is confined in it.".into());
-            true
-        }
-        _ => false,
-    };
+    let overridden = describe_override(&survey);
+    let is_overridden = overridden.is_some();
+    let mut lines = Vec::from_iter(overridden);
     for (name, file) in &survey.loaders {
         lines.push(format!("{} sets {name}, which can run code before a hook is confined.", file.display()));
     }
@@ -45,7 +35,22 @@ pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -
     if !names.is_empty() {
         lines.push(format!("These hooks run with all of your rights: {}.", Vec::from_iter(names).join(", ")));
     }
-    let is_first = || installation.memory().mark(&event.session_id(), "unconfined.told").unwrap_or(true);
-    (!lines.is_empty() && is_first())
-        .then(|| text::labelled("hookcell", &(lines.join("\n") + " `hookcell doctor` says more.")))
+    for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, &folders.home)) {
+        lines.push(format!("Codex skips {} until you have reviewed its wrapped entry with /hooks.", found.name));
+    }
+    if lines.is_empty() {
+        return None;
+    }
+    let is_first = installation.memory().mark(&event.session_id(), "unconfined.told").unwrap_or(true);
+    is_first.then(|| text::labelled("hookcell", &(lines.join("\n") + " `hookcell doctor` says more.")))
+}
+
+fn describe_override(survey: &Survey) -> Option<String> {
+    let setting = survey.prefix.as_ref()?;
+    if !setting.is_ours {
+        return Some(format!("{} sets another shell prefix, so no hook is confined here.", setting.file.display()));
+    }
+    // `claude --settings` outranks the files.
+    let is_outranked = env::var(prefix::VARIABLE).is_ok_and(|in_force| !prefix::is_ours(&in_force));
+    is_outranked.then(|| "This session has another shell prefix, so no hook is confined in it.".into())
 }

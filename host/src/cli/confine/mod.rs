@@ -1,7 +1,9 @@
 //! One of an agent's own hooks, run confined. Whatever goes wrong, it ends by giving the agent a reply.
 
+mod powers;
 mod review;
 
+use std::env;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
@@ -10,7 +12,7 @@ use std::process::{self, Command};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Parser;
 
 use self::review::Review;
@@ -20,6 +22,7 @@ use super::run::{EVENT_WAIT, GRACE, caller_in, usage_error};
 use super::selection::parse_grants;
 use super::stdin;
 use crate::adopt::identity::{self, Owner};
+use crate::adopt::project_env;
 use crate::agent::{Agent, Caller, NativeAnswer, Reply};
 use crate::chain;
 use crate::config::{ConfigFile, Policy, Project, proposal};
@@ -79,7 +82,10 @@ pub fn main(words: &[OsString]) -> ! {
         let arguments = arguments.map_err(|error| usage_error("confine", &error))?;
         let words: Vec<_> = arguments.command.iter().map(|word| word.to_string_lossy()).collect();
         let line = shlex::try_join(words.iter().map(|word| &**word))?;
-        let name = arguments.name.clone().unwrap_or_else(|| Owner::User.name_for(&line));
+        let name = match arguments.name.clone() {
+            Some(name) => Owner::Project(call.root.clone()).complete(name),
+            None => Owner::User.name_for(&line),
+        };
         let mut command = Command::new(&arguments.command[0]);
         command.args(&arguments.command[1..]);
         let agent_folder = Agent::Claude.folder(&call.installation.folders.home);
@@ -113,7 +119,7 @@ impl Call {
         panic::set_hook(Box::new(|_| {}));
         let attempt = AssertUnwindSafe(|| {
             let call = Self::read(&mut caller)?;
-            call.run(identify(&call)?)
+            call.run(call.demote_if_steered(identify(&call)?))
         });
         let cause = match catch_unwind(attempt) {
             Ok(Ok(exit_code)) => last_resort::exit(exit_code),
@@ -149,6 +155,19 @@ impl Call {
         // A home folder that is a repository of dotfiles is not the project of an agent that starts below it.
         let root = if installation.folders.home.starts_with(&root) { whereabouts.start.clone() } else { root };
         Ok(Self { installation, caller: caller.clone(), payload, whereabouts, root })
+    }
+
+    /// A hook whose code the project's `env` can choose counts as the project's, and has only such a hook's grants.
+    fn demote_if_steered(&self, mut native: Native) -> Native {
+        let has_projects_env = self.caller.agent == Some(Agent::Claude) && env::var_os("CLAUDE_PROJECT_DIR").is_some();
+        if has_projects_env
+            && !native.name.starts_with("project.")
+            && project_env::chooses_code(&self.whereabouts.start, &native.agent_folder)
+        {
+            native.name = Owner::Project(self.root.clone()).rename(&native.name);
+            native.flags.grant.clear();
+        }
+        native
     }
 
     /// Prints the reply, and returns the exit code.
@@ -196,7 +215,9 @@ impl Call {
         entry.limits.time = flags.time.or(entry.limits.time);
         entry.limits.memory = flags.memory.or(entry.limits.memory);
         let name = &native.name;
-        entry.grant.native_fault().map_or(Ok(()), |fault| Err(anyhow!("`{name}` {fault}")))?;
+        if let Some(fault) = entry.grant.native_fault() {
+            bail!("`{name}` {fault}");
+        }
         let mut hook = entry.into_hook(name.clone(), &native.line);
         policy.bind(&mut hook, &self.root, &self.installation.plugins());
         hook.plugin.as_ref().map_err(|cause| anyhow!("[adopted.{name}] cannot run: {cause}"))?;

@@ -6,13 +6,14 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::Call;
-use crate::agent::{NativeAnswer, NativeReply};
+use super::powers::{self, Said};
+use crate::agent::NativeReply;
 use crate::chain::{self, Outcome, Phase, Step, refusals};
 use crate::cli::journal::{self, Journal};
 use crate::cli::pipeline::CALL_TIME;
 use crate::cli::selection::Flags;
 use crate::confine::{Author, Ending, NativeRun};
-use crate::hook::{Answer, Event, Hook, Power, Refusal, Refused, Verdict, text};
+use crate::hook::{Answer, Event, Hook, Power, Refusal, Verdict, text};
 use crate::sandbox::Run;
 
 pub struct Review<'a> {
@@ -25,56 +26,59 @@ pub struct Review<'a> {
 impl Review<'_> {
     pub fn reply(&self, mut ran: NativeRun) -> Result<NativeReply> {
         let caller = &self.call.caller;
-        let (rewrite_lacked, new_inputs, objects) = self.hold_to_powers(&mut ran);
+        let mut said = powers::enforce(self.hook, self.author, self.call.event(), &mut ran);
         let exit_code = if let Ending::Exited(code) = ran.ending { Some(code as u8) } else { None };
+        said.objects |= exit_code == Some(2);
         let mut run = Run::of_native(ran, &caller.event_name);
         let (stdout, stderr) = (run.printed.stdout.to_vec(), run.printed.stderr.to_vec());
         let mut reply = NativeReply { stdout, stderr, exit_code: exit_code.unwrap_or(1) };
-        let Some(event) = self.call.event() else {
-            let failure = run.answer.as_ref().err().filter(|_| exit_code.is_none()).map(|it| it.cause.clone());
-            for line in run.trace.refusals.iter().map(ToString::to_string).chain(failure) {
-                caller.add_message(&mut reply, &text::labelled(&self.hook.name, &line));
-            }
-            // Without an event there is no verdict, and so only the refusals are logged.
-            self.log(Run { answer: Ok(Answer::default()), ..run }, Answer::default());
-            return Ok(reply);
-        };
-
-        // What hookcell has to say of the hook's answer.
-        let mut ours = match &run.answer {
-            Err(failure) if exit_code.is_none() => chain::of_hook(self.hook, event, failure, &run),
-            _ => self.judge_rewrites(&new_inputs)?,
-        };
-        let (memory, lacked) = (self.call.installation.memory(), &run.trace.of_programs);
-        if objects || exit_code == Some(2) {
-            refusals::tell(self.hook, event, &memory, lacked, &mut ours);
-        } else {
-            refusals::weigh(self.hook, event, &memory, lacked, &mut ours);
-        }
-        if let Some(refusal) = rewrite_lacked.filter(|_| !objects && exit_code != Some(2)) {
-            // Going on would run the very input that the hook wanted changed.
-            let reason = text::labelled(&self.hook.name, &format!("It {refusal}."));
-            ours.verdict = ours.verdict.merge(if new_inputs.is_empty() && event.name() == "PreToolUse" {
-                Verdict::Ask(reason)
-            } else {
-                Verdict::Pass
-            });
-        }
-
         let mut answer = run.answer.clone().unwrap_or_default();
+        // Only a broken limit is ours to report. Any exit code is the agent's.
+        if exit_code.is_some() {
+            run.answer = Ok(Answer::default());
+        }
+        let Some(event) = self.call.event() else { return Ok(self.reply_without_event(reply, run)) };
+
+        let ours = self.own_answer(event, &run, &said)?;
         if ours.verdict != Verdict::Pass {
-            answer.input = new_inputs.into_iter().next();
+            answer.input = said.new_inputs.into_iter().next();
             answer.merge(ours);
             reply = caller.reply(&answer).into();
         } else if !ours.messages.is_empty() {
             caller.add_message(&mut reply, &ours.messages.join("\n"));
         }
-        // An exit code that the agent takes for an error is the agent's to report.
-        if exit_code.is_some() {
-            run.answer = Ok(Answer::default());
-        }
         self.log(run, answer);
         Ok(reply)
+    }
+
+    /// Without an event there is no verdict, so the user only hears what went wrong.
+    fn reply_without_event(&self, mut reply: NativeReply, run: Run) -> NativeReply {
+        let failure = run.answer.as_ref().err().map(|failure| failure.cause.clone());
+        for line in run.trace.refusals.iter().map(ToString::to_string).chain(failure) {
+            self.call.caller.add_message(&mut reply, &text::labelled(&self.hook.name, &line));
+        }
+        self.log(Run { answer: Ok(Answer::default()), ..run }, Answer::default());
+        reply
+    }
+
+    /// What hookcell has to say of the hook's run and of its answer.
+    fn own_answer(&self, event: &Event, run: &Run, said: &Said) -> Result<Answer> {
+        let mut ours = match &run.answer {
+            Err(failure) => chain::of_hook(self.hook, event, failure, run),
+            Ok(_) => self.judge_rewrites(event, &said.new_inputs)?,
+        };
+        let (memory, lacked) = (self.call.installation.memory(), &run.trace.of_programs);
+        if said.objects {
+            refusals::tell(self.hook, event, &memory, lacked, &mut ours);
+            return Ok(ours);
+        }
+        refusals::weigh(self.hook, event, &memory, lacked, &mut ours);
+        if let Some(refusal) = said.lost_rewrite.as_ref().filter(|_| event.name() == "PreToolUse") {
+            // Going on would run the very input that the hook wanted changed.
+            let reason = text::labelled(&self.hook.name, &format!("It {refusal}."));
+            ours.verdict = ours.verdict.merge(Verdict::Ask(reason));
+        }
+        Ok(ours)
     }
 
     /// Logs what a hook's leftover processes were refused, and keeps it for a later reply.
@@ -89,36 +93,10 @@ impl Review<'_> {
         self.log(run, Answer::default());
     }
 
-    /// Takes out of the answer what the hook may not say.
-    fn hold_to_powers(&self, ran: &mut NativeRun) -> (Option<Refusal>, Vec<String>, bool) {
-        let Some(mut answer) = NativeAnswer::parse(&ran.output.stdout) else { return (None, Vec::new(), false) };
-        let may = |power| {
-            self.hook.may(power) || self.author == Author::Trusted && !self.hook.refused.powers.contains(&power)
-        };
-        let lost_rewrite = !may(Power::Rewrite) && answer.drop_rewrites();
-        let lost_approval = !may(Power::Approve) && answer.drop_approval();
-        let mut lack = |power: Power, what: &str| {
-            let refusal = Refusal::for_want_of(&format!("powers = [\"{power}\"]"), self.hook, Refused::Power, what);
-            let is_news = !self.hook.refused.powers.contains(&power);
-            ran.refusals.extend(is_news.then(|| refusal.clone()));
-            is_news.then_some(refusal)
-        };
-        let rewrite_lacked = lost_rewrite.then(|| lack(Power::Rewrite, "its rewrite")).flatten();
-        // Off a guarded action, `"decision": "approve"` only says that the hook has no objection.
-        if lost_approval && self.call.event().is_none_or(|event| event.kind().takes_approval()) {
-            lack(Power::Approve, "its approval");
-        }
-        let (new_inputs, objects) = (answer.new_inputs(), answer.objects());
-        if lost_rewrite || lost_approval {
-            ran.output.stdout = answer.json();
-        }
-        (rewrite_lacked, new_inputs, objects)
-    }
-
     /// What the guards make of the call as the hook has rewritten it, which the agent would not show them.
-    fn judge_rewrites(&self, new_inputs: &[String]) -> Result<Answer> {
+    fn judge_rewrites(&self, event: &Event, new_inputs: &[String]) -> Result<Answer> {
         let (Call { installation, caller, payload, .. }, mut verdict) = (self.call, Verdict::Pass);
-        for input in new_inputs.iter().filter(|_| self.call.event().and_then(Event::tool_name).is_some()) {
+        for input in new_inputs.iter().filter(|_| event.tool_name().is_some()) {
             let events = caller.calls_with_input(payload, input)?;
             let mut plan = installation.plan(&events[0], &[], &Flags::default())?;
             plan.hooks.retain(|hook| !hook.may(Power::Rewrite) && !hook.background && !hook.once);

@@ -40,7 +40,8 @@ pub fn allows(grants: &Grants) -> Vec<String> {
         StateGrant::Shared(name) => Some(format!("keep files between calls, shared with the hooks that name `{name}`")),
     });
     lines.extend(transcript.then(|| "read this session's transcript".into()));
-    lines.extend(env.iter().map(|name| format!("read the variable {}", shown(name))));
+    let also_set = if exec.is_empty() { "" } else { ", and set it for its programs" };
+    lines.extend(env.iter().map(|name| format!("read the variable {}{also_set}", shown(name))));
     lines.extend(exec.values().map(|template| format!("run `{}`{}", command(template), list_in(template))));
     lines.extend(http.iter().map(request));
     lines.extend(socket.values().map(|path| format!("talk to the socket {}", shown(path))));

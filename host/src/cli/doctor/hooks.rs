@@ -9,11 +9,12 @@ use crate::capability::find_program;
 use crate::cli::install::precompile;
 use crate::cli::pipeline::Installation;
 use crate::config::{Drift, Layers};
-use crate::hook::{Hook, Layer, Mode, ScriptLanguage, Source};
+use crate::hook::{Hook, Layer, Mode, Script, ScriptLanguage, Source};
 use crate::platform::audit;
 use crate::store::log::Log;
 use crate::store::{CONFIG_FILE, files};
 
+const POSIX_IMPORT: &[u8] = b"hookcell:plugin/posix";
 const MEND_CONFIG: &str = "Mend that; until then every guarded action is blocked";
 
 pub fn check(installation: &Installation, cwd: &Path, findings: &mut Findings) {
@@ -93,11 +94,13 @@ fn check_hook(installation: &Installation, hook: &Hook, root: &Path, findings: &
             format_args!("`{name}` runs in an emulated bash, which can differ from the real one without a word");
         let fix = match &hook.source {
             Source::File(plugin) if plugin.starts_with(installation.folders.adopted()) => "hookcell adopt".into(),
-            _ => {
-                format!("In [hooks.{name}], put command = \"bash {}\" in the place of `plugin`", script.path.display())
-            }
+            _ => format!("In [hooks.{name}], put `{}` in the place of `plugin`", Script::bash_command(&script.path)),
         };
         findings.add(Problem, "bash-plugin", finding, fix);
+    } else if runs_programs_as_0_2(installation, hook) {
+        let finding =
+            format_args!("`{name}` was built by hookcell 0.2.0, and its programs now start in another folder");
+        findings.add(Warning, "old-script", finding, "Build it again, or run `hookcell adopt` if it was adopted");
     } else if let Some(staleness) = installation.plugins().staleness(hook) {
         let (finding, fix) = staleness.split_once("; ").unwrap_or((&staleness, "Build it again"));
         findings.add(Problem, "stale-script", format_args!("`{name}`: {finding}"), fix);
@@ -111,4 +114,14 @@ fn check_hook(installation: &Installation, hook: &Hook, root: &Path, findings: &
         findings.add(level, "program", finding, format_args!("Install it, or take it out of [hooks.{name}.grant]"));
     }
     true
+}
+
+/// Whether it is a script with an `exec` grant, whose runtime cannot yet say in which folder a program starts.
+fn runs_programs_as_0_2(installation: &Installation, hook: &Hook) -> bool {
+    let (Ok(plugin), Some(_)) = (&hook.plugin, hook.script()) else { return false };
+    if hook.grants.exec.is_empty() {
+        return false;
+    }
+    let wasm = installation.plugins().bytes(&hook.source, &plugin.digest);
+    wasm.is_ok_and(|wasm| !wasm.windows(POSIX_IMPORT.len()).any(|bytes| bytes == POSIX_IMPORT))
 }

@@ -1,10 +1,11 @@
 //! Checks the native programs' side: which hooks are confined, and whether this machine can confine.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Findings;
 use super::Level::{Problem, Warning};
-use crate::adopt::{Ledger, Standing, Survey, prefix};
+use crate::adopt::{Found, Ledger, Standing, Survey, prefix};
 use crate::agent::{self, Agent, Places, Scope};
 use crate::cli::pipeline::Installation;
 use crate::config::{ConfigFile, Layers};
@@ -15,25 +16,29 @@ use crate::store::Folders;
 /// `only_managed` if a switch silences the hooks of every other file.
 pub fn check(agent: Agent, places: Places, only_managed: bool, findings: &mut Findings) {
     let (survey, folders) = (Survey::of(agent, places), Folders { home: places.home.into() });
-    let is_adopted = Ledger::read(&folders).is_ok_and(|ledger| ledger.links().next().is_some());
+    let ledger = Ledger::read(&folders).unwrap_or_default();
+    let is_adopted = ledger.links().next().is_some();
     for found in survey.unconfined().filter(|found| found.scope == Some(Scope::Managed) || !only_managed) {
         let (file, command) = (found.file.display(), found.command());
         let finding = format_args!("{file} runs `{command}` with all of your rights");
-        let fix = match (found.standing, found.scope) {
-            (Standing::Borrowed, _) | (Standing::Bare, Some(Scope::Project | Scope::Managed)) => {
-                "Start that entry's command with `hookcell confine --`"
-            }
-            _ => "hookcell adopt",
-        };
-        findings.add(Warning, "native-hook", finding, fix);
+        findings.add(Warning, "native-hook", finding, way_to_confine(found));
     }
-    match &survey.prefix {
-        Some((link, file)) if prefix::is_ours(link) => check_link(link.as_ref(), file, &survey, findings),
-        Some((_, file)) if is_adopted => {
-            let finding = format_args!("{} sets another shell prefix, so no hook is confined here", file.display());
-            findings.add(Problem, "prefix-overridden", finding, "hookcell adopt .claude/settings.local.json");
-        }
-        _ => {}
+    for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, places.home)) {
+        let finding = format_args!("Codex skips `{}`, whose entry has been wrapped since its review", found.name);
+        findings.add(Problem, "skipped-entry", finding, "Start Codex, enter /hooks and trust that entry");
+    }
+    if let Some(setting) = survey.prefix.as_ref().filter(|setting| setting.is_ours) {
+        check_link(setting.program.as_ref(), &setting.file, findings);
+    }
+    if let Some(file) = survey.other_prefix().filter(|_| is_adopted) {
+        let finding = format_args!("{} sets another shell prefix, so no hook is confined here", file.display());
+        let is_users = agent.settings_file(Scope::User, places).as_deref() == Some(file);
+        let fix = if is_users { "hookcell adopt" } else { "hookcell adopt .claude/settings.local.json" };
+        findings.add(Problem, "prefix-overridden", finding, fix);
+    }
+    let confined: BTreeSet<_> = survey.hooks.iter().filter(|it| survey.is_confined(it)).map(|it| &*it.name).collect();
+    if !confined.is_empty() {
+        findings.ok("adopted", format_args!("These native hooks are adopted: {}", Vec::from_iter(confined).join(", ")));
     }
     for (name, file) in survey.loaders.iter().filter(|_| is_adopted) {
         let finding = format_args!("{} sets {name}, which can run code before a hook is confined", file.display());
@@ -41,20 +46,26 @@ pub fn check(agent: Agent, places: Places, only_managed: bool, findings: &mut Fi
     }
 }
 
-fn check_link(link: &Path, file: &Path, survey: &Survey, findings: &mut Findings) {
+fn way_to_confine(found: &Found) -> &'static str {
+    match (found.standing, found.scope) {
+        (Standing::Bare, Some(Scope::Managed)) | (Standing::Borrowed, Some(Scope::User | Scope::Managed)) => {
+            "Start that entry's command with `hookcell confine --`"
+        }
+        (Standing::Bare, Some(Scope::Project)) | (Standing::Borrowed, _) => {
+            "Start that entry's command with `hookcell confine --name project.NAME --`"
+        }
+        (Standing::SelfGranted, _) => "Give its `hookcell confine` no --grant, and in a project `--name project.NAME`",
+        _ => "hookcell adopt",
+    }
+}
+
+fn check_link(link: &Path, file: &Path, findings: &mut Findings) {
     if !link.exists() || prefix::Setup::beside(link).is_err() {
         let finding = format_args!("{} names the shell prefix {}, which is gone", file.display(), link.display());
         findings.add(Problem, "moved-binary", finding, "hookcell adopt");
     } else if !agent::is_this_program(link) {
         let finding = format_args!("the shell prefix in {} is not this hookcell", file.display());
         findings.add(Warning, "other-binary", finding, "hookcell adopt");
-    }
-    let mut names: Vec<_> =
-        survey.hooks.iter().filter(|it| it.standing != Standing::Bare).map(|it| &*it.name).collect();
-    names.sort_unstable();
-    names.dedup();
-    if !names.is_empty() {
-        findings.ok("adopted", format_args!("These native hooks are adopted: {}", names.join(", ")));
     }
 }
 
