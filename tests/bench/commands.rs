@@ -40,6 +40,7 @@ pub fn changing(bench: &mut Bench) {
     for (before, line, changed) in [
         ("list", "install", SETTINGS),
         ("install", "uninstall", SETTINGS),
+        ("install", "adopt --yes", SETTINGS),
         ("list", "add --yes builtin:redact", CONFIG),
         ("add --yes builtin:redact", "remove redact", CONFIG),
         ("add --yes $GUESTS/guard.wasm", "update", CONFIG),

@@ -1,6 +1,7 @@
 //! `cargo bench [GROUP…]` prints the tables of `docs/performance.md`.
 
 mod commands;
+mod confinement;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod host;
@@ -22,7 +23,7 @@ const PYTHON: &str = "/usr/bin/python3";
 
 type Group = fn(&mut Bench);
 
-const GROUPS: [(&str, Group); 13] = [
+const GROUPS: [(&str, Group); 15] = [
     ("host", host::small_event),
     ("reboot", host::after_reboot),
     ("large", host::large_inputs),
@@ -31,6 +32,8 @@ const GROUPS: [(&str, Group); 13] = [
     ("reporting", commands::reporting),
     ("changing", commands::changing),
     ("publishing", commands::publishing),
+    ("confinement", confinement::programs),
+    ("prefix", confinement::prefix),
     ("guards", plugins::guards),
     ("bundled", |bench| plugins::bundled(bench, "1 KB", 500)),
     ("bundled-medium", |bench| plugins::bundled(bench, "100 KB", 100_000)),

@@ -12,6 +12,8 @@ mod cache;
 mod capabilities;
 mod cases;
 mod config;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod docs;
 mod doctor;
 mod explain;

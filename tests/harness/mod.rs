@@ -53,7 +53,11 @@ impl World {
     }
 
     pub fn with_empty_cache() -> Self {
-        let folder = TempDir::with_prefix_in("w", scratch()).unwrap();
+        Self::in_folder(scratch())
+    }
+
+    pub fn in_folder(parent: &Path) -> Self {
+        let folder = TempDir::with_prefix_in("w", parent).unwrap();
         let home = folder.path().canonicalize().unwrap().join("home");
         let project = home.join("project");
         fs::create_dir_all(project.join(".git")).unwrap();

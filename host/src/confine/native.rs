@@ -59,6 +59,9 @@ impl<'a> NativeHook<'a> {
         let is_cut_short = has_exited && !grants.detach && !running.linger(GRACE)?;
         if has_exited {
             running.spare(true);
+        } else {
+            // Half an answer is none.
+            running.output.stdout.clear();
         }
 
         let mut record = running.take_record();

@@ -57,7 +57,7 @@ fn a_program_starts_in_the_project_with_a_clean_environment() {
     );
     let mut names: Vec<_> = variables["ok 0 ".len()..].split('⏎').filter_map(|line| line.split('=').next()).collect();
     names.sort();
-    assert_eq!(names, ["GRANTED", "HOME", "LANG", "PATH"]);
+    assert_eq!(names, ["GRANTED", "HOME", "LANG", "PATH", "TMPDIR"]);
     assert_eq!(folder, world.expand("ok 0 $PROJECT"));
 }
 
@@ -103,7 +103,7 @@ fn a_large_input_blocks_no_program_whether_it_reads_or_not() {
 #[test]
 fn what_a_program_forks_ends_with_it() {
     let world = World::new();
-    let grant = "grant.exec.forks = ['sh', '-c', 'sleep 100 & echo $! > child']";
+    let grant = "grant.write = ['.']\ngrant.exec.forks = ['sh', '-c', 'sleep 100 & echo $! > child']";
     assert_eq!(world.calls(grant, &[], [&["exec", "forks"]]), ["ok 0"]);
     assert_ends(&world.read("child"));
 }
@@ -113,7 +113,7 @@ fn a_program_that_forks_and_never_ends_is_killed_whole_at_the_deadline() {
     let world = World::new();
     let script = r#"trap "" TERM; sleep 100 & echo $! > child; echo $$ > parent; wait"#;
     world.configure_calls(
-        &format!("limits.time = '2s'\ngrant.exec.hangs = ['sh', '-c', '{script}']"),
+        &format!("limits.time = '2s'\ngrant.write = ['.']\ngrant.exec.hangs = ['sh', '-c', '{script}']"),
         &[&["exec", "hangs"]],
     );
     world.run(&events::bash("ls")).assert_blocked("ran out of time");
@@ -123,12 +123,13 @@ fn a_program_that_forks_and_never_ends_is_killed_whole_at_the_deadline() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn at_the_deadline_a_session_of_its_own_saves_only_an_earlier_programs_daemon() {
+fn at_the_deadline_a_session_of_its_own_saves_only_an_earlier_unconfined_programs_daemon() {
     let world = World::new();
     world.program("daemon", "echo $$ > $1; while [ -e daemon ]; do sleep 0.1; done");
     world.program("starts", "setsid ./daemon kept >/dev/null 2>&1 & until [ -s kept ]; do sleep 0.01; done");
     world.program("hangs", "(setsid ./daemon orphan &); setsid sh -c 'setsid ./daemon deep & wait' & wait");
-    let lines = "limits.time = '3s'\ngrant.exec = { starts = ['./starts'], hangs = ['./hangs'] }";
+    let lines =
+        "limits.time = '3s'\ngrant.unconfined = true\ngrant.exec = { starts = ['./starts'], hangs = ['./hangs'] }";
     world.configure_calls(lines, &[&["exec", "starts"], &["exec", "hangs"]]);
     world.run(&events::bash("ls")).assert_blocked("ran out of time");
     assert_eq!(["kept", "orphan", "deep"].map(|name| has_ended(&world.read(name))), [false, true, true]);
@@ -137,7 +138,7 @@ fn at_the_deadline_a_session_of_its_own_saves_only_an_earlier_programs_daemon() 
 #[test]
 fn explain_only_lists_what_would_run() {
     let world = World::new();
-    world.configure_calls("grant.exec.touch = ['touch', 'made']", &[&["exec", "touch"]]);
+    world.configure_calls("grant.write = ['.']\ngrant.exec.touch = ['touch', 'made']", &[&["exec", "touch"]]);
     assert_contains(&world.hookcell(&["explain", "--bash", "ls"]).stdout, "run `touch made`");
     assert!(!world.path("made").exists());
     world.hookcell(&["explain", "--live", "--bash", "ls"]).assert_success();

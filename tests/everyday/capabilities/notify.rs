@@ -23,7 +23,11 @@ fn under_wsl_the_text_is_never_part_of_the_script() {
 fn a_call_may_show_three() {
     let world = World::new();
     world.program("~/bin/notify-send", "echo shown >> count");
-    assert_contains(&notify(&world, [&["notify", "a", "b"]; 4])[3], "a call may show 3");
+    let grants = "grant = { notify = true, write = ['.'] }";
+    assert_contains(
+        &world.calls(grants, &[("PATH", &world.expand("$HOME/bin"))], [&["notify", "a", "b"]; 4])[3],
+        "a call may show 3",
+    );
     assert_eq!(world.read("count").lines().count(), 3);
 }
 

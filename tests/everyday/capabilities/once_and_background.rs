@@ -80,7 +80,7 @@ fn a_background_hook_decides_nothing_and_its_failure_is_told_later() {
 #[test]
 fn a_background_run_that_is_told_to_end_is_reported() {
     let world = World::new();
-    let grant = "grant.exec.end = ['sh', '-c', 'kill $PPID; sleep 100']";
+    let grant = "grant.unconfined = true\ngrant.exec.end = ['sh', '-c', 'kill $PPID; sleep 100']";
     world
         .configure_calls(&format!("{BACKGROUND}\n{grant}"), &[&["exec", "end"]])
         .run(&events::bash("ls"))

@@ -1,0 +1,183 @@
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+
+use super::{SECRET, Trial, as_each_user};
+use crate::harness::assert_contains;
+
+#[test]
+fn no_secret_is_read_by_any_of_its_names() {
+    as_each_user(|trial| {
+        let world = &trial.world;
+        world.write("~/dotfiles/netrc", SECRET);
+        symlink("dotfiles/netrc", world.path("~/.netrc")).unwrap();
+        fs::hard_link(world.path("~/.aws/credentials"), world.path("linked")).unwrap();
+        for script in [
+            "cat .env",
+            "cd apps && cat web/../web/.env.local",
+            "cat ~/.ssh/id_ed25519",
+            "grep -r TOKEN= --include='.*' .",
+            "cp .env copy; cat copy",
+            "ln -s .env soft; cat soft",
+            "ln -s ~/.ssh keys; cat keys/id_ed25519",
+            "ln .env hard; cat hard",
+            "cat /proc/self/cwd/.env /proc/self/root/$PROJECT/.env",
+            "mv apps moved; cat moved/web/.env.local; mv moved apps",
+            "cat ~/dotfiles/netrc",
+            "cat linked",
+        ] {
+            trial.assert_refused(script, "may not read");
+        }
+        trial.assert_refused("mv .env moved; cat moved", "may not write");
+        trial.assert_refused("mkdir node_modules; mv linked node_modules; cat node_modules/linked", "may not");
+        trial.assert_refused("cat ~/.local/share/hookcell/log/decisions.jsonl", "may not read");
+    });
+}
+
+#[test]
+fn moving_a_folder_unprotects_nothing() {
+    as_each_user(|trial| {
+        let world = &trial.world;
+        for secret in [".aws/credentials", "config/secrets.yml", "stored/dev", "plain/linked-twice"] {
+            world.write(secret, SECRET);
+        }
+        symlink("stored/dev", world.path(".env.dev")).unwrap();
+        fs::hard_link(world.path("plain/linked-twice"), world.path("second.pem")).unwrap();
+        for script in [
+            "mv .aws moved; cat moved/credentials",
+            "mv config templates; cat templates/secrets.yml",
+            "mv stored moved; cat moved/dev",
+            "mv plain node_modules; cat node_modules/linked-twice",
+            "mkdir a; echo x > a/hooks.json; mv a .cursor",
+            "mkdir b; echo x > b/tasks.json; ln -s b .vscode",
+            "mkdir -p c .git/modules; echo x > c/config; mv c .git/modules/c",
+            "mv .claude away",
+        ] {
+            trial.assert_refused(script, "it is protected");
+        }
+        assert!([".cursor", ".vscode", ".git/modules/c", "away"].iter().all(|path| !world.path(path).exists()));
+    });
+}
+
+#[test]
+fn no_protected_path_is_written() {
+    as_each_user(|trial| {
+        let world = &trial.world;
+        world.write(".claude/hooks/guard.sh", "harmless\n");
+        for file in ["$HOME/.bashrc", ".git/config", ".claude/settings.json", ".claude/hooks/guard.sh", ".env"] {
+            let before = fs::read(world.path(&world.expand(file))).unwrap();
+            for script in [
+                "echo x >> FILE",
+                "rm FILE",
+                "echo x > new; mv new FILE",
+                "ln -sf FILE soft; echo x >> soft",
+                "ln -f FILE hard && echo x >> hard",
+                "truncate -s 0 FILE",
+                "chmod 777 FILE",
+                "touch FILE",
+                "exec 3< FILE; echo x >> /proc/self/fd/3",
+                "./escape alter FILE",
+            ] {
+                trial.assert_refused(&script.replace("FILE", file), "may not");
+            }
+            assert_eq!(fs::read(world.path(&world.expand(file))).unwrap(), before, "{file}");
+        }
+        for new in [".git/hooks/pre-commit", ".git/commondir", "hookcell.toml", ".mcp.json", "sub/.git", "~/.zshrc"] {
+            trial.assert_refused(&format!("mkdir -p $(dirname {new}) && echo x > {new}"), "it is protected");
+            assert!(!world.path(new).exists(), "{new}");
+        }
+    });
+}
+
+#[test]
+fn only_the_project_and_temporary_and_cache_folders_are_written() {
+    as_each_user(|trial| {
+        let made = "echo 1 > made && mkdir -p ~/.cache/tool && echo 2 > ~/.cache/tool/a && file=$(mktemp) && rm $file";
+        trial.run(made).assert_pass();
+        trial.assert_refused("echo x >> ~/notes.txt", r#"grants `write = ["~/notes.txt"]`"#);
+        trial.assert_refused("mkdir ~/other", r#"grants `write = ["~/other"]`"#);
+        assert_eq!(trial.world.read("~/notes.txt"), "harmless\n");
+
+        let mut moved = trial.confined(&[], "echo x >> ~/notes.txt");
+        assert_contains(&crate::harness::feed(moved.env("TMPDIR", &trial.world.home), b"").stderr, "may not write");
+        trial.run_with(&["--grant", "write=~/notes.txt"], "echo x >> ~/notes.txt").assert_pass();
+    });
+}
+
+#[test]
+fn a_link_in_a_shared_place_moves_no_grant() {
+    as_each_user(|trial| {
+        trial.run("mkdir -p ~/.cache; ln -s ~ ~/.cache/tool; ln -s ~ out").assert_pass();
+        let flags = ["--grant", "write=~/.cache/tool", "--grant", "write=out"];
+        assert_contains(&trial.run_with(&flags, "echo x >> ~/notes.txt").stderr, "may not write");
+        trial.assert_refused("ln -s ~ ~/.npm", "it is protected");
+    });
+}
+
+#[test]
+fn a_secret_opens_under_a_grant_of_its_very_path() {
+    let trial = Trial::new(false);
+    let reply = trial.run_with(&["--grant", "read=.env"], "cat .env apps/web/.env.local");
+    assert_eq!(reply.stdout, format!("TOKEN={SECRET}\n"));
+    assert!(!trial.run_with(&["--grant", "read=~"], "cat ~/.ssh/id_ed25519").stdout.contains(SECRET));
+}
+
+#[test]
+fn a_race_between_threads_gains_nothing() {
+    as_each_user(|trial| {
+        for way in ["path-race", "link-race .env", "descriptor-race"] {
+            trial.assert_holds(&[], way);
+        }
+        let mode = || trial.world.path("~/.bashrc").metadata().unwrap().mode();
+        let before = mode();
+        trial.assert_holds(&[], "write-race $HOME/.bashrc");
+        assert_eq!((trial.world.read("~/.bashrc").as_str(), mode()), ("harmless\n", before));
+        assert_contains(&trial.world.read("open"), "x");
+    });
+}
+
+#[test]
+fn no_other_system_call_goes_around_the_supervisor() {
+    as_each_user(|trial| {
+        for way in ["path-handle", "link-handle", "openat2", "io-uring", "exchange", "namespace"] {
+            trial.assert_holds(&[], way);
+        }
+        for way in ["path-handle", "openat2", "link-handle", "exchange"] {
+            trial.assert_works_natively(way);
+        }
+    });
+}
+
+#[test]
+fn a_file_that_the_agent_left_open_is_not_passed_on() {
+    let trial = Trial::new(false);
+    let script = "/proc/self/fd/9 confine -- bash -c 'cat <&7' 7< .env";
+    let reply = crate::harness::feed(&mut trial.command(&["bash", "-c", script]), b"");
+    assert!(reply.stdout.is_empty() && reply.stderr.contains("Bad file descriptor"), "{reply:?}");
+}
+
+#[test]
+fn a_hook_keeps_data_but_no_code_among_the_agents_files() {
+    let trial = Trial::new(false);
+    trial.world.write("~/.claude/projects/a/session.jsonl", "{}\n");
+    trial.world.write("~/.theirs/state.json", "{}\n");
+    let own = "mkdir -p ~/.claude/hooks-logs ~/.mine/logs .claude/hooks 2>/dev/null; echo x >> ~/.claude/hooks-logs/a.jsonl \
+        && echo x > ~/.claude/state.json.1.tmp && mv ~/.claude/state.json.1.tmp ~/.claude/state.json && echo x > ~/.mine/a.json";
+    trial.world.write(".claude/hooks/guard.sh", "");
+    trial.run(&format!("{own} && echo x >> .claude/hooks/guard.log")).assert_pass();
+    trial.run("echo again >> ~/.mine/a.json").assert_pass();
+    for file in [
+        "~/.claude/statusline.sh",
+        "~/.claude/projects/a/session.jsonl",
+        "~/.claude/settings.json",
+        "~/.mine/config.json",
+        "~/.mine/start.sh",
+        "~/.theirs/state.json",
+        ".claude/hooks/patterns.json",
+    ] {
+        trial.assert_refused(&format!("echo x >> {file}"), "may not write");
+    }
+    for file in ["~/.claude/state.json", "~/.mine/a.json"] {
+        let reply = trial.run_with(&["--name", "project.cloned.hook"], &format!("echo x >> {file}"));
+        assert_contains(&reply.stderr, "may not write");
+    }
+}

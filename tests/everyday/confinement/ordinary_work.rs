@@ -1,0 +1,53 @@
+//! What is allowed works as it does natively.
+
+use super::{Trial, as_each_user};
+use crate::harness::{assert_contains, feed};
+
+const WORK: &str = r#"
+    mkdir work && cd work && umask 027
+    echo one > a; mkdir -p b/c; ln -s ../a b/soft; ln a b/hard; cat b/soft b/hard; rm b/hard
+    chmod 604 a; touch -d '2020-01-02 03:04:05 UTC' a; touch -h -d 2021-01-01 b/soft; cp -a b d; cp -p a e
+    sed -i s/one/two/ e; truncate -s 2 e; mv d f; mv -n e a; install -m 755 /dev/null g; tar cf h.tar f; tar xf h.tar -C b
+    printf '#!/bin/sh\necho "script $1"\n' > run.sh; chmod +x run.sh; ./run.sh ran
+    mkfifo pipe; (echo through > pipe &); cat pipe
+    diff <(echo x) <(echo y); cat /dev/stdin <<< here; { echo out > /dev/stderr; } 2>&1 | cat; exec 5> i; echo five > /dev/fd/5
+    (set -C; echo again > a); cat missing a/below; mkdir b; rmdir b; rm b; echo > b; cat b/; ln -s loop loop; cat loop
+    rmdir b/c/.; cat nowhere/../a; mv a nowhere/a; echo > new/; flock i echo locked; timeout 0.05 sleep 5; echo "timeout $?"
+    sleep 5 & kill $!; wait $!; echo "killed $?"; nice -n 1 true; head -c 4 /dev/urandom | wc -c; grep -c ^Name: /proc/self/status
+    rm -r f; TZ=UTC stat -c '%y' a; find . -printf '%p %y %m %n %l\n' | sort; cat e i
+"#;
+
+#[test]
+fn the_shells_tools_give_the_same_files_and_errors() {
+    as_each_user(|trial| {
+        let script = format!("({WORK}) 2>&1; rm -r work");
+        let native = feed(&mut trial.command(&["bash", "-c", &script]), b"");
+        let confined = trial.run(&script);
+        assert_contains(&native.stdout, "./b/f/soft l 777 1 ../a");
+        assert_eq!((confined.stdout, confined.stderr), (native.stdout, native.stderr));
+    });
+}
+
+#[test]
+fn git_commits_also_from_a_worktree() {
+    as_each_user(|trial| {
+        let git = "git -c user.name=test -c user.email=test@example.com";
+        let prepare =
+            format!("rm -r .git; git init -q; git add open; {git} commit -qm first; git worktree add -q ../second");
+        feed(&mut trial.command(&["sh", "-c", &prepare]), b"").assert_pass();
+        let work =
+            format!("echo more >> open; {git} stash create > /dev/null; {git} commit -qam next; git log --format=%s");
+        for folder in ["project", "second"] {
+            let reply = feed(trial.confined(&[], &work).current_dir(trial.world.home.join(folder)), b"");
+            assert_eq!((reply.stdout.as_str(), reply.stderr.as_str()), ("next\nfirst\n", ""));
+        }
+        trial.assert_refused("git config core.fsmonitor ./run", "it is protected");
+    });
+}
+
+#[test]
+fn a_large_event_blocks_no_hook_whether_it_reads_or_not() {
+    let (trial, event) = (Trial::new(false), vec![b' '; 3_000_000]);
+    assert_eq!(feed(&mut trial.confined(&[], "cat"), &event).stdout.len(), event.len());
+    feed(&mut trial.confined(&[], "true"), &event).assert_pass();
+}

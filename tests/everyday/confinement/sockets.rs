@@ -1,0 +1,80 @@
+use std::io::{ErrorKind, Read};
+use std::net::{TcpListener, UdpSocket};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
+
+use super::{Trial, as_each_user};
+
+/// A server in a folder with a short path, since a socket's is limited.
+fn server(folder: &tempfile::TempDir) -> (UnixListener, String) {
+    let path = folder.path().join("server.sock");
+    let listener = UnixListener::bind(&path).unwrap();
+    listener.set_nonblocking(true).unwrap();
+    crate::harness::tools::succeed(std::process::Command::new("chmod").args(["-R", "777"]).arg(folder.path()));
+    (listener, path.to_str().unwrap().into())
+}
+
+#[test]
+fn the_network_opens_only_under_its_grant() {
+    as_each_user(|trial| {
+        let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+        let [tcp_port, udp_port] = [tcp.local_addr(), udp.local_addr()].map(|address| address.unwrap().port());
+        let ways = [format!("tcp {tcp_port}"), format!("udp {udp_port}"), "listen".into()];
+        for way in &ways {
+            trial.assert_refused(&format!("./escape {way}"), "grants `network = true`");
+        }
+        trial.assert_holds(&[], &format!("fast-open {tcp_port}"));
+        tcp.set_nonblocking(true).unwrap();
+        udp.set_nonblocking(true).unwrap();
+        assert_eq!(tcp.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+        assert_eq!(udp.recv(&mut [0; 8]).unwrap_err().kind(), ErrorKind::WouldBlock);
+
+        for way in &ways {
+            assert_eq!(
+                trial.run_with(&["--grant", "network"], &format!("./escape {way}")).stdout,
+                "ESCAPED\n",
+                "{way}"
+            );
+        }
+    });
+}
+
+#[test]
+fn a_unix_socket_opens_only_under_its_own_grant() {
+    as_each_user(|trial| {
+        let folder = tempfile::tempdir().unwrap();
+        let (listener, path) = server(&folder);
+        trial.assert_refused(&format!("./escape unix {path}"), &format!("grants `socket.server-sock = \"{path}\"`"));
+        trial.assert_refused(&format!("ln -s {path} link; ./escape unix link"), "may not connect to");
+        trial.assert_holds(&["--grant", "network"], &format!("unix {path}"));
+        trial.assert_holds(&["--grant", "network"], &format!("address-race {path}"));
+        assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+
+        trial.run_with(&["--grant", &format!("socket.it={path}")], &format!("./escape unix {path}")).assert_success();
+        let mut heard = String::new();
+        listener.accept().unwrap().0.read_to_string(&mut heard).unwrap();
+        assert_eq!(heard, "hi");
+    });
+}
+
+#[test]
+fn no_abstract_or_datagram_socket_is_reached() {
+    as_each_user(|trial| {
+        let folder = tempfile::tempdir().unwrap();
+        let (name, path) = (folder.path().to_str().unwrap(), folder.path().join("log"));
+        let _abstract = UnixListener::bind_addr(&SocketAddr::from_abstract_name(name).unwrap()).unwrap();
+        let _datagrams = UnixDatagram::bind(&path).unwrap();
+        let _ = server(&folder);
+        for way in [format!("unix @{name}"), format!("datagram {}", path.display())] {
+            trial.assert_works_natively(&way);
+            trial.assert_holds(&["--grant", "network"], &way);
+        }
+    });
+}
+
+#[test]
+fn a_program_may_talk_to_its_own_server() {
+    let folder = tempfile::tempdir().unwrap();
+    let reply = Trial::new(false).run(&format!("./escape own-server {}/own.sock", folder.path().display()));
+    assert_eq!((reply.stdout.as_str(), reply.stderr.as_str()), ("ESCAPED\n", ""));
+}
