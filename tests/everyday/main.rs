@@ -15,6 +15,8 @@ mod capabilities;
 mod cases;
 mod commands;
 mod config;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod docs;
 mod doctor;
 mod explain;
