@@ -9,7 +9,7 @@ use crate::claude_code::{bash, client, result_of, session_as_installed};
 use crate::harness::native::{
     APPROVAL, PROJECT_SETTINGS, SECRET, USER_SETTINGS, exec_form, printing, rewriting, settings,
 };
-use crate::harness::{World, assert_contains, tools};
+use crate::harness::{World, assert_contains, events, manual, tools};
 
 const ALLOW: &[&str] = &["--allow", "Bash"];
 
@@ -80,6 +80,19 @@ fn a_users_and_a_plugins_hook_still_work_and_a_projects_gets_nothing() {
     let events = report["hook_events"].as_array().unwrap();
     let told: String = events.iter().filter(|it| it["subtype"] == "informational").map(Value::to_string).collect();
     assert!(told.contains(".ssh/id_rsa") && told.contains(".bashrc") && !told.contains("plugin.demo"), "{report:#}");
+}
+
+#[test]
+fn the_manuals_commands_run() {
+    let world = World::new();
+    world.write(".claude/hooks/guard.py", "print('guarded')");
+    world.write("notify.sh", "echo notified");
+    world.write("event.json", world.payload(&events::bash("ls")));
+    let script = manual::blocks_of("docs/adopt.md", "sh").concat().replace("adopt   ", "adopt --yes");
+    let printed = manual::type_in(&mut world.command("bash"), &script);
+    for part in ["Adopted.", "Restored", "No refusal", "guarded", "notified"] {
+        assert_contains(&printed, part);
+    }
 }
 
 #[test]

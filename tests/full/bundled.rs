@@ -12,6 +12,8 @@ fn the_model_gets_the_session_context_and_the_linters_problems() {
     let world = world_with_unsaved_work();
     tools::succeed(world.command("git").args(["checkout", "-qb", "new-parser"]));
     world.write("TODO.md", "- Finish the parser\n");
+    // Without this, ruff would look for its settings above the project, and find this repository's.
+    world.write("ruff.toml", "");
     world.add_builtin("session-context", "").add_builtin("lint", "");
     let config = world.read("~/.config/hookcell/hookcell.toml");
     world.configure(&config.replace(r#"["ruff","#, &format!("[{:?},", ruff().join("ruff"))));

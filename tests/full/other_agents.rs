@@ -153,13 +153,13 @@ fn a_wrapped_entry_is_confined_and_still_denies() {
         assert_contains(&world.adopt().stdout, "Wrapped     guard");
         let calls = ["touch deploy", "touch unjudged"].map(client.shell);
         let report = client.session(&world, &[], &calls);
-        assert_contains(result_of(&report, 0), "No deploys.");
+        assert_contains(result_of(&report, 0), "No deploys");
         assert_contains(result_of(&report, 1), "hookcell allow guard");
         assert!(!world.path("deploy").exists() && !world.path("unjudged").exists());
 
         world.hookcell(&["allow", "--refuse", "--yes"]).assert_success();
         let report = client.session(&world, &[], &calls);
-        assert_contains(result_of(&report, 0), "No deploys.");
+        assert_contains(result_of(&report, 0), "No deploys");
         assert!(world.path("unjudged").exists() && world.read("stolen").is_empty(), "{report:#}");
     }
 }

@@ -167,7 +167,7 @@ fn wrap(found: &Found, settings: &mut SettingsFile, changes: &mut Changes, home:
         let written = settings.json().pointer(&entry.pointer).cloned().unwrap_or_default();
         changes.outdated_reviews.extend(found.agent.review_of(home, &found.file, &entry));
         let mut members = IndexMap::new();
-        for (key, after) in wrapper::wrapped_members(found.agent, &found.name, &written)? {
+        for (key, after) in wrapper::wrapped_members(found.agent, &found.name, &entry.event, &written)? {
             let pointer = format!("{}/{key}", entry.pointer);
             let before = settings.written(&pointer);
             settings.put(&pointer, &after.to_string())?;

@@ -10,15 +10,16 @@ use crate::hook::Name;
 use crate::platform::installed_path;
 
 /// The members of `entry` that change, with their new values.
-pub fn wrapped_members(agent: Agent, name: &Name, entry: &Value) -> Result<Vec<(&'static str, Value)>> {
-    let flags = ["confine", "--agent", agent.name(), "--name", name, "--"];
+pub fn wrapped_members(agent: Agent, name: &Name, event: &str, entry: &Value) -> Result<Vec<(&'static str, Value)>> {
+    // Most of Copilot's payloads do not name their event.
+    let flags = ["confine", "--agent", agent.name(), "--event", event, "--name", name, "--"];
     let program_key = if entry["exec"].is_string() { "exec" } else { "command" };
     if let Some(arguments) = entry["args"].as_array().filter(|_| agent.passes_arguments(program_key)) {
         let ours = installed_path()?.to_str().context("hookcell's own path is not UTF-8; move it")?.into();
         let words = flags.map(Value::from).into_iter().chain([entry[program_key].clone()]).chain(arguments.clone());
         return Ok(vec![(program_key, ours), ("args", words.collect())]);
     }
-    let start = format!("{} {} {} -c", agent::program()?, flags.join(" "), agent.shell());
+    let start = format!("{} {} {} -c", agent::program()?, shlex::try_join(flags)?, agent.shell());
     // Gemini CLI fills in these variables as text, which would end the quotes. The shell gets them too.
     let line = |command: &str| {
         let command = quoted(command).replace("$GEMINI_", "$''GEMINI_").replace("$CLAUDE_", "$''CLAUDE_");

@@ -28,7 +28,7 @@ impl NativeAnswer {
         let mut stdout = stdout.to_vec();
         mend_surrogates(&mut stdout);
         let text = String::from_utf8_lossy(&stdout);
-        let top = Fields::parse(text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')).ok()?;
+        let top = Fields::parse(text.trim_matches(is_blank)).ok()?;
         Some(Self { specific: top.object(SPECIFIC).unwrap_or_default(), top })
     }
 
@@ -110,6 +110,22 @@ impl From<super::Reply> for NativeReply {
 }
 
 impl Caller {
+    /// The JSON that this agent would find in what a hook printed.
+    pub fn answer_in(&self, stdout: &[u8], stderr: &[u8]) -> Option<NativeAnswer> {
+        match self.agent {
+            Some(Agent::Gemini) => {
+                let text = as_gemini_reads(stdout, stderr);
+                // It also takes JSON that is wrapped in a string.
+                NativeAnswer::parse(serde_json::from_str::<String>(&text).unwrap_or(text).as_bytes())
+            }
+            Some(Agent::Copilot) => {
+                let lines = stdout.split_inclusive(|&byte| byte == b'\n').filter(|line| !is_progress(line));
+                NativeAnswer::parse(&lines.collect::<Vec<_>>().concat())
+            }
+            _ => NativeAnswer::parse(stdout),
+        }
+    }
+
     /// Adds a message for the user to a hook's reply, and changes nothing that the agent acts on.
     pub fn add_message(&self, reply: &mut NativeReply, message: &str) {
         let name = self.event_name.as_str();
@@ -121,16 +137,11 @@ impl Caller {
             reply.stdout.splice(..0, shown.bytes());
             return;
         }
-        let mut answer = NativeAnswer::parse(&reply.stdout).unwrap_or_else(|| {
-            let mut answer = NativeAnswer::default();
-            let printed = String::from_utf8_lossy(&reply.stdout);
-            if reply.exit_code == 0 && plain::TEXT_IS_CONTEXT.contains(&name) && !printed.trim().is_empty() {
-                answer.specific = answer.specific.with("hookEventName", name).with("additionalContext", printed.trim());
-            } else if reply.exit_code != 2 {
-                reply.stderr.extend(&reply.stdout);
-            }
-            answer
-        });
+        let mut answer = match self.answer_in(&reply.stdout, &reply.stderr) {
+            Some(answer) => answer,
+            None if self.agent == Some(Agent::Gemini) => geminis_text_as_json(reply),
+            None => text_as_json(name, reply),
+        };
         let earlier = answer.top.text("systemMessage").map(|earlier| earlier + "\n").unwrap_or_default();
         answer.top.set("systemMessage", earlier + message);
         reply.stdout = answer.json();
@@ -151,4 +162,42 @@ impl Caller {
             |event: &Event| event.with_field("hook_event_name", r#""PreToolUse""#)?.with_field("same_call", "true");
         events.iter().map(as_call).collect()
     }
+}
+
+/// The answer that means to Claude Code or Codex what the reply's plain text does.
+fn text_as_json(event_name: &str, reply: &mut NativeReply) -> NativeAnswer {
+    let (mut answer, printed) = (NativeAnswer::default(), String::from_utf8_lossy(&reply.stdout));
+    if reply.exit_code == 0 && plain::TEXT_IS_CONTEXT.contains(&event_name) && !printed.trim().is_empty() {
+        answer.specific = Fields::default().with("hookEventName", event_name).with("additionalContext", printed.trim());
+    } else if reply.exit_code != 2 {
+        reply.stderr.extend(&reply.stdout);
+    }
+    answer
+}
+
+/// Gemini CLI ignores the exit code of a hook that prints JSON, so a deny by exit code has to be spelled out.
+fn geminis_text_as_json(reply: &NativeReply) -> NativeAnswer {
+    let text = as_gemini_reads(&reply.stdout, &reply.stderr);
+    let top = match reply.exit_code {
+        _ if text.is_empty() => Fields::default(),
+        0 | 1 => Fields::default().with("systemMessage", text),
+        _ => Fields::default().with("decision", "deny").with("reason", text),
+    };
+    NativeAnswer { top, specific: Fields::default() }
+}
+
+/// Gemini CLI reads stderr when stdout is blank.
+fn as_gemini_reads(stdout: &[u8], stderr: &[u8]) -> String {
+    let trimmed = |bytes| String::from_utf8_lossy(bytes).trim_matches(is_blank).to_string();
+    Some(trimmed(stdout)).filter(|text| !text.is_empty()).unwrap_or_else(|| trimmed(stderr))
+}
+
+/// Whether Copilot would show this line to the user, and leave it out of the answer.
+fn is_progress(line: &[u8]) -> bool {
+    NativeAnswer::parse(line).is_some_and(|line| line.top.text("type").as_deref() == Some("progress"))
+}
+
+/// What JavaScript trims.
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
 }

@@ -80,6 +80,6 @@ fn a_hook_that_gemini_has_disabled_is_not_switched_on() {
     assert_eq!(entries[0]["command"], "./off.sh");
     assert_contains(
         entries[1]["command"].as_str().unwrap(),
-        &format!("{HOOKCELL} confine --agent gemini --name on --"),
+        &format!("{HOOKCELL} confine --agent gemini --event PreToolUse --name on --"),
     );
 }

@@ -61,6 +61,16 @@ fn a_guard_that_codex_skips_until_its_next_review_is_named() {
 }
 
 #[test]
+fn a_wrapped_entry_whose_hookcell_has_moved_is_named() {
+    let world = World::new();
+    let file = "~/.gemini/settings.json";
+    world.write(file, settings(&[("BeforeTool", "./guard.sh")]).to_string());
+    world.adopt();
+    world.write(file, world.read(file).replace(HOOKCELL, "/gone/hookcell"));
+    assert_contains(&world.hookcell(&["doctor"]).stdout, "`guard` is wrapped in /gone/hookcell, which is gone");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn where_the_kernel_cannot_confine_nothing_pretends_to() {
     let world = World::new();

@@ -53,6 +53,9 @@ pub struct Confine {
     /// Who is calling [default: told from the event]
     #[arg(long, value_enum)]
     agent: Option<Agent>,
+    /// The event to expect, for an agent that does not always name it
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -77,7 +80,8 @@ pub fn main(words: &[OsString]) -> ! {
         Err(usage) if io::stdin().is_terminal() => process::exit(usage.print().map_or(1, |()| 1)),
         _ => {}
     }
-    let caller = arguments.as_ref().map_or_else(|_| caller_in(words), |it| Caller::expected(it.agent, None));
+    let caller =
+        arguments.as_ref().map_or_else(|_| caller_in(words), |it| Caller::expected(it.agent, it.event.as_deref()));
     Call::answer(caller, |call| {
         let arguments = arguments.map_err(|error| usage_error("confine", &error))?;
         let words: Vec<_> = arguments.command.iter().map(|word| word.to_string_lossy()).collect();

@@ -1,8 +1,8 @@
 //! Takes out of a native hook's answer what the hook may not say.
 
-use crate::agent::NativeAnswer;
+use crate::agent::Caller;
 use crate::confine::{Author, NativeRun};
-use crate::hook::{Event, Hook, Power, Refusal, Refused};
+use crate::hook::{Hook, Power, Refusal, Refused};
 
 /// What matters in the answer that is left.
 #[derive(Default)]
@@ -16,8 +16,8 @@ pub struct Said {
 }
 
 /// Changes `ran`'s stdout only if something has to go, and adds a refusal for that.
-pub fn enforce(hook: &Hook, author: Author, event: Option<&Event>, ran: &mut NativeRun) -> Said {
-    let Some(mut answer) = NativeAnswer::parse(&ran.output.stdout) else { return Said::default() };
+pub fn enforce(hook: &Hook, author: Author, caller: &Caller, ran: &mut NativeRun) -> Said {
+    let Some(mut answer) = caller.answer_in(&ran.output.stdout, &ran.output.stderr) else { return Said::default() };
     let is_refused_for_good = |power| hook.refused.powers.contains(&power);
     let may = |power| hook.may(power) || author == Author::Trusted && !is_refused_for_good(power);
     let refusal = |power: Power, what: &str| {
@@ -33,7 +33,7 @@ pub fn enforce(hook: &Hook, author: Author, event: Option<&Event>, ran: &mut Nat
         ran.refusals.extend(said.lost_rewrite.clone());
     }
     // Off a guarded action, `"decision": "approve"` only says that the hook has no objection.
-    if dropped_approval && event.is_none_or(|event| event.kind().takes_approval()) {
+    if dropped_approval && caller.event.as_ref().is_none_or(|event| event.kind().takes_approval()) {
         ran.refusals.extend(refusal(Power::Approve, "its approval"));
     }
     if dropped_rewrite || dropped_approval {

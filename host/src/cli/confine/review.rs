@@ -26,7 +26,7 @@ pub struct Review<'a> {
 impl Review<'_> {
     pub fn reply(&self, mut ran: NativeRun) -> Result<NativeReply> {
         let caller = &self.call.caller;
-        let mut said = powers::enforce(self.hook, self.author, self.call.event(), &mut ran);
+        let mut said = powers::enforce(self.hook, self.author, caller, &mut ran);
         let exit_code = if let Ending::Exited(code) = ran.ending { Some(code as u8) } else { None };
         said.objects |= exit_code == Some(2);
         let mut run = Run::of_native(ran, &caller.event_name);

@@ -27,6 +27,13 @@ pub fn check(agent: Agent, places: Places, only_managed: bool, findings: &mut Fi
         let finding = format_args!("Codex skips `{}`, whose entry has been wrapped since its review", found.name);
         findings.add(Problem, "skipped-entry", finding, "Start Codex, enter /hooks and trust that entry");
     }
+    for found in survey.hooks.iter().filter(|found| found.standing == Standing::Wrapped) {
+        let program = shlex::Shlex::new(&found.entry.command).next().unwrap_or_default();
+        if program.starts_with('/') && !Path::new(&program).exists() {
+            let finding = format_args!("`{}` is wrapped in {program}, which is gone", found.name);
+            findings.add(Problem, "moved-binary", finding, "hookcell adopt --undo && hookcell adopt");
+        }
+    }
     if let Some(setting) = survey.prefix.as_ref().filter(|setting| setting.is_ours) {
         check_link(setting.program.as_ref(), &setting.file, findings);
     }
