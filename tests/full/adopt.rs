@@ -88,7 +88,7 @@ fn the_manuals_commands_run() {
     world.write(".claude/hooks/guard.py", "print('guarded')");
     world.write("notify.sh", "echo notified");
     world.write("event.json", world.payload(&events::bash("ls")));
-    let script = manual::blocks_of("docs/adopt.md", "sh").concat().replace("adopt   ", "adopt --yes");
+    let script = manual::blocks_of("docs/adopt.md", "sh").concat();
     let printed = manual::type_in(&mut world.command("bash"), &script);
     for part in ["Adopted.", "Restored", "No refusal", "guarded", "notified"] {
         assert_contains(&printed, part);

@@ -30,8 +30,10 @@ pub struct Plan {
     pub hooks: Vec<(Found, Step)>,
     /// The settings file that is to name our prefix, unless it does.
     pub prefix_file: Option<PathBuf>,
-    /// The settings files that are to call hookcell, which names unconfined hooks at the start of a session.
-    pub installs: Vec<(Agent, Scope, PathBuf)>,
+    /// Claude Code's file that is to call hookcell, which names unconfined hooks at the start of a session.
+    pub install_file: Option<PathBuf>,
+    /// Whose settings those two are.
+    scope: Scope,
     /// A file of higher rank that sets another prefix.
     pub overrider: Option<PathBuf>,
 }
@@ -39,11 +41,11 @@ pub struct Plan {
 impl Plan {
     /// For the hooks of `agents`. With `scope` `Local`, the prefix is set for this project alone.
     pub fn new(agents: &[Agent], scope: Scope, places: Places) -> Result<Self> {
-        let mut plan = Self { hooks: Vec::new(), prefix_file: None, installs: Vec::new(), overrider: None };
+        let mut plan = Self { hooks: Vec::new(), prefix_file: None, install_file: None, scope, overrider: None };
         for &agent in agents {
             let survey = Survey::of(agent, places);
             if agent == Agent::Claude {
-                plan.plan_prefix(&survey, scope, places)?;
+                plan.plan_prefix(&survey, places)?;
             }
             let overridden = plan.overrider.is_some();
             plan.hooks.extend(survey.hooks.into_iter().map(|found| {
@@ -54,7 +56,8 @@ impl Plan {
         Ok(plan)
     }
 
-    fn plan_prefix(&mut self, survey: &Survey, scope: Scope, places: Places) -> Result<()> {
+    fn plan_prefix(&mut self, survey: &Survey, places: Places) -> Result<()> {
+        let scope = self.scope;
         let file = Agent::Claude.settings_file(scope, places).context("Claude Code has no such settings")?;
         let settings = Agent::Claude.open_accepted(&file).context("Claude Code ignores the file that is to confine")?;
         anyhow::ensure!(
@@ -65,7 +68,7 @@ impl Plan {
         let has_us = |path: &PathBuf| Agent::Claude.open(path).is_ok_and(|it| it.entries().iter().any(|it| it.is_ours));
         let wider = [Scope::Managed, Scope::User].map(|scope| Agent::Claude.files_of(scope, places)).concat();
         if !has_us(&file) && !wider.iter().any(has_us) {
-            self.installs.push((Agent::Claude, scope, file.clone()));
+            self.install_file = Some(file.clone());
         }
         let below = if scope == Scope::Local { &[Scope::User, Scope::Project][..] } else { &[] };
         let outranked: Vec<_> = below.iter().filter_map(|it| Agent::Claude.settings_file(*it, places)).collect();
@@ -79,7 +82,7 @@ impl Plan {
     }
 
     pub fn changes_anything(&self) -> bool {
-        self.prefix_file.is_some() || !self.installs.is_empty() || self.wrapped().next().is_some()
+        self.prefix_file.is_some() || self.install_file.is_some() || self.wrapped().next().is_some()
     }
 
     pub fn wrapped(&self) -> impl Iterator<Item = &Found> {
@@ -88,8 +91,7 @@ impl Plan {
 
     pub fn carry_out(&self, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
         let mut files = IndexMap::new();
-        files.extend(self.installs.iter().map(|(agent, _, file)| (file, *agent)));
-        files.extend(self.prefix_file.iter().map(|file| (file, Agent::Claude)));
+        files.extend(self.install_file.iter().chain(&self.prefix_file).map(|file| (file, Agent::Claude)));
         files.extend(self.wrapped().map(|found| (&found.file, found.agent)));
         files.into_iter().try_for_each(|(file, agent)| self.change(agent, file, ledger, folders))
     }
@@ -98,8 +100,8 @@ impl Plan {
     fn change(&self, agent: Agent, file: &Path, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
         let mut settings = agent.open(file)?;
         let mut changes = ledger.changes.get(file).cloned().unwrap_or(Changes { agent, ..Changes::default() });
-        for (_, scope, _) in self.installs.iter().filter(|(.., installed_in)| installed_in == file) {
-            settings.set_ours(&agent.entries(&agent::program()?, *scope))?;
+        if self.install_file.as_deref() == Some(file) {
+            settings.set_ours(&agent.entries(&agent::program()?, self.scope))?;
         }
         if self.prefix_file.as_deref() == Some(file) {
             set_prefix(&mut settings, &mut changes, folders)?;

@@ -1,5 +1,6 @@
 //! What adopting has changed, so that it can be put back.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -55,6 +56,14 @@ pub struct Replaced {
 }
 
 impl Snapshot {
+    /// Makes `file` what it was before, which may be no file.
+    pub fn give_back(&self, file: &Path) -> Result<()> {
+        if self.before.is_empty() && !file.is_symlink() {
+            return fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()));
+        }
+        files::write_users(file, self.before.as_bytes())
+    }
+
     /// Whether adopting also put hookcell into the file.
     pub fn installs(&self) -> bool {
         let ours = |text| {

@@ -1,6 +1,5 @@
 //! Gives back a settings file that adopting has changed.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,8 +16,7 @@ pub fn restore(file: &Path, ledger: &mut Ledger, folders: &Folders, may_uninstal
     if let Some(now) = files::read_text(file)? {
         let untouched = ledger.snapshots.get(file).filter(|snapshot| snapshot.after == now);
         match untouched.filter(|snapshot| may_uninstall || !snapshot.installs()) {
-            Some(snapshot) if snapshot.before.is_empty() && !file.is_symlink() => fs::remove_file(file)?,
-            Some(snapshot) => files::write_users(file, snapshot.before.as_bytes())?,
+            Some(snapshot) => snapshot.give_back(file)?,
             None => undo_each(changes, &mut changes.agent.open(file)?)?,
         }
     }

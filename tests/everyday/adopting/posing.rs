@@ -117,6 +117,17 @@ fn a_projects_path_does_not_replace_hookcell_even_behind_an_earlier_prefix() {
 }
 
 #[test]
+fn only_the_users_hook_writes_the_env_file_and_only_the_real_one() {
+    let world = with_guard("echo 'export A=1' >> \"$CLAUDE_ENV_FILE\"");
+    let real = "~/.claude/session-env/1/sessionstart-hook-0.sh";
+    for (line, file, written) in [(GUARD, real, true), (GUARD, "~/.bashrc", false), (". ~/guard.sh", real, false)] {
+        let mut command = world.hook_command(line);
+        feed(command.env("CLAUDE_ENV_FILE", world.write(file, "")), &world.payload(&bash("ls")));
+        assert_eq!(!world.read(file).is_empty(), written, "{line} and {file}");
+    }
+}
+
+#[test]
 fn an_entry_that_only_looks_confined_is_named() {
     let world = with_guard("");
     let start = || world.hookcell(&["doctor"]).stdout;

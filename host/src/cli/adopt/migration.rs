@@ -3,7 +3,7 @@
 //! A hook's native entry comes back before its plugin goes, so being killed leaves at least one of the two in force.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -65,7 +65,7 @@ pub fn carry_out(installation: &Installation, ledger: &mut Ledger, returns: &[Re
             editor.extend(&name, "grant", toml::Table::try_from(grants)?)
         })?;
     }
-    restore(installation, ledger, &returns.iter().map(|it| it.hook.clone()).collect::<Vec<_>>(), false)
+    restore(installation, ledger, &returns.iter().map(|it| it.hook.clone()).collect::<Vec<_>>(), Purpose::Confine)
 }
 
 /// Restores the chosen hooks, and returns how many there were.
@@ -83,7 +83,7 @@ pub fn undo(
         terminal::warning(format_args!("{} is gone, so `{name}` can be restored only once it is back", root.display()));
     }
     if !dry_run {
-        restore(installation, ledger, &chosen, true)?;
+        restore(installation, ledger, &chosen, Purpose::Undo)?;
     }
     for hook in &chosen {
         let verb = if dry_run { "Would restore" } else { "Restored" };
@@ -92,39 +92,53 @@ pub fn undo(
     Ok(count)
 }
 
-fn restore(installation: &Installation, ledger: &mut Ledger, hooks: &[MovedHook], is_undo: bool) -> Result<()> {
+/// Why hooks go back to their entries.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// To be confined there, for which hookcell stays installed.
+    Confine,
+    Undo,
+}
+
+fn restore(installation: &Installation, ledger: &mut Ledger, hooks: &[MovedHook], purpose: Purpose) -> Result<()> {
     if hooks.is_empty() {
         return Ok(());
     }
-    let folders = &installation.folders;
-    let is_as_left =
-        |path: &Path, it: &Snapshot| files::read_text(path).is_ok_and(|now| now.as_ref() == Some(&it.after));
-    let untouched: Vec<_> =
-        ledger.snapshots.iter().filter(|(path, it)| is_as_left(path, it)).map(|it| it.0.clone()).collect();
+    // Putting an entry back changes its file, so this is found out first.
+    let untouched = untouched_files(ledger);
     for hook in hooks {
         restore_one(installation, hook)?;
         ledger.moved.retain(|other| other != hook);
-        ledger.save(folders)?;
+        ledger.save(&installation.folders)?;
     }
     let may_uninstall = ledger.moved.is_empty() && super::is_install_unused(installation);
     let is_done = |path: &Path| !ledger.changes.contains_key(path) && ledger.moved.iter().all(|it| it.settings != path);
     let done: Vec<_> = ledger.snapshots.keys().filter(|path| is_done(path)).cloned().collect();
     for path in done {
-        let Some(snapshot) = ledger.snapshots.shift_remove(&path).filter(|_| untouched.contains(&path)) else {
+        let Some(snapshot) = ledger.snapshots.shift_remove(&path) else { continue };
+        if !untouched.contains(&path) {
             continue;
-        };
-        if snapshot.installs() && !is_undo {
+        }
+        if snapshot.installs() && purpose == Purpose::Confine {
             // hookcell stays in the file for now, and a later undo gives back what was there before it.
             let after = files::read_text(&path)?.unwrap_or_default();
             ledger.snapshots.insert(path, Snapshot { after, ..snapshot });
         } else if may_uninstall || !snapshot.installs() {
-            match snapshot.before.as_bytes() {
-                [] => fs::remove_file(&path)?,
-                before => files::write_users(&path, before)?,
-            }
+            snapshot.give_back(&path)?;
         }
     }
-    ledger.save(folders)
+    ledger.save(&installation.folders)
+}
+
+/// The files that nobody has edited since they were adopted.
+fn untouched_files(ledger: &Ledger) -> Vec<PathBuf> {
+    let mut untouched = Vec::new();
+    for (path, snapshot) in &ledger.snapshots {
+        if files::read_text(path).is_ok_and(|now| now.as_ref() == Some(&snapshot.after)) {
+            untouched.push(path.clone());
+        }
+    }
+    untouched
 }
 
 fn restore_one(installation: &Installation, hook: &MovedHook) -> Result<()> {

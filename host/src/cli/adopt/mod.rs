@@ -80,7 +80,7 @@ impl Adopt {
             return Ok(());
         }
         self.consent.ask("Confine these hooks?")?;
-        if !plan.installs.is_empty() {
+        if plan.install_file.is_some() {
             precompile(&installation, &Layers::here(&installation.plugins())?.hooks).context("nothing was adopted")?;
         }
         migration::carry_out(&installation, &mut ledger, &moved)?;
@@ -169,7 +169,7 @@ fn describe_plan(plan: &Plan, moved: &[migration::Return], home: &Path) -> Strin
             place(file)
         );
     }
-    for (_, _, file) in &plan.installs {
+    if let Some(file) = &plan.install_file {
         text += &format!("This installs hookcell, with its default guards, in {}.\n", place(file));
     }
     let mut cautions = Vec::new();
