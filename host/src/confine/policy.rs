@@ -6,7 +6,7 @@ use super::own_data::{self, Author, OwnData};
 use super::protection::{Git, Names, Protection};
 use super::{Lack, places};
 use crate::hook::{Grants, Hook, paths};
-use crate::store::files::real_path;
+use crate::store::files::{real_path, real_path_in};
 use crate::store::{Folders, repository};
 
 /// Where a hook runs.
@@ -146,7 +146,7 @@ impl Policy {
     fn empty(terms: Terms, site: Site, temporary_folders: Vec<PathBuf>) -> Self {
         let (home, root) = (real_path(&site.folders.home), real_path(site.root));
         let temporary_folders: Vec<_> = temporary_folders.iter().map(|folder| real_path(folder)).collect();
-        let caches = places::caches(&home).map(|folder| real_path(&folder));
+        let caches = places::caches(Path::new("")).map(|inside| real_path_in(&home, &inside));
         Self {
             protection: Protection::new(site.folders, &home, &root, site.plugin_files, Git::Open),
             shared: temporary_folders.iter().cloned().chain(caches).chain([root.clone()]).collect(),
@@ -216,6 +216,10 @@ impl Policy {
         let is_granted_by_link = names.aliases.iter().any(|alias| self.vouched.contains(alias))
             && !self.protection.is_secret(names.path, &self.vouched);
         if is_secret && !is_granted_by_link { Err(Lack::Secret(names.path.into())) } else { Ok(()) }
+    }
+
+    pub(super) fn may_list_every_folder(&self) -> bool {
+        self.readable.names(Path::new("/")) && self.readable.0.iter().all(|rule| rule.effect == Effect::Open)
     }
 
     /// Even a secret can be seen to exist.

@@ -8,7 +8,7 @@ use crate::hook::paths;
 use crate::hook::sensitive::{self, PathList};
 use crate::platform::{KERNEL_FOLDERS, installed_path};
 use crate::store::Folders;
-use crate::store::files::real_path;
+use crate::store::files::{real_path, real_path_in};
 
 /// The names in a repository by which git finds code to run.
 pub(super) const GIT_RUNS: [&str; 6] = ["config", "config.worktree", "hooks", "commondir", "gitdir", "git-rebase-todo"];
@@ -59,7 +59,10 @@ impl Protection {
         Self {
             withheld: [sensitive::secret_paths(), private.collect()],
             unwritable: [sensitive::hook_settings_paths(), sensitive::start_up_paths()],
-            own_folders: folders.all().map(|folder| real_path(&folder)),
+            own_folders: folders.all().map(|folder| match folder.strip_prefix(&folders.home) {
+                Ok(inside) => real_path_in(home, inside),
+                Err(_) => real_path(&folder),
+            }),
             dotfile_folders: [home.into(), root.into()],
             dotfile_links: OnceLock::new(),
             plugin_files: plugin_files.into(),

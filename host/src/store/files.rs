@@ -165,6 +165,21 @@ pub fn real_path(path: &Path) -> PathBuf {
     path
 }
 
+/// The same as [`real_path`] for a path in `real_folder`, without looking at that folder again.
+pub fn real_path_in(real_folder: &Path, inside: &Path) -> PathBuf {
+    let whole = real_folder.join(inside);
+    let mut path = real_folder.to_path_buf();
+    for name in inside {
+        path.push(name);
+        match path.read_link() {
+            Ok(_) => return real_path(&whole),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => break,
+            Err(_) => {}
+        }
+    }
+    whole
+}
+
 pub fn anyone_can_write(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.mode() & 0o002 != 0)
 }

@@ -15,13 +15,14 @@ use rustix::net::{
 };
 
 use super::filter;
+use crate::confine::Policy;
 
 const CAPABILITY_VERSION: u32 = 0x2008_0522;
 const CAP_DAC_OVERRIDE: u32 = 1 << 1;
 
-pub fn spawn(mut command: Command, network: bool) -> Result<(Child, OwnedFd)> {
+pub fn spawn(mut command: Command, policy: &Policy) -> Result<(Child, OwnedFd)> {
     let ruleset = ruleset().context("this machine cannot confine programs")?;
-    let mut instructions = filter::program(network);
+    let mut instructions = filter::program(policy);
     let (ours, theirs) = UnixDatagram::pair()?;
     // SAFETY: between fork and exec the closure only makes system calls. It neither allocates nor takes a lock.
     unsafe {

@@ -4,6 +4,8 @@
 
 use libc::*;
 
+use crate::confine::Policy;
+
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xC000_003E;
 #[cfg(target_arch = "aarch64")]
@@ -84,7 +86,7 @@ pub fn forbidden_name(number: c_long) -> &'static str {
     listed.map_or("namespaces", |(name, _)| name)
 }
 
-pub fn program(network: bool) -> Vec<sock_filter> {
+pub fn program(policy: &Policy) -> Vec<sock_filter> {
     let mut filter = Filter(vec![
         load(4),
         jump(BPF_JEQ, ARCHITECTURE, 1, 0),
@@ -93,6 +95,9 @@ pub fn program(network: bool) -> Vec<sock_filter> {
         jump(BPF_JGT, LAST_KNOWN as u32, 0, 1),
         give(fail(ENOSYS)),
     ]);
+    if policy.may_list_every_folder() {
+        filter.allow_opening_folders();
+    }
     // A path handle can be neither read nor written, and the kernel cannot hand one over.
     filter.by_argument(SYS_openat, 2, BPF_JSET, &[O_PATH as u32], ALLOW, SUPERVISE);
     #[cfg(target_arch = "x86_64")]
@@ -107,7 +112,7 @@ pub fn program(network: bool) -> Vec<sock_filter> {
     for number in TUNING {
         filter.by_argument(number, 0, BPF_JEQ, &[0], ALLOW, SUPERVISE);
     }
-    if !network {
+    if !policy.network {
         // This flag connects without `connect`.
         for (number, flags) in [(SYS_sendto, 3), (SYS_sendmsg, 2), (SYS_sendmmsg, 3)] {
             filter.by_argument(number, flags, BPF_JSET, &[MSG_FASTOPEN as u32], fail(EOPNOTSUPP), ALLOW);
@@ -130,9 +135,22 @@ impl Filter {
         self.0.extend(if_any(BPF_JEQ, &numbers, action));
     }
 
+    /// Spares the supervisor a program's walk through a tree. These flags can open nothing but a folder, to read it.
+    fn allow_opening_folders(&mut self) {
+        let deciding_flags = O_TMPFILE | O_DIRECTORY | O_CREAT | O_TRUNC | O_ACCMODE;
+        self.0.extend([
+            jump(BPF_JEQ, SYS_openat as u32, 0, 5),
+            load_argument(2),
+            keep_bits(deciding_flags as u32),
+            jump(BPF_JEQ, O_DIRECTORY as u32, 0, 1),
+            give(ALLOW),
+            load(0),
+        ]);
+    }
+
     /// Decides a call by whether the low half of one argument, which is all that the kernel reads, passes a test.
     fn by_argument(&mut self, number: c_long, argument: u32, test: u32, values: &[u32], then: u32, otherwise: u32) {
-        let body = [vec![load(16 + 8 * argument)], if_any(test, values, then), vec![give(otherwise)]].concat();
+        let body = [vec![load_argument(argument)], if_any(test, values, then), vec![give(otherwise)]].concat();
         self.0.push(jump(BPF_JEQ, number as u32, 0, body.len() as u8));
         self.0.extend(body);
     }
@@ -149,6 +167,14 @@ fn if_any(test: u32, values: &[u32], action: u32) -> Vec<sock_filter> {
 
 fn load(offset: u32) -> sock_filter {
     sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset }
+}
+
+fn load_argument(index: u32) -> sock_filter {
+    load(16 + 8 * index)
+}
+
+fn keep_bits(mask: u32) -> sock_filter {
+    sock_filter { code: (BPF_ALU | BPF_AND | BPF_K) as u16, jt: 0, jf: 0, k: mask }
 }
 
 fn jump(test: u32, value: u32, if_true: u8, if_false: u8) -> sock_filter {

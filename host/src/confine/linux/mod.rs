@@ -78,7 +78,7 @@ impl<'a> Supervisor<'a> {
         connect(&mut command);
         // A process that loses its parent must stay our descendant, or Yama would keep us from reading its calls.
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        let (mut child, listener) = fence::spawn(command, policy.network)?;
+        let (mut child, listener) = fence::spawn(command, policy)?;
         let mut groups = Groups::default();
         if let Err(error) = groups.tie(Pid::from_child(&child)) {
             child.kill().and_then(|()| child.wait())?;
