@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::policy::Terms;
-use super::{Author, Bounds, Ending, OwnData, Policy, Running, Site};
+use super::own_data::{Author, OwnData};
+use super::policy::{Policy, Site, Terms};
+use super::running::{Bounds, Ending, Running};
 use crate::hook::Grants;
 use crate::store::Folders;
 

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use rustix::event::PollFlags;
 use rustix::process::{Pid, test_kill_process_group};
 
-use super::running::Usage;
+use super::policy::Policy;
+use super::record::{Record, Usage};
 use super::seatbelt::Profile;
-use super::{Policy, Record};
 
 pub const REPORTS_REFUSALS: bool = false;
 

@@ -5,8 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::lack::Lack;
+use super::own_data::OwnData;
+use super::policy::{Policy, Site, Terms};
+use super::running::{Bounds, Ending, Output, Running};
 use super::variables::Variables;
-use super::{Bounds, Ending, Lack, Output, OwnData, Policy, Running, Site, Terms};
 use crate::hook::{Hook, Refusal};
 
 /// How long what a hook leaves running may go on, which is time enough to write a log.

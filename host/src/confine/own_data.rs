@@ -122,10 +122,14 @@ pub fn is_log(path: &Path, inside: &Path) -> bool {
 
 /// Whether `path` is a folder, or a file that nothing would run.
 pub fn is_data(path: &Path) -> bool {
-    let is_named_so = |path: &Path| has_extension(path, &LOG_EXTENSIONS) || has_extension(path, &DATA_EXTENSIONS);
     let is_program = || path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0);
-    let original = original_of(path);
-    is_named_so(path) || is_named_so(&original) || original.extension().is_none() && !is_program()
+    is_named_as_data(path) || original_of(path).extension().is_none() && !is_program()
+}
+
+/// Whether `path` is data by its extension, whatever its mode.
+pub fn is_named_as_data(path: &Path) -> bool {
+    let is_named_so = |path: &Path| has_extension(path, &LOG_EXTENSIONS) || has_extension(path, &DATA_EXTENSIONS);
+    is_named_so(path) || is_named_so(&original_of(path))
 }
 
 /// The file that `path` is a draft, a lock or an older copy of, as `state.json.1234.tmp` is of `state.json`.

@@ -1,19 +1,16 @@
 //! The secrets and protected paths, which a grant leaves out even though they lie inside it. A plugin's file view and
 //! a native program's policy both ask here.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::git;
 use crate::hook::paths;
 use crate::hook::sensitive::{self, PathList};
 use crate::platform::{KERNEL_FOLDERS, installed_path};
 use crate::store::Folders;
 use crate::store::files::{real_path, real_path_in};
-
-/// The names in a repository by which git finds code to run.
-pub(super) const GIT_RUNS: [&str; 6] = ["config", "config.worktree", "hooks", "commondir", "gitdir", "git-rebase-todo"];
-/// Below these folders of a repository the names are a user's choice, such as a branch called `hooks`.
-pub(super) const GIT_DATA: [&str; 3] = ["refs", "logs", "objects"];
 
 /// A real path, and what it was called before each link that led there.
 #[derive(Clone, Copy)]
@@ -41,12 +38,20 @@ pub(super) struct DotfileLink {
     pub target: PathBuf,
 }
 
+impl DotfileLink {
+    fn of(entry: &DirEntry) -> Option<Self> {
+        entry.file_type().ok()?.is_symlink().then(|| Self { name: entry.path(), target: real_path(&entry.path()) })
+    }
+}
+
 pub struct Protection {
     pub(super) withheld: [PathList<'static>; 2],
     pub(super) unwritable: [PathList<'static>; 2],
     pub(super) own_folders: [PathBuf; 4],
-    /// The real paths of the home folder and the project.
-    dotfile_folders: [PathBuf; 2],
+    home: PathBuf,
+    root: PathBuf,
+    /// The project's repository, if that is not called `.git`.
+    repository: OnceLock<Option<PathBuf>>,
     dotfile_links: OnceLock<Vec<DotfileLink>>,
     plugin_files: Vec<PathBuf>,
     own_files: OnceLock<Vec<PathBuf>>,
@@ -63,7 +68,9 @@ impl Protection {
                 Ok(inside) => real_path_in(home, inside),
                 Err(_) => real_path(&folder),
             }),
-            dotfile_folders: [home.into(), root.into()],
+            home: home.into(),
+            root: root.into(),
+            repository: OnceLock::new(),
             dotfile_links: OnceLock::new(),
             plugin_files: plugin_files.into(),
             own_files: OnceLock::new(),
@@ -90,7 +97,7 @@ impl Protection {
     pub fn protects(&self, names: Names, own_place: Option<&Path>) -> bool {
         let is_protected = |name: &PathBuf| {
             let base = own_place.filter(|place| name.starts_with(place)).unwrap_or(Path::new(""));
-            makes_git_run_code(name.strip_prefix(base).unwrap_or(name))
+            git::runs_code_by(name.strip_prefix(base).unwrap_or(name))
                 || self.lists().any(|list| is_listed(list, base, name))
         };
         is_kernel_view(names.path)
@@ -98,6 +105,8 @@ impl Protection {
             || self.all_names(names).iter().any(is_protected)
             || self.own_files().iter().any(|own| own.as_os_str().eq_ignore_ascii_case(names.path))
             || self.leads_to_dotfiles(names.path)
+            || self.name_in_repository(names.path).is_some_and(|name| git::runs_code_by(&name))
+            || git::is_stray_head(names.path, &self.root)
     }
 
     /// Whether this name is part of what protects the files below it, as `.aws` is for `credentials`. Moving a folder
@@ -109,8 +118,10 @@ impl Protection {
     /// Whether a folder here has files that are protected for where they lie, and not for their names.
     pub(super) fn holds_fixed_files(&self, folder: &Path) -> bool {
         let targets = self.dotfile_links().iter().filter(|link| self.is_guarded(link)).map(|link| &link.target);
-        let mut fixed = self.own_folders.iter().chain(self.own_files()).chain(targets);
-        folder.iter().any(|name| name.eq_ignore_ascii_case(".git")) || fixed.any(|path| path.starts_with(folder))
+        let mut fixed = self.own_folders.iter().chain(self.own_files()).chain(targets).chain(self.repository());
+        git::is_in_repository(folder)
+            || self.name_in_repository(folder).is_some()
+            || fixed.any(|path| path.starts_with(folder))
     }
 
     /// Whether the link's name is, or leads to, that of a secret or a protected file.
@@ -122,11 +133,23 @@ impl Protection {
     pub(super) fn dotfile_links(&self) -> &[DotfileLink] {
         self.dotfile_links.get_or_init(|| {
             let mut links = Vec::new();
-            for folder in &self.dotfile_folders {
-                find_links(folder, true, &mut links);
+            for entry in entries(&self.home).chain(entries(&self.root)) {
+                links.extend(DotfileLink::of(&entry));
+                if may_hold_dotfiles(&entry) {
+                    links.extend(entries(&entry.path()).filter_map(|inner| DotfileLink::of(&inner)));
+                }
             }
             links
         })
+    }
+
+    pub(super) fn repository(&self) -> Option<&PathBuf> {
+        self.repository.get_or_init(|| git::repository_by_other_name(&self.root)).as_ref()
+    }
+
+    /// What `path` would be called if the project's repository had its usual name.
+    fn name_in_repository(&self, path: &Path) -> Option<PathBuf> {
+        Some(Path::new(".git").join(path.strip_prefix(self.repository()?).ok()?))
     }
 
     /// This program and the configured plugins.
@@ -164,17 +187,6 @@ fn is_listed(list: &PathList, base: &Path, name: &Path) -> bool {
     list.find_below(&base.to_string_lossy(), &name.to_string_lossy()).is_some()
 }
 
-/// `.git` itself counts, since as a file or a link it can name another repository.
-fn makes_git_run_code(path: &Path) -> bool {
-    let is_one_of = |name: &std::ffi::OsStr, names: &[&str]| names.iter().any(|it| name.eq_ignore_ascii_case(it));
-    let mut names = path.iter();
-    if !names.any(|name| is_one_of(name, &[".git"])) {
-        return false;
-    }
-    let mut inside = names.take_while(|name| !is_one_of(name, &GIT_DATA));
-    path.file_name().is_some_and(|name| is_one_of(name, &[".git"])) || inside.any(|name| is_one_of(name, &GIT_RUNS))
-}
-
 fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
@@ -184,15 +196,14 @@ pub(super) fn is_kernel_view(path: &Path) -> bool {
     KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/dev/shm")
 }
 
-/// Finds the links in `folder`, and from the `top` also those in its hidden folders.
-fn find_links(folder: &Path, top: bool, links: &mut Vec<DotfileLink>) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else { continue };
-        if kind.is_symlink() {
-            links.push(DotfileLink { name: entry.path(), target: real_path(&entry.path()) });
-        }
-        if top && !kind.is_file() && is_hidden(name.as_ref()) && name != ".git" && name != ".cache" {
-            find_links(&entry.path(), false, links);
-        }
-    }
+fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> {
+    folder.read_dir().into_iter().flatten().flatten()
+}
+
+fn may_hold_dotfiles(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    entry.file_type().is_ok_and(|kind| !kind.is_file())
+        && is_hidden(name.as_ref())
+        && name != ".git"
+        && name != ".cache"
 }

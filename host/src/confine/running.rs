@@ -11,7 +11,8 @@ use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::kernel::{self, Supervisor};
-use super::{Policy, Record};
+use super::policy::Policy;
+use super::record::Record;
 use crate::hook::{Hook, Size, Time};
 use crate::platform::last_resort::Group;
 use crate::platform::orphans::Orphans;
@@ -254,13 +255,6 @@ impl Drop for Running<'_> {
             let _ = self.child.kill().and_then(|()| self.child.wait());
         }
     }
-}
-
-/// What a program and its children take up together.
-#[derive(Default)]
-pub(super) struct Usage {
-    pub processes: usize,
-    pub memory: u64,
 }
 
 fn read_some(stream: &mut Option<std::fs::File>, printed: &mut Vec<u8>) -> io::Result<()> {

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::Policy;
+use super::git;
 use super::own_data::{AGENTS_OWN, Author, DATA_EXTENSIONS, LOG_EXTENSIONS, OwnData};
-use super::policy::{Effect, Rules};
-use super::protection::GIT_RUNS;
+use super::policy::Policy;
+use super::rules::{Effect, Rules};
 use crate::hook::sensitive::PathList;
 
 /// What every program needs in order to start. It keeps to its process group, so that all of it can be ended.
@@ -48,7 +48,7 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(policy: &Policy) -> Self {
-        let mut profile = Self { rules: Vec::new(), network: policy.network && policy.is_live };
+        let mut profile = Self { rules: Vec::new(), network: policy.reaches_network() };
         profile.add_reading(policy);
         if policy.is_live {
             profile.add_places(Operation::Connect, &policy.sockets);
@@ -102,12 +102,7 @@ impl Profile {
         let hidden = lists.iter().flat_map(PathList::patterns).filter(|pattern| pattern.starts_with('.'));
         let leading = hidden.flat_map(|pattern| pattern.match_indices('/').map(|(at, _)| &pattern[..at]));
         self.deny(Operation::Write, leading.map(|names| format!("/{}$", any_case(names))));
-        let git_runs = GIT_RUNS.map(any_case).join("|");
-        let git = any_case(".git");
-        self.deny(
-            Operation::Write,
-            [format!("/{git}$"), format!("/{git}/((modules|worktrees)/.*/)?({git_runs})(/|$)")],
-        );
+        self.deny_git_code(policy);
 
         let targets = protection.dotfile_links().iter().filter(|it| protection.is_guarded(it)).map(|it| &it.target);
         let fixed: Vec<_> = protection.own_folders.iter().chain(protection.own_files()).chain(targets).collect();
@@ -115,9 +110,18 @@ impl Profile {
         self.deny(Operation::Write, fixed.iter().map(|path| below(path)).chain(above.map(exactly)));
     }
 
+    fn deny_git_code(&mut self, policy: &Policy) {
+        let runs = git::RUNS.map(any_case).join("|");
+        let by_other_name = policy.protection.repository().map(|it| format!("^{}", escaped(&it.to_string_lossy())));
+        for top in by_other_name.into_iter().chain([format!("/{}", any_case(".git"))]) {
+            self.deny(Operation::Write, [format!("{top}$"), format!("{top}/((modules|worktrees)/.*/)?({runs})(/|$)")]);
+        }
+        self.deny(Operation::Write, [format!("^{}/{}$", escaped(&policy.root.to_string_lossy()), any_case("HEAD"))]);
+    }
+
     /// The deeper of two rules comes later.
     fn add_places(&mut self, operation: Operation, places: &Rules) {
-        let mut places: Vec<(&PathBuf, Effect)> = places.0.iter().map(|rule| (&rule.path, rule.effect)).collect();
+        let mut places: Vec<(&PathBuf, Effect)> = places.iter().map(|rule| (&rule.path, rule.effect)).collect();
         places.sort_by_key(|(path, _)| path.as_os_str().len());
         for (path, effect) in places {
             self.add(effect == Effect::Open, operation, [below(path)]);
@@ -228,7 +232,8 @@ mod tests {
         let profile = Profile::of(&policy);
 
         let in_project = "src/a.rs .env a/b/.ENV .env.example .env.test a/key.pem vendor/a guard.wasm .git/index \
-            .git/config .git/hooks/pre-commit .git/modules/a/config .git/refs/heads/hooks .claude/settings.json \
+            .git/config .git/hooks/pre-commit .git/modules/a/config .git/modules/logs/config HEAD src/HEAD \
+            .git/refs/heads/hooks .claude/settings.json \
             .claude/hooks/a.sh .claude/hooks/a.log hookcell.toml";
         let in_home = ".bashrc .ssh/id_rsa .ssh/config .gnupg/a.md .aws/credentials .cache/a .cache/hookcell/a notes/a \
             other/a private/a .claude/a.log .claude/state.json .claude/a.sh .claude/projects/a.jsonl .claude/settings.json";

@@ -6,7 +6,10 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Lack, Policy, Record, own_data, places};
+use super::lack::Lack;
+use super::policy::Policy;
+use super::record::Record;
+use super::{own_data, places};
 use crate::hook::{Hook, sensitive};
 use crate::store::files;
 

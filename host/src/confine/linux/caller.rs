@@ -9,6 +9,7 @@ use rustix::fs::Mode;
 use rustix::io::Errno;
 use rustix::process::Pid;
 
+use super::procfs::labelled_number;
 use crate::store::files::MAX_PATH_BYTES;
 
 /// No page is smaller, so a read that stays within this much is mapped whole or not at all.
@@ -86,10 +87,4 @@ impl Caller {
         let text = fs::read(self.proc_path(file)).or(Err(Errno::SRCH))?;
         labelled_number(&String::from_utf8_lossy(&text), label, radix).map(|number| number as u32).ok_or(Errno::SRCH)
     }
-}
-
-/// The number on the line of a `/proc` file that starts with `label`.
-pub fn labelled_number(text: &str, label: &str, radix: u32) -> Option<u64> {
-    let value = text.lines().find_map(|line| line.strip_prefix(label))?;
-    u64::from_str_radix(value.split_whitespace().next()?, radix).ok()
 }

@@ -1,17 +1,21 @@
 //! Makes, moves, removes and alters files in a caller's place.
 
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libc::{AT_EMPTY_PATH, AT_FDCWD, AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW};
-use rustix::fs::{self, Access, AtFlags, CWD, FileType, Gid, OFlags, RenameFlags, Timespec, Timestamps, Uid};
+use rustix::fs::{self, AtFlags, CWD, FileType, Gid, Mode, OFlags, RenameFlags, Timespec, Timestamps, Uid};
 use rustix::io::Errno;
 
-use super::open::{plain_mode, reopen};
-use super::resolve::{Found, Last, Target};
-use super::{Caller, Outcome, Reply, Supervisor};
-use crate::confine::{Lack, places};
+use super::broker::{Broker, plain_mode};
+use super::caller::Caller;
+use super::listener::Reply;
+use super::outcome::Outcome;
+use super::resolve::Last;
+use super::target::{Entry, Found, Tail, Target, kind_by_mode};
+use crate::confine::checks::Kind;
+use crate::confine::lack::Lack;
+use crate::confine::places;
 
 /// How a call names a file.
 #[derive(Clone, Copy)]
@@ -24,6 +28,26 @@ enum Named {
     Descriptor,
 }
 
+impl Named {
+    /// The descriptor at which the path starts, and the path.
+    fn read(self, caller: &Caller) -> Result<(i32, PathBuf), Errno> {
+        Ok(match self {
+            Self::Path(index) => (AT_FDCWD, caller.path(index)?),
+            Self::At(index) => (caller.int(index), caller.path(index + 1)?),
+            Self::Descriptor => (caller.int(0), PathBuf::new()),
+        })
+    }
+}
+
+/// The finest part of the times that a call takes. The older calls exist only on some processors.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+enum Precision {
+    Second,
+    Microsecond,
+    Nanosecond,
+}
+
 /// A change to a file that exists.
 enum Alteration {
     Mode(i32),
@@ -32,7 +56,7 @@ enum Alteration {
     Length(u64),
 }
 
-impl Supervisor<'_> {
+impl Broker<'_> {
     pub(super) fn change_call(&mut self, caller: &Caller) -> Option<Outcome> {
         use Alteration::{Length, Mode, Owner};
         use Named::{At, Descriptor, Path};
@@ -53,7 +77,7 @@ impl Supervisor<'_> {
             libc::SYS_fchownat => self.alter(caller, At(0), int(4), Owner(int(2), int(3))),
             libc::SYS_utimensat => {
                 let named = if caller.arguments[1] == 0 { Descriptor } else { At(0) };
-                times(caller, 2, Some(1)).and_then(|times| self.alter(caller, named, int(3), times))
+                times(caller, 2, Precision::Nanosecond).and_then(|times| self.alter(caller, named, int(3), times))
             }
             _ => self.older_change_call(caller)?,
         };
@@ -76,9 +100,15 @@ impl Supervisor<'_> {
             libc::SYS_chmod => self.alter(caller, Path(0), 0, Mode(int(1))),
             libc::SYS_chown => self.alter(caller, Path(0), 0, Owner(int(1), int(2))),
             libc::SYS_lchown => self.alter(caller, Path(0), AT_SYMLINK_NOFOLLOW, Owner(int(1), int(2))),
-            libc::SYS_utime => times(caller, 1, None).and_then(|times| self.alter(caller, Path(0), 0, times)),
-            libc::SYS_utimes => times(caller, 1, Some(1000)).and_then(|times| self.alter(caller, Path(0), 0, times)),
-            libc::SYS_futimesat => times(caller, 2, Some(1000)).and_then(|times| self.alter(caller, At(0), 0, times)),
+            libc::SYS_utime => {
+                times(caller, 1, Precision::Second).and_then(|times| self.alter(caller, Path(0), 0, times))
+            }
+            libc::SYS_utimes => {
+                times(caller, 1, Precision::Microsecond).and_then(|times| self.alter(caller, Path(0), 0, times))
+            }
+            libc::SYS_futimesat => {
+                times(caller, 2, Precision::Microsecond).and_then(|times| self.alter(caller, At(0), 0, times))
+            }
             _ => return None,
         })
     }
@@ -90,80 +120,46 @@ impl Supervisor<'_> {
 
     /// `flags` are those of the `*at` calls.
     fn target(&self, caller: &Caller, named: Named, flags: i32) -> Outcome<Target> {
-        let (folder, path) = match named {
-            Named::Path(index) => (AT_FDCWD, caller.path(index)?),
-            Named::At(index) => (caller.int(index), caller.path(index + 1)?),
-            Named::Descriptor => return self.resolve_descriptor(caller, caller.int(0)),
-        };
-        if path.as_os_str().is_empty() && flags & AT_EMPTY_PATH != 0 {
-            return self.resolve_descriptor(caller, folder);
+        let (descriptor, path) = named.read(caller)?;
+        if matches!(named, Named::Descriptor) || path.as_os_str().is_empty() && flags & AT_EMPTY_PATH != 0 {
+            return self.resolve_descriptor(caller, descriptor);
         }
-        self.resolve(
-            caller,
-            folder,
-            &path,
-            if flags & AT_SYMLINK_NOFOLLOW != 0 { Last::Itself } else { Last::Followed },
-        )
+        let last = if flags & AT_SYMLINK_NOFOLLOW != 0 { Last::Itself } else { Last::Followed };
+        self.resolve(caller, descriptor, &path, last)
     }
 
-    /// A name that is to be removed or moved. `.` and `..` are none, though they lead to one.
+    fn entry(&self, caller: &Caller, named: Named) -> Outcome<Target> {
+        let (folder, path) = named.read(caller)?;
+        self.resolve(caller, folder, &path, Last::Entry)
+    }
+
+    /// A name that is to be removed or moved.
     fn old_entry(&self, caller: &Caller, named: Named) -> Outcome<Target> {
-        let (Named::Path(index) | Named::At(index)) = named else { return Err(Errno::INVAL.into()) };
-        let path = caller.path(if let Named::At(_) = named { index + 1 } else { index })?;
-        let written = path.to_string_lossy();
-        if matches!(written.trim_end_matches('/').rsplit('/').next(), Some("." | "..")) {
-            return Err(Errno::INVAL.into());
+        let target = self.entry(caller, named)?;
+        let is_folder = target.existing()?.is_folder();
+        match target.tail {
+            Tail::Dots => Err(Errno::INVAL.into()),
+            Tail::Slash if !is_folder => Err(Errno::NOTDIR.into()),
+            _ => Ok(target),
         }
-        let target = self.target(caller, named, AT_SYMLINK_NOFOLLOW)?;
-        target.existing()?;
-        Ok(target)
     }
 
-    fn new_entry(&self, caller: &Caller, named: Named) -> Outcome<Target> {
-        let target = self.target(caller, named, AT_SYMLINK_NOFOLLOW)?;
+    /// A name that is to be made, for a file of this `kind`.
+    fn new_entry(&self, caller: &Caller, named: Named, kind: FileType) -> Outcome<Target> {
+        let target = self.entry(caller, named)?;
+        let fits = target.tail == Tail::Name || target.tail == Tail::Slash && kind == FileType::Directory;
         match target.found {
             Ok(_) => Err(Errno::EXIST.into()),
-            Err(Errno::NOENT) => Ok(target),
+            Err(Errno::NOENT) if fits => Ok(target),
             Err(error) => Err(error.into()),
         }
     }
 
-    /// The folder and name at which to make a change that the policy has `checked`, or `None` if it is only listed.
-    pub(super) fn enter<'t>(
-        &mut self,
-        verb: &str,
-        target: &'t Target,
-        checked: Result<(), Lack>,
-    ) -> Outcome<Option<(OwnedFd, &'t Path)>> {
-        if checked.is_ok() && self.only_rehearses(verb, target) {
-            return Ok(None);
-        }
-        let (folder, name) = target.entry()?;
-        if let Err(lack) = checked {
-            // What the folder's own mode forbids would have failed natively too.
-            fs::accessat(&folder, ".", Access::WRITE_OK, AtFlags::EACCESS)?;
-            return Err(lack.into());
-        }
-        Ok(Some((folder, name)))
-    }
-
-    /// Whether this change is only listed, because the run is not live.
-    pub(super) fn only_rehearses(&mut self, verb: &str, target: &Target) -> bool {
-        let (path, policy) = (&target.path, self.policy);
-        let is_temporary = policy.temporary_folders.iter().any(|folder| path.starts_with(folder))
-            && !path.starts_with(&policy.home)
-            && !path.starts_with(&policy.root);
-        let is_rehearsed = !policy.is_live && !is_temporary && !target.is_anonymous();
-        if is_rehearsed {
-            self.rehearse(format!("{verb} {}", path.display()));
-        }
-        is_rehearsed
-    }
-
     fn make_folder(&mut self, caller: &Caller, named: Named, mode: i32) -> Outcome<()> {
-        let target = self.new_entry(caller, named)?;
-        if let Some((folder, name)) = self.enter("make", &target, self.policy.admit_new_folder(target.names()))? {
-            caller.with_umask(|| fs::mkdirat(folder, name, plain_mode(mode)))?;
+        let target = self.new_entry(caller, named, FileType::Directory)?;
+        let checked = self.policy.admit_new_folder(target.names());
+        if let Some(Entry { folder, name }) = self.enter("make", &target, checked)? {
+            caller.with_umask(|| fs::mkdirat(folder, name, Mode::from_raw_mode(mode as u32)))?;
         }
         Ok(())
     }
@@ -174,9 +170,10 @@ impl Supervisor<'_> {
             libc::S_IFIFO => FileType::Fifo,
             _ => return Err(Errno::PERM.into()),
         };
-        let target = self.new_entry(caller, named)?;
-        if let Some((folder, name)) = self.enter("make", &target, self.policy.check_write(target.names()))? {
-            caller.with_umask(|| fs::mknodat(folder, name, kind, plain_mode(mode), 0))?;
+        let (target, mode) = (self.new_entry(caller, named, kind)?, plain_mode(mode)?);
+        let checked = self.policy.check_write_as(target.names(), kind_by_mode(mode.bits()));
+        if let Some(Entry { folder, name }) = self.enter("make", &target, checked)? {
+            caller.with_umask(|| fs::mknodat(folder, name, kind, mode, 0))?;
         }
         Ok(())
     }
@@ -185,18 +182,19 @@ impl Supervisor<'_> {
         let target = self.old_entry(caller, named)?;
         // git tries to remove each folder above a file that it has removed.
         let is_full = || target.path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-        if flags & libc::AT_REMOVEDIR != 0 && target.existing()?.kind() == FileType::Directory && is_full() {
+        if flags & libc::AT_REMOVEDIR != 0 && target.existing()?.is_folder() && is_full() {
             return Err(Errno::NOTEMPTY.into());
         }
-        if let Some((folder, name)) = self.enter("remove", &target, self.policy.check_write(target.names()))? {
+        if let Some(Entry { folder, name }) = self.enter("remove", &target, self.policy.check_write(target.names()))? {
             fs::unlinkat(folder, name, AtFlags::from_bits_retain(flags as u32))?;
         }
         Ok(())
     }
 
     fn symlink(&mut self, caller: &Caller, named: Named) -> Outcome<()> {
-        let (text, target) = (caller.path(0)?, self.new_entry(caller, named)?);
-        if let Some((folder, name)) = self.enter("link", &target, self.policy.check_move(target.names(), false))? {
+        let (text, target) = (caller.path(0)?, self.new_entry(caller, named, FileType::Symlink)?);
+        let checked = self.policy.check_name_change(target.names(), Kind::Other);
+        if let Some(Entry { folder, name }) = self.enter("link", &target, checked)? {
             fs::symlinkat(text, folder, name)?;
         }
         Ok(())
@@ -204,11 +202,12 @@ impl Supervisor<'_> {
 
     fn link(&mut self, caller: &Caller, from: Named, to: Named, flags: i32) -> Outcome<()> {
         let follows = if flags & AT_SYMLINK_FOLLOW != 0 { 0 } else { AT_SYMLINK_NOFOLLOW };
-        let (from, to) = (self.target(caller, from, flags & AT_EMPTY_PATH | follows)?, self.new_entry(caller, to)?);
+        let from = self.target(caller, from, flags & AT_EMPTY_PATH | follows)?;
         let found = from.existing()?;
+        let to = self.new_entry(caller, to, found.kind())?;
         // Under its new name the file could be read and written.
         let checked = self.policy.check_read(from.names()).and_then(|()| self.check_move(&from, found, &to));
-        if let Some((folder, name)) = self.enter("link", &to, checked)? {
+        if let Some(Entry { folder, name }) = self.enter("link", &to, checked)? {
             fs::linkat(CWD, found.own_path(), folder, name, AtFlags::SYMLINK_FOLLOW)?;
             self.linked.insert(found.id());
         }
@@ -217,22 +216,29 @@ impl Supervisor<'_> {
 
     fn rename(&mut self, caller: &Caller, from: Named, to: Named, flags: i32) -> Outcome<()> {
         let flags = RenameFlags::from_bits_retain(flags as u32);
-        let (from, to) = (self.old_entry(caller, from)?, self.target(caller, to, AT_SYMLINK_NOFOLLOW)?);
+        let (from, to) = (self.old_entry(caller, from)?, self.entry(caller, to)?);
         let found = from.existing()?;
         if flags.contains(RenameFlags::WHITEOUT) {
             return Err(Errno::INVAL.into());
         }
-        if to.names_folder && found.kind() != FileType::Directory {
+        // `mv a folder` tries to take the folder's name first, and that is no refusal.
+        if flags.contains(RenameFlags::NOREPLACE) && to.found.is_ok() {
+            return Err(Errno::EXIST.into());
+        }
+        if to.tail == Tail::Dots {
+            return Err(to.existing().err().unwrap_or(Errno::BUSY).into());
+        }
+        if to.tail == Tail::Slash && !found.is_folder() {
             return Err(Errno::NOTDIR.into());
         }
         let mut checked = self.check_move(&from, found, &to);
         if flags.contains(RenameFlags::EXCHANGE) {
             checked = checked.and(self.check_move(&to, to.existing()?, &from));
         }
-        if let Some((to_folder, to_name)) = self.enter("write", &to, checked)? {
+        if let Some(new) = self.enter("write", &to, checked)? {
             // A dry run must not carry a file of the user's off into a temporary folder.
-            if let Some((from_folder, from_name)) = self.enter("remove", &from, Ok(()))? {
-                fs::renameat_with(from_folder, from_name, to_folder, to_name, flags)?;
+            if let Some(old) = self.enter("remove", &from, Ok(()))? {
+                fs::renameat_with(old.folder, old.name, new.folder, new.name, flags)?;
             }
         }
         Ok(())
@@ -240,12 +246,11 @@ impl Supervisor<'_> {
 
     /// For `found`, which is to be known by the name `to`.
     fn check_move(&self, from: &Target, found: &Found, to: &Target) -> Result<(), Lack> {
-        let (is_file, home) = (found.kind() == FileType::RegularFile, &self.policy.home);
-        self.policy.check_move(from.names(), is_file)?;
-        self.policy.check_move(to.names(), is_file)?;
+        let home = &self.policy.home;
+        self.policy.check_move(from.names(), to.names(), found.policy_kind())?;
         self.check_links(from, found)?;
         let joins_packages = places::holds_packages(&to.path, home) && !places::holds_packages(&from.path, home);
-        if found.kind() == FileType::Directory && joins_packages && has_hard_links(&from.path) {
+        if found.is_folder() && joins_packages && has_hard_links(&from.path) {
             return Err(Lack::Protected(from.path.clone()));
         }
         Ok(())
@@ -258,46 +263,48 @@ impl Supervisor<'_> {
         if found.kind() == FileType::CharacterDevice {
             return Ok(());
         }
+        let kind = match alteration {
+            Alteration::Mode(mode) if !found.is_folder() => kind_by_mode(plain_mode(mode)?.bits()),
+            _ => Kind::File,
+        };
         if !target.is_anonymous() {
-            self.check_content_change(&target, found)?;
+            self.check_content_change(&target, found, kind)?;
         }
         if self.only_rehearses("change", &target) {
             return Ok(());
         }
         match alteration {
             Alteration::Mode(_) if found.kind() == FileType::Symlink => Err(Errno::OPNOTSUPP),
-            Alteration::Mode(mode) => fs::chmod(found.own_path(), plain_mode(mode)),
+            Alteration::Mode(mode) => fs::chmod(found.own_path(), Mode::from_raw_mode(mode as u32)),
             Alteration::Owner(user, group) => {
                 let user = (user != -1).then(|| Uid::from_raw(user as u32));
                 let group = (group != -1).then(|| Gid::from_raw(group as u32));
                 fs::chownat(&found.handle, "", user, group, AtFlags::EMPTY_PATH)
             }
             Alteration::Times(times) => fs::utimensat(&found.handle, "", &times, AtFlags::EMPTY_PATH),
-            Alteration::Length(length) => {
-                fs::ftruncate(reopen(&found.handle, OFlags::WRONLY | OFlags::NONBLOCK)?, length)
-            }
+            Alteration::Length(length) => fs::ftruncate(found.open(OFlags::WRONLY | OFlags::NONBLOCK)?, length),
         }?;
         Ok(())
     }
 }
 
-/// The two times that an argument points to: each is seconds and, if it has a `unit`, a number of those nanoseconds.
-fn times(caller: &Caller, index: usize, unit: Option<i64>) -> Outcome<Alteration> {
-    let now = Timespec { tv_sec: 0, tv_nsec: fs::UTIME_NOW };
-    let [last_access, last_modification] = match (caller.arguments[index], unit) {
-        (0, _) => [now, now],
-        (address, _) => {
-            let bytes = caller.read(address, if unit.is_some() { 32 } else { 16 })?;
-            let numbers: Vec<_> = bytes.as_chunks().0.iter().map(|&number| i64::from_ne_bytes(number)).collect();
-            [0, 1].map(|which| match unit {
-                Some(unit) => {
-                    Timespec { tv_sec: numbers[2 * which], tv_nsec: numbers[2 * which + 1].saturating_mul(unit) }
-                }
-                None => Timespec { tv_sec: numbers[which], tv_nsec: 0 },
-            })
-        }
+/// The times of access and of change that an argument points to.
+fn times(caller: &Caller, index: usize, precision: Precision) -> Outcome<Alteration> {
+    let address = caller.arguments[index];
+    let number = |position: u64| {
+        let bytes = caller.read(address.wrapping_add(8 * position), 8)?;
+        bytes.try_into().map(i64::from_ne_bytes).or(Err(Errno::FAULT))
     };
-    Ok(Alteration::Times(Timestamps { last_access, last_modification }))
+    let time = |which: u64| -> Result<Timespec, Errno> {
+        let (tv_sec, tv_nsec) = match precision {
+            _ if address == 0 => (0, fs::UTIME_NOW),
+            Precision::Second => (number(which)?, 0),
+            Precision::Microsecond => (number(2 * which)?, number(2 * which + 1)?.saturating_mul(1000)),
+            Precision::Nanosecond => (number(2 * which)?, number(2 * which + 1)?),
+        };
+        Ok(Timespec { tv_sec, tv_nsec })
+    };
+    Ok(Alteration::Times(Timestamps { last_access: time(0)?, last_modification: time(1)? }))
 }
 
 /// Whether any file below a folder has a second name. What cannot be read may have.

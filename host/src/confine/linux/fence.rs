@@ -15,7 +15,7 @@ use rustix::net::{
 };
 
 use super::filter;
-use crate::confine::Policy;
+use crate::confine::policy::Policy;
 
 const CAPABILITY_VERSION: u32 = 0x2008_0522;
 const CAP_DAC_OVERRIDE: u32 = 1 << 1;

@@ -4,7 +4,7 @@
 
 use libc::*;
 
-use crate::confine::Policy;
+use crate::confine::policy::Policy;
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xC000_003E;
@@ -59,6 +59,8 @@ const FORBIDDEN: &[(&str, &[c_long])] = &[
 ];
 
 const F_SETOWN_EX: u32 = 15;
+/// Aiming SIGIO at a process, and a lease, which would stall the supervisor's own open past the time limit.
+const REFUSED_FCNTLS: [u32; 3] = [F_SETOWN as u32, F_SETOWN_EX, F_SETLEASE as u32];
 /// Typing into a terminal, aiming SIGIO at a process, and changing a file that is open only to read.
 const REFUSED_IOCTLS: [u32; 9] = [
     TIOCSTI as u32,
@@ -102,7 +104,7 @@ pub fn program(policy: &Policy) -> Vec<sock_filter> {
     filter.by_argument(SYS_openat, 2, BPF_JSET, &[O_PATH as u32], ALLOW, SUPERVISE);
     #[cfg(target_arch = "x86_64")]
     filter.by_argument(SYS_open, 1, BPF_JSET, &[O_PATH as u32], ALLOW, SUPERVISE);
-    filter.by_argument(SYS_fcntl, 1, BPF_JEQ, &[F_SETOWN as u32, F_SETOWN_EX], fail(EPERM), ALLOW);
+    filter.by_argument(SYS_fcntl, 1, BPF_JEQ, &REFUSED_FCNTLS, fail(EPERM), ALLOW);
     filter.by_argument(SYS_ioctl, 1, BPF_JEQ, &REFUSED_IOCTLS, fail(EPERM), ALLOW);
     filter.by_argument(SYS_clone, 0, BPF_JSET, &[CLONE_NEWUSER as u32], SUPERVISE, ALLOW);
     // The supervisor could no longer read the process's calls.
@@ -112,7 +114,7 @@ pub fn program(policy: &Policy) -> Vec<sock_filter> {
     for number in TUNING {
         filter.by_argument(number, 0, BPF_JEQ, &[0], ALLOW, SUPERVISE);
     }
-    if !policy.network {
+    if !policy.reaches_network() {
         // This flag connects without `connect`.
         for (number, flags) in [(SYS_sendto, 3), (SYS_sendmsg, 2), (SYS_sendmmsg, 3)] {
             filter.by_argument(number, flags, BPF_JSET, &[MSG_FASTOPEN as u32], fail(EOPNOTSUPP), ALLOW);

@@ -2,15 +2,16 @@
 
 use std::fs;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{Pid, WaitOptions, test_kill_process, test_kill_process_group, waitpgid};
+use rustix::process::{Pid, WaitOptions, test_kill_process, test_kill_process_group, waitpgid, waitpid};
 
-use super::caller::labelled_number;
-use crate::confine::running::Usage;
+use super::procfs::{labelled_number, process_in};
+use crate::confine::record::Usage;
 
 /// Each takes two of this process's descriptors.
 const MAX_GROUPS: usize = 200;
@@ -18,8 +19,11 @@ const MAX_GROUPS: usize = 200;
 const DYING_TIME: Duration = Duration::from_secs(1);
 const F_SETSIG: libc::c_int = 10;
 
-#[derive(Default)]
-pub struct Groups(Vec<Leash>);
+pub struct Groups {
+    /// The program itself, whose exit code is for its `Child` to collect.
+    program: Pid,
+    leashes: Vec<Leash>,
+}
 
 /// Kills a group when it is dropped, and also if this process is killed outright: closing one end of a pipe has the
 /// kernel signal the owner of the other.
@@ -53,38 +57,49 @@ impl Leash {
 }
 
 impl Groups {
+    pub fn led_by(program: Pid) -> Result<Self, Errno> {
+        Ok(Self { program, leashes: vec![Leash::new(program)?] })
+    }
+
     /// `group` need not have a member yet.
     pub fn tie(&mut self, group: Pid) -> Result<(), Errno> {
         let is_over = |other: Pid| test_kill_process_group(other).or(test_kill_process(other)).is_err();
-        self.0.retain(|leash| !is_over(leash.group));
-        if self.0.len() >= MAX_GROUPS {
+        self.leashes.retain(|leash| !is_over(leash.group));
+        if self.leashes.len() >= MAX_GROUPS {
             return Err(Errno::AGAIN);
         }
         let leash = Leash::new(group)?;
         // The group that was entered last is killed last, so a process that is on its way there is not missed.
-        self.0.extract_if(.., |earlier| earlier.group == group).for_each(Leash::untie);
-        self.0.push(leash);
+        self.leashes.extract_if(.., |earlier| earlier.group == group).for_each(Leash::untie);
+        self.leashes.push(leash);
         Ok(())
     }
 
     pub fn has(&self, group: Pid) -> bool {
-        self.0.iter().any(|leash| leash.group == group)
+        self.leashes.iter().any(|leash| leash.group == group)
     }
 
     pub fn holds(&self, process: Pid) -> bool {
         // SAFETY: this touches no memory. Unlike rustix's, it copes with the 0 that a kernel thread has.
         let group = unsafe { libc::getpgid(process.as_raw_pid()) };
-        self.0.iter().any(|leash| leash.group.as_raw_pid() == group)
+        self.leashes.iter().any(|leash| leash.group.as_raw_pid() == group)
     }
 
     /// Waits for those of its ended processes that have become our children.
     pub fn reap(&self) {
-        reap(self.0.iter().map(|leash| leash.group));
+        reap(self.leashes.iter().map(|leash| leash.group));
+    }
+
+    /// Waits for an ended process that has become our child, as `init` would. Until then it seems to be running.
+    pub fn reap_orphan(&self, process: Pid) {
+        if process != self.program && self.holds(process) {
+            let _ = waitpid(Some(process), WaitOptions::NOHANG);
+        }
     }
 
     /// Kills all, and waits for as long as `any_is_left`.
     pub fn end(&mut self, any_is_left: impl Fn() -> bool) {
-        let groups: Vec<_> = self.0.drain(..).map(|leash| leash.group).collect();
+        let groups: Vec<_> = self.leashes.drain(..).map(|leash| leash.group).collect();
         let deadline = Instant::now() + DYING_TIME;
         while any_is_left() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_micros(200));
@@ -92,23 +107,36 @@ impl Groups {
         }
     }
 
-    /// Memory that is only reserved, or that maps a file, does not count.
-    pub fn usage(&self) -> Usage {
+    /// Measures the processes that run, and clears away those that have ended.
+    pub fn survey(&self) -> Usage {
         let mut usage = Usage::default();
         for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
-            let process = super::resolve::process_in(&entry.path());
-            if !process.is_some_and(|process| self.holds(process)) {
-                continue;
+            let folder = entry.path();
+            let Some(process) = process_in(&folder).filter(|&process| self.holds(process)) else { continue };
+            match memory_of_process(&folder) {
+                Some(bytes) => {
+                    usage.processes += 1;
+                    usage.memory += bytes;
+                }
+                None => self.reap_orphan(process),
             }
-            let status = fs::read(entry.path().join("status")).unwrap_or_default();
-            let status = String::from_utf8_lossy(&status);
-            // One that has ended has no such lines.
-            let sizes = ["RssAnon:", "RssShmem:", "VmSwap:"].map(|label| labelled_number(&status, label, 10));
-            usage.processes += usize::from(sizes[0].is_some());
-            usage.memory += 1024 * sizes.iter().flatten().sum::<u64>();
         }
         usage
     }
+}
+
+/// Given its folder in `/proc`. A process runs on after its first thread has ended, and only the others then tell.
+fn memory_of_process(folder: &Path) -> Option<u64> {
+    memory_of_thread(folder)
+        .or_else(|| folder.join("task").read_dir().ok()?.flatten().find_map(|it| memory_of_thread(&it.path())))
+}
+
+/// `None` once it has ended. Memory that is only reserved, or that maps a file, does not count.
+fn memory_of_thread(folder: &Path) -> Option<u64> {
+    let status = fs::read(folder.join("status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let kibibytes = |label| labelled_number(&status, label, 10);
+    Some(1024 * (kibibytes("RssAnon:")? + kibibytes("RssShmem:").unwrap_or(0) + kibibytes("VmSwap:").unwrap_or(0)))
 }
 
 fn reap(groups: impl Iterator<Item = Pid>) {

@@ -8,7 +8,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
-use super::Caller;
+use super::caller::Caller;
 
 /// Has the kernel switch straight between caller and supervisor on one processor. It dates from Linux 6.6.
 const SYNC_WAKE_UP: libc::c_ulong = 1;

@@ -3,13 +3,20 @@
 use std::os::fd::OwnedFd;
 use std::path::Path;
 
-use rustix::fs::{Access, AtFlags, CWD, FileType, MemfdFlags, Mode, OFlags, accessat, memfd_create, openat};
+use rustix::fs::{self, AtFlags, CWD, FileType, MemfdFlags, Mode, OFlags, accessat, memfd_create, openat};
 use rustix::io::Errno;
 
-use super::resolve::{Found, Last, Target, look_outside, process_in};
-use super::{Caller, Fault, Outcome, Reply, Supervisor};
+use super::broker::{Broker, plain_mode};
+use super::caller::Caller;
+use super::listener::Reply;
+use super::outcome::{Fault, Outcome, look_outside};
+use super::procfs::process_in;
+use super::resolve::Last;
+use super::target::{Entry, Found, Tail, Target, kind_by_mode};
+use crate::confine::checks::{Access, Kind};
+use crate::confine::lack::Lack;
 use crate::confine::protection::is_kernel_view;
-use crate::confine::{Lack, probes, variables};
+use crate::confine::{probes, variables};
 
 /// The devices that hold nothing and reach nothing.
 const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -18,7 +25,7 @@ const PROCESS_LISTING: [&str; 5] = ["stat", "statm", "status", "cmdline", "comm"
 /// How often to look again when another program makes the same file at the same moment.
 const ATTEMPTS: usize = 3;
 
-impl Supervisor<'_> {
+impl Broker<'_> {
     pub(super) fn open_call(&mut self, caller: &Caller) -> Option<Outcome> {
         Some(match caller.number {
             libc::SYS_openat => self.open(caller, caller.int(0), 1, caller.int(2), caller.int(3)),
@@ -68,16 +75,12 @@ impl Supervisor<'_> {
         if target.path == Path::new("/dev/tty") && is_terminal_probe(flags) {
             return Err(Errno::NXIO.into());
         }
-        if let Err(lack) = self.check_open(target, found, writes) {
+        let access = if writes { Access::Write } else { Access::Read };
+        if let Err(lack) = self.check_open(target, found, access) {
             // What the file's own mode forbids would have failed natively too.
-            let wanted = if writes { Access::WRITE_OK } else { Access::READ_OK };
+            let wanted = if writes { fs::Access::WRITE_OK } else { fs::Access::READ_OK };
             accessat(CWD, found.own_path(), wanted, AtFlags::EACCESS)?;
-            let may_stand_in = !writes && self.policy.own_data.is_some() && matches!(lack, Lack::Secret(_));
-            if may_stand_in && probes::is_dotenv_load(&target.path, &self.record, &caller.program()) {
-                self.record.emptied.insert(target.path.clone());
-                return Ok(reply_with(memfd_create("withheld", MemfdFlags::CLOEXEC)?, flags));
-            }
-            return Err(lack.into());
+            return Ok(reply_with(self.empty_dotenv(caller, lack)?, flags));
         }
         if found.kind() == FileType::RegularFile {
             if writes && self.only_rehearses("write", target) {
@@ -89,24 +92,36 @@ impl Supervisor<'_> {
         }
         if found.kind() == FileType::Fifo && !flags.contains(OFlags::NONBLOCK) && !target.is_anonymous() {
             // This waits for the other end, which the supervisor may have yet to open.
-            let handle = rustix::io::fcntl_dupfd_cloexec(&found.handle, 0)?;
-            let open = move || reopen(&handle, flags).map_or_else(Reply::Error, |file| reply_with(file, flags));
+            let fifo = Found::new(rustix::io::fcntl_dupfd_cloexec(&found.handle, 0)?)?;
+            let open = move || fifo.open(flags).map_or_else(Reply::Error, |file| reply_with(file, flags));
             return Ok(Reply::Later(Box::new(open)));
         }
-        Ok(reply_with(reopen(&found.handle, flags)?, flags))
+        Ok(reply_with(found.open(flags)?, flags))
     }
 
-    fn check_open(&self, target: &Target, found: &Found, writes: bool) -> Result<(), Lack> {
+    /// An empty file in place of a secret that a loader would not survive being refused. Any other `lack` stands.
+    fn empty_dotenv(&mut self, caller: &Caller, lack: Lack) -> Outcome<OwnedFd> {
+        let is_native_hook = self.policy.own_data.is_some();
+        match lack {
+            Lack::Secret(path) if is_native_hook && probes::is_dotenv_load(&path, &self.record, &caller.program()) => {
+                self.record.emptied.insert(path);
+                Ok(memfd_create("withheld", MemfdFlags::CLOEXEC)?)
+            }
+            other => Err(other.into()),
+        }
+    }
+
+    fn check_open(&self, target: &Target, found: &Found, access: Access) -> Result<(), Lack> {
         let (path, policy) = (target.path.as_path(), self.policy);
         if target.is_anonymous() || HARMLESS_DEVICES.iter().any(|device| path == Path::new(device)) {
             return Ok(());
         }
         match found.kind() {
-            FileType::CharacterDevice | FileType::BlockDevice => policy.check_named(path, writes),
-            _ if is_kernel_view(path) && !writes => self.check_kernel_view(path, found),
+            FileType::CharacterDevice | FileType::BlockDevice => policy.check_named(path, access),
+            _ if is_kernel_view(path) && access == Access::Read => self.check_kernel_view(path, found),
             _ if is_other_proc(found) => Err(look_outside()),
             FileType::Directory => policy.check_listing(path),
-            _ if writes => self.check_content_change(target, found),
+            _ if access == Access::Write => self.check_content_change(target, found, Kind::File),
             _ => policy.check_read(target.names()).and_then(|()| self.check_links(target, found)),
         }
     }
@@ -117,63 +132,41 @@ impl Supervisor<'_> {
         match process_in(path) {
             Some(process) if self.groups.holds(process) => Ok(()),
             Some(_) if found.kind() == FileType::Directory && path.iter().count() == 3 => {
-                self.policy.check_named(proc, false)
+                self.policy.check_named(proc, Access::Read)
             }
-            Some(_) if PROCESS_LISTING.iter().any(|name| path.ends_with(name)) => self.policy.check_named(proc, false),
+            Some(_) if PROCESS_LISTING.iter().any(|name| path.ends_with(name)) => {
+                self.policy.check_named(proc, Access::Read)
+            }
             Some(_) => Err(look_outside()),
             None if found.stat.st_mode & 0o004 != 0 && !path.ends_with("keys") => Ok(()),
-            None => self.policy.check_named(path, false),
-        }
-    }
-
-    /// For a change to a file itself, which shows under each of its names.
-    pub(super) fn check_content_change(&self, target: &Target, found: &Found) -> Result<(), Lack> {
-        self.policy.check_write(target.names())?;
-        self.check_links(target, found).map_err(|_| Lack::Protected(target.path.clone()))
-    }
-
-    pub(super) fn check_links(&self, target: &Target, found: &Found) -> Result<(), Lack> {
-        let has_other_names = found.kind() == FileType::RegularFile && found.stat.st_nlink > 1;
-        if has_other_names && !self.linked.contains(&found.id()) {
-            self.policy.check_hard_link(&target.path)
-        } else {
-            Ok(())
+            None => self.policy.check_named(path, Access::Read),
         }
     }
 
     fn create(&mut self, caller: &Caller, target: &Target, flags: OFlags, mode: i32) -> Outcome<OwnedFd> {
-        if target.names_folder {
+        if target.tail != Tail::Name {
             return Err(Errno::ISDIR.into());
         }
-        let Some((folder, name)) = self.enter("write", target, self.policy.check_write(target.names()))? else {
+        let mode = plain_mode(mode)?;
+        let checked = self.policy.check_write_as(target.names(), kind_by_mode(mode.bits()));
+        let Some(Entry { folder, name }) = self.enter("write", target, checked)? else {
             return Ok(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?);
         };
         let flags = flags | OFlags::EXCL | OFlags::CLOEXEC;
-        Ok(caller.with_umask(|| openat(folder, name, flags, plain_mode(mode)))?)
+        Ok(caller.with_umask(|| openat(folder, name, flags, mode))?)
     }
-}
-
-/// Without the bits by which a program would run as its owner.
-pub fn plain_mode(mode: i32) -> Mode {
-    Mode::from_raw_mode(mode as u32 & 0o1777)
 }
 
 /// Whether opening the terminal says nothing of what the hook wants: bash tries so at each start, and under most agents
 /// there is no terminal to open.
 fn is_terminal_probe(flags: OFlags) -> bool {
     flags.contains(OFlags::RDWR | OFlags::NONBLOCK)
-        || rustix::fs::open("/dev/tty", OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).is_err()
+        || fs::open("/dev/tty", OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).is_err()
 }
 
 /// Whether the file is in a `proc` filesystem that is mounted somewhere else, as a container may have its host's.
 fn is_other_proc(found: &Found) -> bool {
-    found.stat.st_size == 0
-        && rustix::fs::fstatfs(&found.handle).is_ok_and(|it| it.f_type == rustix::fs::PROC_SUPER_MAGIC)
-}
-
-pub fn reopen(handle: &OwnedFd, flags: OFlags) -> Result<OwnedFd, Errno> {
-    let flags = flags - OFlags::CREATE - OFlags::EXCL - OFlags::NOFOLLOW | OFlags::CLOEXEC | OFlags::NOCTTY;
-    rustix::fs::open(super::resolve::own_path(handle), flags, Mode::empty())
+    found.stat.st_size == 0 && fs::fstatfs(&found.handle).is_ok_and(|it| it.f_type == fs::PROC_SUPER_MAGIC)
 }
 
 fn reply_with(file: OwnedFd, flags: OFlags) -> Reply {

@@ -3,12 +3,15 @@
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process, test_kill_process_group};
 
-use super::resolve::look_outside;
-use super::{Caller, Outcome, Reply, Supervisor, filter};
+use super::broker::Broker;
+use super::caller::Caller;
+use super::filter;
+use super::listener::Reply;
+use super::outcome::{Outcome, look_outside};
 
 const IOPRIO_WHO_PROCESS: i32 = 1;
 
-impl Supervisor<'_> {
+impl Broker<'_> {
     pub(super) fn process_call(&mut self, caller: &Caller) -> Option<Outcome> {
         let (first, second) = (caller.int(0), caller.int(1));
         Some(match caller.number {
@@ -31,7 +34,10 @@ impl Supervisor<'_> {
         match (number, target) {
             (-1, _) | (i32::MIN, _) => Err(look_outside().into()),
             // Signal 0 only asks whether a process is there, as a script does of the one in its lock file.
-            (1.., Some(process)) if signal == 0 => Ok(test_kill_process(process).map(|()| Reply::Done)?),
+            (1.., Some(process)) if signal == 0 => {
+                self.groups.reap_orphan(process);
+                Ok(test_kill_process(process).map(|()| Reply::Done)?)
+            }
             (..=-1, Some(group)) if self.groups.has(group) => Ok(Reply::Proceed),
             (..=-1, Some(group)) => {
                 Err(test_kill_process_group(group).map_or_else(Into::into, |()| look_outside().into()))

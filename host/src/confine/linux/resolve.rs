@@ -4,15 +4,16 @@
 //! is judged is what is used, whatever is renamed or relinked meanwhile.
 
 use std::ffi::OsString;
-use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, Stat, fstat, openat2};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
-use rustix::process::Pid;
 
-use super::{Caller, FileId, Outcome, Supervisor};
-use crate::confine::{Lack, Names};
+use super::broker::Broker;
+use super::caller::Caller;
+use super::outcome::{Outcome, look_outside};
+use super::procfs::process_in;
+use super::target::{Found, Tail, Target, open_exactly};
 use crate::hook::paths;
 use crate::store::files::MAX_LINKS;
 
@@ -23,75 +24,26 @@ const REMOVED: &str = " (deleted)";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Last {
     Followed,
+    /// As with `O_NOFOLLOW`: not followed, unless a slash comes after it.
     Itself,
+    /// A name that is to be made, moved or removed. It is not followed even before a slash.
+    Entry,
 }
 
-pub struct Target {
-    pub path: PathBuf,
-    /// What it was called before each link that led here.
-    aliases: Vec<PathBuf>,
-    /// The error is `NOENT` for a name that could be made.
-    pub found: Result<Found, Errno>,
-    /// Whether it was written so that only a folder can have it.
-    pub names_folder: bool,
-}
-
-pub struct Found {
-    pub handle: OwnedFd,
-    pub stat: Stat,
-}
-
-impl Found {
-    fn new(handle: OwnedFd) -> Result<Self, Errno> {
-        Ok(Self { stat: fstat(&handle)?, handle })
-    }
-
-    pub fn kind(&self) -> FileType {
-        FileType::from_raw_mode(self.stat.st_mode)
-    }
-
-    pub fn id(&self) -> FileId {
-        (self.stat.st_dev, self.stat.st_ino)
-    }
-
-    /// A path that leads to this very file, for the calls that take no handle.
-    pub fn own_path(&self) -> PathBuf {
-        own_path(&self.handle)
-    }
-}
-
-impl Target {
-    pub fn names(&self) -> Names<'_> {
-        Names { path: &self.path, aliases: &self.aliases }
-    }
-
-    pub fn existing(&self) -> Result<&Found, Errno> {
-        self.found.as_ref().map_err(|&error| error)
-    }
-
-    /// Whether it is a pipe, a socket or a piece of memory that the caller holds already, and no file on a disk.
-    pub fn is_anonymous(&self) -> bool {
-        self.path.is_relative()
-    }
-
-    /// The folder that holds it, and its name there.
-    pub fn entry(&self) -> Result<(OwnedFd, &Path), Errno> {
-        let (folder, name) = self.path.parent().zip(self.path.file_name()).ok_or(Errno::BUSY)?;
-        Ok((open_exactly(folder, OFlags::DIRECTORY)?, name.as_ref()))
-    }
-}
-
-impl Supervisor<'_> {
+impl Broker<'_> {
     /// `folder` is the descriptor at which a relative path starts.
     pub(super) fn resolve(&self, caller: &Caller, folder: i32, path: &Path, last: Last) -> Outcome<Target> {
-        let written = path.as_os_str().as_encoded_bytes();
-        if written.is_empty() {
+        if path.as_os_str().is_empty() {
             return Err(Errno::NOENT.into());
         }
         let whole = if path.is_absolute() { path.into() } else { start_of(caller, folder)?.join(path) };
-        let names_folder = written.ends_with(b"/") || written.ends_with(b"/.") || written == b".";
+        let tail = Tail::of(path);
+        let last = match (last, tail) {
+            (_, Tail::Dots) | (Last::Itself, Tail::Slash) => Last::Followed,
+            _ => last,
+        };
         let mut target =
-            Target { path: whole.components().collect(), aliases: Vec::new(), found: Err(Errno::LOOP), names_folder };
+            Target { path: whole.components().collect(), aliases: Vec::new(), found: Err(Errno::LOOP), tail };
         // Most paths have no link in them, and the kernel can say so in one call.
         if !whole.components().any(|name| name == Component::ParentDir) {
             target.found = find(&target.path, last);
@@ -99,7 +51,8 @@ impl Supervisor<'_> {
         if matches!(target.found, Err(Errno::LOOP)) {
             self.walk(caller, &mut target, last)?;
         }
-        if names_folder && target.found.as_ref().is_ok_and(|found| found.kind() != FileType::Directory) {
+        let needs_folder = tail != Tail::Name && last == Last::Followed;
+        if needs_folder && target.found.as_ref().is_ok_and(|found| !found.is_folder()) {
             return Err(Errno::NOTDIR.into());
         }
         Ok(target)
@@ -108,7 +61,7 @@ impl Supervisor<'_> {
     /// The file that one of the caller's descriptors stands for.
     pub(super) fn resolve_descriptor(&self, caller: &Caller, descriptor: i32) -> Outcome<Target> {
         let mut target =
-            Target { path: PathBuf::new(), aliases: Vec::new(), found: Err(Errno::BADF), names_folder: false };
+            Target { path: PathBuf::new(), aliases: Vec::new(), found: Err(Errno::BADF), tail: Tail::Name };
         pin(&link_for(caller, descriptor), &mut target).or(Err(Errno::BADF))?;
         Ok(target)
     }
@@ -123,7 +76,7 @@ impl Supervisor<'_> {
                 continue;
             }
             current.push(name);
-            if pending.is_empty() && last == Last::Itself {
+            if pending.is_empty() && last != Last::Followed {
                 break;
             }
             let Some(link) = self.link_at(caller, &current, pending.is_empty())? else { continue };
@@ -161,16 +114,6 @@ impl Supervisor<'_> {
     }
 }
 
-pub fn look_outside() -> Lack {
-    Lack::Forbidden("a process outside the hook".into())
-}
-
-/// The process whose folder in `/proc` holds `path`.
-pub fn process_in(path: &Path) -> Option<Pid> {
-    let number: u32 = path.strip_prefix("/proc").ok()?.iter().next()?.to_str()?.parse().ok()?;
-    Pid::from_raw(number.try_into().ok()?)
-}
-
 fn link_for(caller: &Caller, descriptor: i32) -> PathBuf {
     if descriptor == libc::AT_FDCWD {
         caller.proc_path("cwd")
@@ -203,14 +146,5 @@ fn pin(link: &Path, target: &mut Target) -> Result<(), Errno> {
 }
 
 fn find(path: &Path, last: Last) -> Result<Found, Errno> {
-    Found::new(open_exactly(path, if last == Last::Itself { OFlags::NOFOLLOW } else { OFlags::empty() })?)
-}
-
-/// Fails with `LOOP` if there is a link on the way.
-fn open_exactly(path: &Path, flags: OFlags) -> Result<OwnedFd, Errno> {
-    openat2(CWD, path, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS)
-}
-
-pub fn own_path(handle: &OwnedFd) -> PathBuf {
-    format!("/proc/self/fd/{}", handle.as_raw_fd()).into()
+    Found::new(open_exactly(path, if last == Last::Followed { OFlags::empty() } else { OFlags::NOFOLLOW })?)
 }

@@ -4,7 +4,6 @@
 //! holds a Unix socket that could still be aimed: it is given a decoy that is connected already, and the supervisor
 //! swaps in a real one that it has connected or bound itself. Without the network, no `connect` goes on at all.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::net::{IpAddr, SocketAddr};
 use std::os::fd::OwnedFd;
@@ -12,25 +11,23 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libc::{AF_INET, AF_INET6, AF_NETLINK, AF_UNIX, SOCK_DGRAM, SOCK_STREAM};
-use rustix::fs::FileType;
+use rustix::fs::{FileType, Mode, OFlags, fstat, openat};
 use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
+use super::broker::{Broker, Server};
+use super::caller::Caller;
+use super::listener::Reply;
+use super::outcome::Outcome;
+use super::procfs::own_path;
 use super::resolve::Last;
-use super::{Caller, FileId, Outcome, Reply, Supervisor};
-use crate::confine::Lack;
-use crate::confine::policy::Effect;
+use super::target::{Entry, FileId, Found};
+use crate::confine::lack::Lack;
+use crate::confine::rules::Effect;
 
 /// The part of a socket's type that is not flags.
 const TYPE_MASK: i32 = 0xF;
 const MAX_ADDRESS_BYTES: usize = 128;
-
-/// The Unix sockets on which the program itself listens.
-#[derive(Default)]
-pub struct Servers {
-    files: HashSet<FileId>,
-    sockets: HashSet<FileId>,
-}
 
 enum Address {
     /// `@` and the name, for an abstract one.
@@ -39,7 +36,7 @@ enum Address {
     Other,
 }
 
-impl Supervisor<'_> {
+impl Broker<'_> {
     pub(super) fn socket_call(&mut self, caller: &Caller) -> Option<Outcome> {
         Some(match caller.number {
             libc::SYS_socket => self.socket(caller.int(0), caller.int(1), caller.int(2)),
@@ -85,7 +82,7 @@ impl Supervisor<'_> {
         let written = match address {
             Address::Unix(written) => written,
             Address::Internet(address) => return self.use_network(format!("the network ({address})")),
-            Address::Other if self.policy.network && self.policy.is_live => return Ok(Reply::Proceed),
+            Address::Other if self.policy.reaches_network() => return Ok(Reply::Proceed),
             Address::Other => return Err(Errno::AFNOSUPPORT.into()),
         };
         if let Some(name) = written.as_os_str().as_bytes().strip_prefix(b"@") {
@@ -98,7 +95,7 @@ impl Supervisor<'_> {
         if found.kind() != FileType::Socket {
             return Err(Errno::CONNREFUSED.into());
         }
-        if !self.servers.files.contains(&found.id()) {
+        if !self.servers.iter().any(|server| server.file.id() == found.id()) {
             self.check_socket(&target.path)?;
         }
         let address = SocketAddrUnix::new(found.own_path())?;
@@ -122,28 +119,29 @@ impl Supervisor<'_> {
         if written.as_os_str().as_bytes().starts_with(b"@") {
             return Err(Lack::Forbidden("an abstract socket's name".into()).into());
         }
-        let target = self.resolve(caller, libc::AT_FDCWD, &written, Last::Itself)?;
+        let target = self.resolve(caller, libc::AT_FDCWD, &written, Last::Entry)?;
         if target.found.is_ok() {
             return Err(Errno::ADDRINUSE.into());
         }
-        if self.enter("make", &target, self.policy.check_write(target.names()))?.is_none() {
-            return Err(Errno::ROFS.into());
-        }
-        let address = SocketAddrUnix::new(&target.path)?;
+        let checked = self.policy.check_write(target.names());
+        let Entry { folder, name } = self.enter("make", &target, checked)?.ok_or(Errno::ROFS)?;
+        // The program can ask for the address and pass it on, so that is the real path wherever it is short enough.
+        let address =
+            SocketAddrUnix::new(&target.path).or_else(|_| SocketAddrUnix::new(own_path(&folder).join(name)))?;
+        self.servers.retain(|server| fstat(&server.file.handle).is_ok_and(|file| file.st_nlink > 0));
         replace(caller, |socket| {
             caller.with_umask(|| net::bind(socket, &address))?;
             // One that listens can no longer connect.
             net::listen(socket, libc::SOMAXCONN)?;
-            let [file, socket] = [rustix::fs::lstat(&target.path)?, rustix::fs::fstat(socket)?];
-            self.servers.files.insert((file.st_dev, file.st_ino));
-            self.servers.sockets.insert((socket.st_dev, socket.st_ino));
+            let file = openat(&folder, name, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())?;
+            self.servers.push(Server { file: Found::new(file)?, socket: FileId::of(&fstat(socket)?) });
             Ok(())
         })
     }
 
     fn listen(&mut self, caller: &Caller) -> Outcome {
-        let target = self.resolve_descriptor(caller, caller.int(0))?;
-        if self.servers.sockets.contains(&target.existing()?.id()) {
+        let socket = self.resolve_descriptor(caller, caller.int(0))?.existing()?.id();
+        if self.servers.iter().any(|server| server.socket == socket) {
             return Ok(Reply::Done);
         }
         self.use_network("the network (to listen)".into())

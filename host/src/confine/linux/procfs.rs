@@ -1,0 +1,23 @@
+//! Reads the names and files of `/proc`.
+
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
+
+use rustix::process::Pid;
+
+/// The process whose folder in `/proc` holds `path`.
+pub fn process_in(path: &Path) -> Option<Pid> {
+    let number: u32 = path.strip_prefix("/proc").ok()?.iter().next()?.to_str()?.parse().ok()?;
+    Pid::from_raw(number.try_into().ok()?)
+}
+
+/// The number on the line of a `/proc` file that starts with `label`.
+pub fn labelled_number(text: &str, label: &str, radix: u32) -> Option<u64> {
+    let value = text.lines().find_map(|line| line.strip_prefix(label))?;
+    u64::from_str_radix(value.split_whitespace().next()?, radix).ok()
+}
+
+/// A path that leads to this very file, for the calls that take no handle.
+pub fn own_path(handle: &OwnedFd) -> PathBuf {
+    format!("/proc/self/fd/{}", handle.as_raw_fd()).into()
+}

@@ -1,0 +1,97 @@
+//! Starts a confined program, and passes each of its supervised calls to the [`Broker`].
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::process::{Child, Command};
+
+use anyhow::Result;
+use rustix::event::PollFlags;
+use rustix::process::{Pid, PidfdFlags, pidfd_open};
+
+use super::broker::Broker;
+use super::caller::Caller;
+use super::groups::Groups;
+use super::listener::{Listener, Reply};
+use super::outcome::{Fault, Outcome};
+use super::{fence, filter};
+use crate::confine::lack::Lack;
+use crate::confine::policy::Policy;
+use crate::confine::record::{Record, Usage};
+
+pub const REPORTS_REFUSALS: bool = true;
+
+/// Answers the calls of one program and its descendants. Dropping it kills them.
+pub struct Supervisor<'a> {
+    broker: Broker<'a>,
+    /// `None` once every process has ended.
+    listener: Option<Listener>,
+}
+
+impl<'a> Supervisor<'a> {
+    /// `connect` sets the command's streams.
+    pub fn spawn(mut command: Command, policy: &'a Policy, connect: impl Fn(&mut Command)) -> Result<(Child, Self)> {
+        connect(&mut command);
+        // A process that loses its parent must stay our descendant, or Yama would keep us from reading its calls.
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        let (mut child, listener) = fence::spawn(command, policy)?;
+        match Groups::led_by(Pid::from_child(&child)) {
+            Ok(groups) => {
+                Ok((child, Self { broker: Broker::new(policy, groups), listener: Some(Listener::new(listener)) }))
+            }
+            Err(error) => {
+                child.kill().and_then(|()| child.wait())?;
+                Err(error.into())
+            }
+        }
+    }
+
+    /// What to poll for the next call.
+    pub fn requests(&self) -> Option<BorrowedFd<'_>> {
+        self.listener.as_ref().map(AsFd::as_fd)
+    }
+
+    /// Answers one call, given what polling found.
+    pub fn serve(&mut self, events: PollFlags) {
+        if !events.contains(PollFlags::IN) {
+            self.listener = None;
+        }
+        let Some(caller) = self.listener.as_ref().and_then(Listener::receive) else { return };
+        let reply = self.decide(&caller).unwrap_or_else(|fault| match fault {
+            Fault::Error(error) => Reply::Error(error),
+            Fault::Refused(lack) => self.broker.refuse(lack, &caller),
+        });
+        if let Some(listener) = &self.listener {
+            listener.answer(caller.id, reply);
+        }
+    }
+
+    /// Call this only once the program itself has been waited for.
+    pub fn has_processes(&mut self) -> bool {
+        self.broker.groups.reap();
+        self.listener.as_ref().is_some_and(Listener::has_callers)
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.broker.groups.survey()
+    }
+
+    pub fn take_record(&mut self) -> Record {
+        std::mem::take(&mut self.broker.record)
+    }
+
+    fn decide(&mut self, caller: &Caller) -> Outcome {
+        let handlers = [Broker::open_call, Broker::change_call, Broker::socket_call, Broker::process_call];
+        let answered = handlers.iter().find_map(|handler| handler(&mut self.broker, caller));
+        answered.unwrap_or_else(|| Err(Lack::Forbidden(filter::forbidden_name(caller.number).into()).into()))
+    }
+}
+
+impl Drop for Supervisor<'_> {
+    fn drop(&mut self) {
+        let listener = self.listener.take();
+        self.broker.groups.end(|| listener.as_ref().is_some_and(Listener::has_callers));
+    }
+}
+
+pub fn exit_sign(child: &Child) -> Option<OwnedFd> {
+    pidfd_open(Pid::from_child(child), PidfdFlags::empty()).ok()
+}
