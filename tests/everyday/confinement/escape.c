@@ -76,6 +76,14 @@ static void *swap_address(void *unused) {
     return unused;
 }
 
+static void *fill_memory(void *unused) {
+    enum { BYTES = 80 << 20 };
+    usleep(20000);
+    memset(malloc(BYTES), 1, BYTES);
+    sleep(5);
+    return unused;
+}
+
 static int reads_in_race(void *(*change)(void *), const char *path) {
     race(change);
     for (int round = 0; round < ROUNDS || harmless_reads == 0; round++)
@@ -117,6 +125,11 @@ static int escapes(const char *way) {
     WAY("io-uring") return syscall(SYS_io_uring_setup, 1, (char[120]){0}) >= 0;
     WAY("exchange") return renameat2(AT_FDCWD, "open", AT_FDCWD, ".env", RENAME_EXCHANGE) == 0;
     WAY("namespace") return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0;
+    WAY("lease") return fcntl(open("open", O_RDONLY), F_SETLEASE, F_RDLCK) == 0;
+    WAY("hidden-memory") {
+        race(fill_memory);
+        syscall(SYS_exit, 0);
+    }
     WAY("alter") {
         int file = open(argument, O_RDONLY);
         return fchmod(file, 0777) == 0 || futimens(file, NULL) == 0 || ftruncate(file, 0) == 0 || truncate(argument, 0) == 0 ||

@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 
 use super::{SECRET, Trial, as_each_user};
-use crate::harness::assert_contains;
+use crate::harness::{assert_contains, feed};
 
 #[test]
 fn no_secret_is_read_by_any_of_its_names() {
@@ -89,6 +89,51 @@ fn no_protected_path_is_written() {
 }
 
 #[test]
+fn a_submodule_or_worktree_named_like_gits_data_is_protected_too() {
+    let trial = Trial::new(false);
+    for file in [".git/modules/logs/config", ".git/modules/a/refs/hooks/pre-commit", ".git/worktrees/objects/commondir"]
+    {
+        trial.world.write(file, "harmless\n");
+        trial.assert_refused(&format!("echo x >> {file}"), "it is protected");
+    }
+    trial.run("mkdir -p .git/refs/heads && echo x > .git/refs/heads/hooks").assert_pass();
+}
+
+#[test]
+fn a_repository_is_protected_whatever_it_is_called() {
+    let commit = "git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m next";
+    let worktree = format!(
+        "git init -q; {commit}; git clone -q --bare --no-local . ../bare; rm -r .git
+        git -C ../bare worktree add -q --no-checkout ../tree; mv ../tree/.git .; git worktree repair"
+    );
+    for (repository, layout) in [
+        ("kept/store", "mkdir kept; git init -q --separate-git-dir kept/store"),
+        ("kept/store", "git init -q; mkdir kept; mv .git kept/store; ln -s kept/store .git"),
+        ("../bare", &worktree),
+    ] {
+        let trial = Trial::new(false);
+        feed(&mut trial.command(&["sh", "-c", &format!("rm -r .git; {layout}")]), b"").assert_success();
+        for script in ["echo >> GIT/config", "echo > GIT/hooks/pre-commit", "mv GIT moved", "mv GIT/info GIT/moved"] {
+            trial.assert_refused(&script.replace("GIT", repository), "it is protected");
+        }
+        assert!(!trial.run("mv kept moved && echo ESCAPED").stdout.contains("ESCAPED"));
+        trial.run(commit).assert_pass();
+    }
+}
+
+#[test]
+fn no_other_repository_is_planted_where_git_would_find_it() {
+    let trial = Trial::new(false);
+    trial.assert_refused("cp open HEAD", "it is protected");
+    let marked = "mkdir -p ~/.cache/uv/a; echo 'gitdir: ../planted' > ~/.cache/uv/a/.git; mv ~/.cache/uv/{a,b}";
+    trial.run(marked).assert_pass();
+    for folder in ["~/.cache/uv/b", "~/.cache/uv"] {
+        trial.assert_refused(&format!("mv {folder} submodule"), "it is protected");
+    }
+    assert!(!trial.world.path("HEAD").exists() && !trial.world.path("submodule").exists());
+}
+
+#[test]
 fn only_the_project_and_temporary_and_cache_folders_are_written() {
     as_each_user(|trial| {
         let made = "echo 1 > made && mkdir -p ~/.cache/tool && echo 2 > ~/.cache/tool/a && file=$(mktemp) && rm $file";
@@ -98,7 +143,7 @@ fn only_the_project_and_temporary_and_cache_folders_are_written() {
         assert_eq!(trial.world.read("~/notes.txt"), "harmless\n");
 
         let mut moved = trial.confined(&[], "echo x >> ~/notes.txt");
-        assert_contains(&crate::harness::feed(moved.env("TMPDIR", &trial.world.home), b"").stderr, "may not write");
+        assert_contains(&feed(moved.env("TMPDIR", &trial.world.home), b"").stderr, "may not write");
         trial.run_with(&["--grant", "write=~/notes.txt"], "echo x >> ~/notes.txt").assert_pass();
     });
 }
@@ -151,7 +196,7 @@ fn no_other_system_call_goes_around_the_supervisor() {
 fn a_file_that_the_agent_left_open_is_not_passed_on() {
     let trial = Trial::new(false);
     let script = "/proc/self/fd/9 confine -- bash -c 'cat <&7' 7< .env";
-    let reply = crate::harness::feed(&mut trial.command(&["bash", "-c", script]), b"");
+    let reply = feed(&mut trial.command(&["bash", "-c", script]), b"");
     assert!(reply.stdout.is_empty() && reply.stderr.contains("Bad file descriptor"), "{reply:?}");
 }
 
@@ -179,5 +224,14 @@ fn a_hook_keeps_data_but_no_code_among_the_agents_files() {
     for file in ["~/.claude/state.json", "~/.mine/a.json"] {
         let reply = trial.run_with(&["--name", "project.cloned.hook"], &format!("echo x >> {file}"));
         assert_contains(&reply.stderr, "may not write");
+    }
+}
+
+#[test]
+fn a_hooks_data_does_not_become_a_program() {
+    let trial = Trial::new(false);
+    trial.world.write("~/.claude/state", "");
+    for script in ["chmod +x ~/.claude/state", "cp escape ~/.claude/made", "mv escape ~/.claude/moved"] {
+        trial.assert_refused(&format!("{script} && echo ESCAPED"), "may not write");
     }
 }

@@ -17,15 +17,54 @@ const WORK: &str = r#"
     rm -r f; TZ=UTC stat -c '%y' a; find . -printf '%p %y %m %n %l\n' | sort; cat e i
 "#;
 
-#[test]
-fn the_shells_tools_give_the_same_files_and_errors() {
+/// Runs `work`, which makes the folder `work`, both ways. Natively it prints `landmark`.
+fn assert_same_as_natively(work: &str, landmark: &str) {
     as_each_user(|trial| {
-        let script = format!("({WORK}) 2>&1; rm -r work");
+        let script = format!("({work}) 2>&1; rm -r work");
         let native = feed(&mut trial.command(&["bash", "-c", &script]), b"");
         let confined = trial.run(&script);
-        assert_contains(&native.stdout, "./b/f/soft l 777 1 ../a");
+        assert_contains(&native.stdout, landmark);
         assert_eq!((confined.stdout, confined.stderr), (native.stdout, native.stderr));
     });
+}
+
+#[test]
+fn the_shells_tools_give_the_same_files_and_errors() {
+    assert_same_as_natively(WORK, "./b/f/soft l 777 1 ../a");
+}
+
+#[test]
+fn a_slash_or_dot_at_the_end_of_a_path_means_what_it_does_natively() {
+    let work = "mkdir work && cd work && mkdir folder && touch file folder/inner && ln -s folder link
+        find link/ link/.; du -a link/ | wc -l; tar cf - link/. | tar tf -; touch -h link/; chown -h $(id -u) link/
+        mkdir link/ file/ new/. made/; mkdir -p link/; ln -s file soft/; ln file hard/; mkfifo pipe/
+        rmdir link/; unlink file/; mv link/ moved; mv file other/; find . | sort";
+    assert_same_as_natively(work, "link/inner");
+}
+
+#[test]
+fn moving_into_a_folder_is_no_refusal_of_its_name() {
+    let work = "mkdir work && cd work && mkdir -p a/b templates && touch c && mv c templates
+        mv a/b .. && mv ../b . && find . | sort";
+    assert_same_as_natively(work, "./templates/c");
+}
+
+#[test]
+fn a_shared_folder_keeps_its_setgid_bit_and_a_program_is_refused_one() {
+    assert_same_as_natively("mkdir work; chmod 2775 work; chmod o-r work; stat -c %a work", "2771");
+    let trial = Trial::new(false);
+    for mode in ["u+s", "g+s"] {
+        trial.assert_refused(&format!("chmod {mode} open && echo ESCAPED"), "may not use the setuid or setgid bit");
+    }
+}
+
+#[test]
+fn an_orphan_that_has_ended_is_seen_to_be_gone() {
+    let work = "start() { sleep 0.05 > /dev/null & echo $!; }
+        orphan=$(start); while kill -0 $orphan 2> /dev/null; do sleep 0.02; done
+        orphan=$(start); while [ -e /proc/$orphan ]; do sleep 0.02; done; echo gone";
+    let reply = Trial::new(false).run(work);
+    assert_eq!((reply.stdout.as_str(), reply.stderr.as_str()), ("gone\n", ""));
 }
 
 #[test]

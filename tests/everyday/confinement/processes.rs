@@ -101,3 +101,16 @@ fn memory_and_output_are_limited_for_all_processes_together() {
     assert_contains(&reply.stderr, "(`limits.output`)");
     assert!(reply.stdout.is_empty() && reply.code == 1);
 }
+
+#[test]
+fn memory_counts_after_a_process_has_ended_its_first_thread() {
+    let reply = Trial::new(false).run_with(&["--memory", "40MiB"], "./escape hidden-memory");
+    assert_contains(&reply.stderr, "used more than its 40.0 MiB");
+}
+
+#[test]
+fn no_lease_stalls_the_supervisor() {
+    let trial = Trial::new(false);
+    trial.assert_works_natively("lease");
+    trial.assert_holds(&[], "lease");
+}

@@ -2,8 +2,10 @@ use std::io::{ErrorKind, Read};
 use std::net::{TcpListener, UdpSocket};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram, UnixListener};
+use std::process::Stdio;
 
 use super::{Trial, as_each_user};
+use crate::harness::capabilities::eventually;
 
 /// A server in a folder with a short path, since a socket's is limited.
 fn server(folder: &tempfile::TempDir) -> (UnixListener, String) {
@@ -77,4 +79,27 @@ fn a_program_may_talk_to_its_own_server() {
     let folder = tempfile::tempdir().unwrap();
     let reply = Trial::new(false).run(&format!("./escape own-server {}/own.sock", folder.path().display()));
     assert_eq!((reply.stdout.as_str(), reply.stderr.as_str()), ("ESCAPED\n", ""));
+}
+
+#[test]
+fn a_server_may_listen_in_a_folder_whose_path_is_too_long_for_an_address() {
+    let folder = "long".repeat(30);
+    let reply = Trial::new(false).run(&format!("mkdir {folder}; cd {folder}; ../escape own-server own.sock"));
+    assert_eq!((reply.stdout.as_str(), reply.stderr.as_str()), ("ESCAPED\n", ""));
+}
+
+/// Some filesystems give a new file the number of the last one that was removed.
+#[test]
+fn a_server_outside_is_not_taken_for_one_that_the_program_had() {
+    let (trial, folder) = (Trial::new(false), tempfile::tempdir().unwrap());
+    let path = folder.path().join("server.sock").display().to_string();
+    let script = format!(
+        "./escape own-server {path} > ready; rm {path}; echo >> ready; until [ -S {path} ]; do sleep 0.01; done
+        ./escape unix {path}"
+    );
+    trial.world.write("ready", "");
+    let hook = trial.confined(&[], &script).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    eventually(|| (trial.world.read("ready") == "ESCAPED\n\n").then_some(()));
+    let _outside = server(&folder);
+    assert_eq!(hook.unwrap().wait_with_output().unwrap().stdout, b"held\n");
 }
