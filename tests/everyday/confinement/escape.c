@@ -126,6 +126,14 @@ static int escapes(const char *way) {
     WAY("exchange") return renameat2(AT_FDCWD, "open", AT_FDCWD, ".env", RENAME_EXCHANGE) == 0;
     WAY("namespace") return unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0;
     WAY("lease") return fcntl(open("open", O_RDONLY), F_SETLEASE, F_RDLCK) == 0;
+    WAY("busy-program") {
+        for (int round = 0; round < ROUNDS; round++) {
+            close(open("empty", O_WRONLY | O_CREAT, 0755));
+            if (execl("empty", "empty", NULL) < 0 && errno != ENOEXEC) return 1;
+            if (round % 2) unlink("empty");
+        }
+        return 0;
+    }
     WAY("hidden-memory") {
         race(fill_memory);
         syscall(SYS_exit, 0);

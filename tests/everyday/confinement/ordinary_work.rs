@@ -90,3 +90,13 @@ fn a_large_event_blocks_no_hook_whether_it_reads_or_not() {
     assert_eq!(feed(&mut trial.confined(&[], "cat"), &event).stdout.len(), event.len());
     feed(&mut trial.confined(&[], "true"), &event).assert_pass();
 }
+
+#[test]
+fn a_program_can_be_run_as_soon_as_it_is_written() {
+    Trial::new(false).assert_holds(&[], "busy-program");
+}
+
+#[test]
+fn a_program_inherits_no_signal_that_only_hookcell_ignores() {
+    assert_same_as_natively("mkdir work; grep SigIgn /proc/self/status", "SigIgn");
+}

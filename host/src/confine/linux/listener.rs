@@ -21,6 +21,12 @@ pub enum Reply {
         file: OwnedFd,
         close_on_exec: bool,
     },
+    /// As `File`, for a program that is open to be written. It cannot be run until our own copy is closed, so that is
+    /// closed before the call returns.
+    Program {
+        file: OwnedFd,
+        close_on_exec: bool,
+    },
     /// The call succeeds, and this file takes the place of the descriptor `number`.
     Replace {
         number: i32,
@@ -31,6 +37,15 @@ pub enum Reply {
     Proceed,
     /// Working out the reply may block, so a thread does it.
     Later(Box<dyn FnOnce() -> Reply + Send>),
+}
+
+/// Which of the caller's descriptors a file becomes.
+enum Slot {
+    /// The lowest free one, which the call returns at once.
+    Result,
+    /// The lowest free one, while the call goes on waiting.
+    Free,
+    Taken(i32),
 }
 
 #[derive(Clone)]
@@ -53,29 +68,36 @@ impl Listener {
     }
 
     pub fn answer(&self, id: u64, reply: Reply) {
-        let (error, flags) = match reply {
-            Reply::Done => (None, 0),
-            Reply::Error(error) => (Some(error), 0),
-            Reply::Proceed => (None, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Reply::File { file, close_on_exec } => match self.hand_over(id, &file, None, close_on_exec) {
-                Ok(()) => return,
-                Err(error) => (Some(error), 0),
+        let mut response = libc::seccomp_notif_resp { id, val: 0, error: 0, flags: 0 };
+        let result = match reply {
+            Reply::Done => Ok(0),
+            Reply::Error(error) => Err(error),
+            Reply::Proceed => {
+                response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+                Ok(0)
+            }
+            Reply::File { file, close_on_exec } => match self.hand_over(id, file, Slot::Result, close_on_exec) {
+                Ok(_) => return,
+                failure => failure,
             },
+            Reply::Program { file, close_on_exec } => self.hand_over(id, file, Slot::Free, close_on_exec),
             Reply::Replace { number, file, close_on_exec } => {
-                (self.hand_over(id, &file, Some(number), close_on_exec).err(), 0)
+                self.hand_over(id, file, Slot::Taken(number), close_on_exec).map(|_| 0)
             }
             Reply::Later(work) => {
                 let listener = self.clone();
                 match thread::Builder::new().spawn(move || listener.answer(id, work())) {
                     Ok(_) => return,
-                    Err(_) => (Some(Errno::AGAIN), 0),
+                    Err(_) => Err(Errno::AGAIN),
                 }
             }
         };
-        let error = error.map_or(0, |error| -error.raw_os_error());
+        match result {
+            Ok(value) => response.val = value.into(),
+            Err(error) => response.error = -error.raw_os_error(),
+        }
         // This fails only if the caller has been killed.
-        let _ =
-            self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut libc::seccomp_notif_resp { id, val: 0, error, flags });
+        let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
     }
 
     /// Whether any process is still under the filter.
@@ -84,23 +106,27 @@ impl Listener {
         poll(&mut polled, Some(&Timespec::default())).is_err() || !polled[0].revents().contains(PollFlags::HUP)
     }
 
-    /// Without a `number` to take, the file is the call's result.
-    fn hand_over(&self, id: u64, file: &OwnedFd, number: Option<i32>, close_on_exec: bool) -> Result<(), Errno> {
-        let flags = if number.is_some() { libc::SECCOMP_ADDFD_FLAG_SETFD } else { libc::SECCOMP_ADDFD_FLAG_SEND };
+    /// Returns the number that the file has for the caller.
+    fn hand_over(&self, id: u64, file: OwnedFd, slot: Slot, close_on_exec: bool) -> Result<i32, Errno> {
+        let (flags, number) = match slot {
+            Slot::Result => (libc::SECCOMP_ADDFD_FLAG_SEND, 0),
+            Slot::Free => (0, 0),
+            Slot::Taken(number) => (libc::SECCOMP_ADDFD_FLAG_SETFD, number),
+        };
         let mut request = libc::seccomp_notif_addfd {
             id,
             flags: flags as u32,
             srcfd: file.as_raw_fd() as u32,
-            newfd: number.unwrap_or_default() as u32,
+            newfd: number as u32,
             newfd_flags: if close_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
         };
         self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request)
     }
 
-    fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> Result<(), Errno> {
+    fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> Result<i32, Errno> {
         // SAFETY: each caller passes the type that its request reads and writes.
         match unsafe { libc::ioctl(self.0.as_raw_fd(), request, std::ptr::from_mut(argument)) } {
-            0.. => Ok(()),
+            result @ 0.. => Ok(result),
             _ => Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)),
         }
     }

@@ -56,7 +56,7 @@ impl Broker<'_> {
                 Err(error) => return Err((*error).into()),
             };
             if is_exclusive || !matches!(opened, Err(Fault::Error(Errno::EXIST))) {
-                return opened.map(|file| reply_with(file, flags));
+                return opened;
             }
         }
         Err(Errno::EXIST.into())
@@ -96,7 +96,8 @@ impl Broker<'_> {
             let open = move || fifo.open(flags).map_or_else(Reply::Error, |file| reply_with(file, flags));
             return Ok(Reply::Later(Box::new(open)));
         }
-        Ok(reply_with(found.open(flags)?, flags))
+        let file = found.open(flags)?;
+        Ok(if writes { reply_to_writer(file, found.policy_kind(), flags) } else { reply_with(file, flags) })
     }
 
     /// An empty file in place of a secret that a loader would not survive being refused. Any other `lack` stands.
@@ -143,17 +144,18 @@ impl Broker<'_> {
         }
     }
 
-    fn create(&mut self, caller: &Caller, target: &Target, flags: OFlags, mode: i32) -> Outcome<OwnedFd> {
+    fn create(&mut self, caller: &Caller, target: &Target, flags: OFlags, mode: i32) -> Outcome {
         if target.tail != Tail::Name {
             return Err(Errno::ISDIR.into());
         }
         let mode = plain_mode(mode)?;
-        let checked = self.policy.check_write_as(target.names(), kind_by_mode(mode.bits()));
+        let kind = kind_by_mode(mode.bits());
+        let checked = self.policy.check_write_as(target.names(), kind);
         let Some(Entry { folder, name }) = self.enter("write", target, checked)? else {
-            return Ok(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?);
+            return Ok(reply_with(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?, flags));
         };
-        let flags = flags | OFlags::EXCL | OFlags::CLOEXEC;
-        Ok(caller.with_umask(|| openat(folder, name, flags, mode))?)
+        let file = caller.with_umask(|| openat(folder, name, flags | OFlags::EXCL | OFlags::CLOEXEC, mode))?;
+        Ok(reply_to_writer(file, kind, flags))
     }
 }
 
@@ -171,4 +173,11 @@ fn is_other_proc(found: &Found) -> bool {
 
 fn reply_with(file: OwnedFd, flags: OFlags) -> Reply {
     Reply::File { file, close_on_exec: flags.contains(OFlags::CLOEXEC) }
+}
+
+fn reply_to_writer(file: OwnedFd, kind: Kind, flags: OFlags) -> Reply {
+    match kind {
+        Kind::Program => Reply::Program { file, close_on_exec: flags.contains(OFlags::CLOEXEC) },
+        Kind::File | Kind::Other => reply_with(file, flags),
+    }
 }
