@@ -24,7 +24,6 @@
 mod capability;
 mod event;
 mod literal;
-pub mod sensitive;
 mod source;
 pub mod strings;
 mod tool;
@@ -32,6 +31,7 @@ mod verdict;
 
 pub use capability::{CapabilityError, env, exec, http, notify, socket, state, transcript};
 pub use event::Event;
+pub use hookcell_sensitive as sensitive;
 pub use serde_json::{self, Value, json};
 pub use tool::Tool;
 pub use verdict::{Decision, Verdict};

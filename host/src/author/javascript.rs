@@ -1,20 +1,15 @@
-//! JavaScript and TypeScript, on QuickJS. The build itself is a Node program, in `guest-sdk/typescript/build`.
+//! JavaScript and TypeScript, on QuickJS. The build itself is a Node program, in `runtimes/javascript/build`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use include_dir::{Dir, include_dir};
+use hookcell_runtimes::{JAVASCRIPT, JAVASCRIPT_BUILD, JAVASCRIPT_LOCK, JAVASCRIPT_PACKAGE};
 use wasi_preview1_component_adapter_provider::WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER;
 use wit_component::WitPrinter;
 
 use super::{CompiledScript, Toolchain, WIT, toolchain};
 use crate::hook::Digest;
-
-static BUILD: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/build");
-static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/runtime");
-const PACKAGE: &str = include_str!("../../sdk/typescript/package.json");
-const LOCK: &str = include_str!("../../sdk/typescript/package-lock.json");
 
 /// Builds the plugin that the `package.json` in `folder` describes.
 pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
@@ -37,16 +32,17 @@ fn componentize(world: &str, source: &Path, toolchain: &Toolchain) -> Result<Com
 
 /// The folder with our build program, the runtime's source, and the packages of the lock file.
 fn install(toolchain: &Toolchain) -> Result<PathBuf> {
-    let files = [&BUILD, &RUNTIME].into_iter().flat_map(toolchain::embedded_files).map(|(_, bytes)| bytes);
-    let content: Vec<_> = files.chain([LOCK, WIT].map(str::as_bytes)).collect();
+    let files =
+        [&JAVASCRIPT_BUILD, &JAVASCRIPT].into_iter().flat_map(toolchain::embedded_files).map(|(_, bytes)| bytes);
+    let content: Vec<_> = files.chain([JAVASCRIPT_LOCK, WIT].map(str::as_bytes)).collect();
     toolchain.once(&format!("javascript-{}", Digest::of(&content.concat())), |folder| {
         toolchain::progress("Fetching", "componentize-qjs, esbuild and the runtime's packages");
-        toolchain::write(&folder.join("package.json"), PACKAGE)?;
-        toolchain::write(&folder.join("package-lock.json"), LOCK)?;
+        toolchain::write(&folder.join("package.json"), JAVASCRIPT_PACKAGE)?;
+        toolchain::write(&folder.join("package-lock.json"), JAVASCRIPT_LOCK)?;
         let flags = ["--omit=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
         toolchain::run(Command::new("npm").args(["ci", "--loglevel=error"]).args(flags).current_dir(folder))?;
-        toolchain::unpack(&RUNTIME, &folder.join("runtime"))?;
-        toolchain::unpack(&BUILD, &folder.join("build"))?;
+        toolchain::unpack(&JAVASCRIPT, &folder.join("runtime"))?;
+        toolchain::unpack(&JAVASCRIPT_BUILD, &folder.join("build"))?;
         write_wit_packages(&folder.join("build/wit/deps"))
     })
 }

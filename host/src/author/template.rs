@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use include_dir::{Dir, include_dir};
+use hookcell_sdk_files as sdk;
 
 use super::toolchain::{self, embedded_files, unpack};
 
@@ -13,16 +13,6 @@ use super::toolchain::{self, embedded_files, unpack};
 const PLACEHOLDER: &str = "my-plugin";
 /// Ends the name of a file that cargo or git would act on where the template lies.
 const DISGUISE: &str = ".in";
-
-static COMMON: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/template");
-static C: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/c/template");
-static GO: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/go/template");
-static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/python/template");
-static PYTHON_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/python/hookcell");
-static RUST: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/rust-template");
-static RUST_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/rust-src");
-static TYPESCRIPT: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/template");
-static TYPESCRIPT_SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/typescript/sdk");
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
@@ -48,23 +38,33 @@ pub fn write_project(folder: &Path, language: Language) -> Result<()> {
     ensure!(fs::read_dir(folder)?.next().is_none(), "{} exists and is not empty", folder.display());
 
     let template = match language {
-        Language::Rust => write_rust_sdk(&folder.join("hookcell-sdk")).map(|()| &RUST)?,
-        Language::Python => unpack(&PYTHON_SDK, &folder.join("hookcell")).map(|()| &PYTHON)?,
-        Language::TypeScript => unpack(&TYPESCRIPT_SDK, &folder.join("hookcell")).map(|()| &TYPESCRIPT)?,
-        Language::Go => &GO,
-        Language::C => &C,
+        Language::Rust => {
+            write_rust_sdk(&folder.join("hookcell-sdk"))?;
+            &sdk::RUST_TEMPLATE
+        }
+        Language::Python => {
+            unpack(&sdk::PYTHON_SDK, &folder.join("hookcell"))?;
+            &sdk::PYTHON_TEMPLATE
+        }
+        Language::TypeScript => {
+            unpack(&sdk::TYPESCRIPT_SDK, &folder.join("hookcell"))?;
+            &sdk::TYPESCRIPT_TEMPLATE
+        }
+        Language::Go => &sdk::GO_TEMPLATE,
+        Language::C => &sdk::C_TEMPLATE,
     };
-    for (path, bytes) in [&COMMON, template].into_iter().flat_map(embedded_files) {
+    for (path, bytes) in [&sdk::COMMON_TEMPLATE, template].into_iter().flat_map(embedded_files) {
         let path = folder.join(path.to_string_lossy().trim_end_matches(DISGUISE));
         toolchain::write(&path, str::from_utf8(bytes)?.replace(PLACEHOLDER, &name))?;
     }
     Ok(())
 }
 
+/// Writes the source of the SDK and of the crates that it uses. Their manifests come with the template.
 fn write_rust_sdk(folder: &Path) -> Result<()> {
-    let lines = include_str!("../../sdk/rust-crate.toml").split_inclusive('\n');
-    let manifest: String = lines.filter(|line| !line.starts_with("workspace =")).collect();
-    toolchain::write(&folder.join("Cargo.toml"), manifest)?;
     toolchain::write(&folder.join("wit/plugin.wit"), super::WIT)?;
-    unpack(&RUST_SDK, &folder.join("src"))
+    unpack(&sdk::RUST_SDK, &folder.join("src"))?;
+    unpack(&hookcell_glob::SOURCE, &folder.join("glob/src"))?;
+    unpack(&hookcell_sensitive::SOURCE, &folder.join("sensitive/src"))?;
+    unpack(&hookcell_tools::SOURCE, &folder.join("tools/src"))
 }

@@ -11,7 +11,7 @@ mod manifest;
 mod matcher;
 pub mod paths;
 pub mod plain;
-pub mod sensitive;
+pub use hookcell_sensitive as sensitive;
 pub mod shape;
 mod source;
 mod template;

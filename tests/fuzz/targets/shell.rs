@@ -9,7 +9,7 @@ const MARKER: &str = "marker-program";
 
 pub fn seeds(repository: &Path) -> Vec<Vec<u8>> {
     let read = |path| fs::read_to_string(repository.join(path)).unwrap();
-    let (syntax, cases) = (read("plugins/shell-analysis/tests/syntax.txt"), read("tests/corpus/guard-cases.jsonl"));
+    let (syntax, cases) = (read("crates/shell-analysis/tests/syntax.txt"), read("tests/corpus/guard-cases.jsonl"));
     let command =
         |case| Some(serde_json::from_str::<serde_json::Value>(case).ok()?["input"]["command"].as_str()?.into());
     syntax.lines().map(|line| line.replace('⏎', "\n").into()).chain(cases.lines().filter_map(command)).collect()

@@ -8,7 +8,6 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use include_dir::{Dir, include_dir};
 use serde_json::json;
 
 use self::modules::Modules;
@@ -24,8 +23,6 @@ const PACKAGES: &str = "/packages";
 /// Where a plugin's own files seem to lie, so that it holds no path of its author's machine.
 const PLUGIN_FOLDER: &str = "/plugin";
 pub const PLUGIN_FILE: &str = "plugin.py";
-
-static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk/python/runtime");
 
 /// Builds a plugin that is written with the SDK.
 pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
@@ -81,7 +78,7 @@ impl Build<'_> {
             "platform": if env::consts::OS == "macos" { "darwin" } else { env::consts::OS },
         });
         toolchain::write(&app.join("plan.json"), plan.to_string())?;
-        toolchain::unpack(&RUNTIME, &app)?;
+        toolchain::unpack(&hookcell_runtimes::PYTHON, &app)?;
         toolchain::write(&app.join("deps/plugin.wit"), WIT)?;
         self.componentize(&tool, root)
     }
