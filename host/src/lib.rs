@@ -4,8 +4,9 @@
 
 pub mod adopt;
 pub mod agent;
-pub mod author;
+pub mod builder;
 pub mod capability;
+pub mod cases;
 pub mod chain;
 pub mod cli;
 pub mod config;

@@ -3,7 +3,15 @@
 use crate::set::Set;
 
 /// Whether all of `text` matches `pattern`.
+#[inline(always)]
 pub fn matches(pattern: &str, text: &str) -> bool {
+    // The guards try long lists of patterns, and most differ from the text in their first byte.
+    if let (Some(wanted), Some(found)) = (pattern.bytes().next(), text.bytes().next())
+        && wanted != found
+        && !is_wildcard(wanted)
+    {
+        return false;
+    }
     matches_with::<false>(pattern, text)
 }
 
@@ -41,7 +49,7 @@ struct Position {
     text: usize,
 }
 
-#[inline(always)]
+#[inline(never)]
 fn matches_with<const IGNORES_CASE: bool>(pattern: &str, text: &str) -> bool {
     let mut at = Position { pattern: 0, text: 0 };
     // After a mismatch the last star takes one more byte. Earlier stars never need to.

@@ -64,20 +64,24 @@ fn named_class(text: &str) -> Option<(&str, &str)> {
 }
 
 fn is_in_class(name: &str, character: char) -> bool {
+    // Unicode's tables would add kilobytes to each plugin, so any other character counts as a letter of no case.
+    if !character.is_ascii() {
+        return matches!(name, "alnum" | "alpha" | "graph" | "print" | "word");
+    }
     match name {
-        "alnum" => character.is_alphanumeric(),
-        "alpha" => character.is_alphabetic(),
-        "ascii" => character.is_ascii(),
+        "alnum" => character.is_ascii_alphanumeric(),
+        "alpha" => character.is_ascii_alphabetic(),
+        "ascii" => true,
         "blank" => matches!(character, ' ' | '\t'),
         "cntrl" => character.is_ascii_control(),
         "digit" => character.is_ascii_digit(),
         "graph" => character.is_ascii_graphic(),
-        "lower" => character.is_lowercase(),
+        "lower" => character.is_ascii_lowercase(),
         "print" => character.is_ascii_graphic() || character == ' ',
         "punct" => character.is_ascii_punctuation(),
         "space" => character.is_ascii_whitespace(),
-        "upper" => character.is_uppercase(),
-        "word" => character.is_alphanumeric() || character == '_',
+        "upper" => character.is_ascii_uppercase(),
+        "word" => character.is_ascii_alphanumeric() || character == '_',
         "xdigit" => character.is_ascii_hexdigit(),
         _ => false,
     }

@@ -3,6 +3,7 @@
 //! The host and the plugins both use this crate, so the sandbox and the guards cannot disagree.
 
 mod credentials;
+mod letters;
 mod lists;
 mod paths;
 

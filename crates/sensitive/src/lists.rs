@@ -16,3 +16,16 @@ pub fn hook_settings_paths() -> PathList<'static> {
 pub fn start_up_paths() -> PathList<'static> {
     PathList::parse(include_str!("start-up-paths.txt"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The host also writes these lists into a Seatbelt profile, and translates only `*`.
+    #[test]
+    fn the_only_wildcard_in_a_built_in_list_is_a_star() {
+        for list in [secret_paths(), hook_settings_paths(), start_up_paths()] {
+            assert_eq!(list.patterns().iter().chain(list.exemptions()).find(|line| line.contains(['?', '['])), None);
+        }
+    }
+}

@@ -1,25 +1,29 @@
+//! Lists of path patterns.
+
+use crate::letters::Letters;
+
 /// Patterns for paths, one a line.
 ///
-/// A pattern is one or more names joined by `/`, in which `*` stands for any characters. It matches those names
-/// anywhere in a path, whatever their case, and so covers everything below them too. A line that starts with `!`
-/// exempts the name that it matches, and one that starts with `#` is a comment.
+/// A pattern is one or more names joined by `/`, each a [glob](hookcell_glob). It matches those names anywhere in a
+/// path, whatever their case, and so covers everything below them too. A name such as `[id]` also matches itself.
+/// A line that starts with `!` exempts the name that it matches, and one that starts with `#` is a comment.
 #[derive(Clone, Debug, Default)]
 pub struct PathList<'a> {
-    patterns: Lines<'a>,
-    exemptions: Lines<'a>,
+    patterns: Patterns<'a>,
+    exemptions: Patterns<'a>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Lines<'a> {
+struct Patterns<'a> {
     texts: Vec<&'a str>,
-    /// For each, the letters of its last name. A guard asks about every path in a command, and these rule out nearly
-    /// every line at once.
-    letters: Vec<u64>,
+    /// For each text, the letters that a path's last name needs in order to match it. A guard asks about every path
+    /// in a command, and these rule out nearly every pattern at once.
+    needed: Vec<Letters>,
 }
 
 impl<'a> PathList<'a> {
     pub fn parse(text: &'a str) -> Self {
-        text.lines().filter(|line| !line.starts_with('#')).collect()
+        text.lines().filter(|line| !matches!(line.as_bytes(), [b'#', ..])).collect()
     }
 
     /// Its patterns, without the exemptions.
@@ -46,12 +50,16 @@ impl<'a> PathList<'a> {
 
     /// The pattern that covers `path` by a name below `base`, a leading part of it.
     pub fn find_below(&self, base: &str, path: &str) -> Option<&'a str> {
-        let mut ends =
-            (base.len() + 1..=path.len()).filter(|&end| matches!(path.as_bytes().get(end), None | Some(b'/')));
-        ends.find_map(|end| {
-            let found = self.patterns.first_ending(&path[..end])?;
-            self.exemptions.first_ending(&path[..end]).is_none().then_some(found)
-        })
+        for end in base.len() + 1..path.len() + 1 {
+            let is_end_of_name = matches!(path.as_bytes().get(end), None | Some(b'/'));
+            if is_end_of_name
+                && let Some(pattern) = self.patterns.first_ending(&path[..end])
+                && self.exemptions.first_ending(&path[..end]).is_none()
+            {
+                return Some(pattern);
+            }
+        }
+        None
     }
 }
 
@@ -66,49 +74,56 @@ impl<'a> FromIterator<&'a str> for PathList<'a> {
 impl<'a> Extend<&'a str> for PathList<'a> {
     fn extend<I: IntoIterator<Item = &'a str>>(&mut self, lines: I) {
         for line in lines.into_iter().filter(|line| !matches!(*line, "" | "!")) {
-            let (lines, text) =
-                line.strip_prefix('!').map_or((&mut self.patterns, line), |text| (&mut self.exemptions, text));
-            lines.texts.push(text);
-            lines.letters.push(last_letters(text) & !letter_bit(b'*'));
-        }
-    }
-}
-
-impl<'a> Lines<'a> {
-    fn first_ending(&self, path: &str) -> Option<&'a str> {
-        let absent = !last_letters(path);
-        let mut lines = self.letters.iter().zip(&self.texts);
-        lines.find(|&(letters, text)| letters & absent == 0 && ends_with(path, text)).map(|(_, text)| *text)
-    }
-}
-
-fn last_letters(path: &str) -> u64 {
-    path.bytes().rev().take_while(|&byte| byte != b'/').fold(0, |letters, byte| letters | letter_bit(byte))
-}
-
-/// The same for a letter in either case.
-fn letter_bit(byte: u8) -> u64 {
-    1 << (byte >> 1 & 32 | byte & 31)
-}
-
-/// Whether the last names of `path` match `pattern`. It compares from the end, where most pairs differ at once.
-fn ends_with(path: &str, pattern: &str) -> bool {
-    let (mut path, mut pattern) = (path.as_bytes(), pattern.as_bytes());
-    let mut last_star = None;
-    loop {
-        match (pattern, path) {
-            ([], [] | [.., b'/']) => return true,
-            ([rest @ .., b'*'], _) => (pattern, last_star) = (rest, Some((rest, path))),
-            ([rest @ .., wanted], [before @ .., found]) if wanted.eq_ignore_ascii_case(found) => {
-                (pattern, path) = (rest, before);
+            match line.strip_prefix('!') {
+                Some(exemption) => self.exemptions.push(exemption),
+                None => self.patterns.push(line),
             }
-            _ => match last_star {
-                Some((rest, [before @ .., taken])) if *taken != b'/' => {
-                    (pattern, path, last_star) = (rest, before, Some((rest, before)));
-                }
-                _ => return false,
-            },
         }
+    }
+}
+
+impl<'a> Patterns<'a> {
+    fn push(&mut self, text: &'a str) {
+        let letters = Letters::of_last_name(text);
+        // Of the letters in a set such as `[a-z]`, a name needs no particular one.
+        let needed = if letters.has(b'[') { Letters::NONE } else { letters.without(b'*').without(b'?') };
+        self.texts.push(text);
+        self.needed.push(needed);
+    }
+
+    /// The first pattern that matches the last names of `path`.
+    fn first_ending(&self, path: &str) -> Option<&'a str> {
+        let present = Letters::of_last_name(path);
+        for (needed, text) in self.needed.iter().zip(&self.texts) {
+            if present.has_all(*needed) && ends_with(path, text) {
+                return Some(text);
+            }
+        }
+        None
+    }
+}
+
+/// Whether the last names of `path` match `pattern`.
+fn ends_with(mut path: &str, mut pattern: &str) -> bool {
+    loop {
+        let (path_above, name) = split_last_name(path);
+        let (pattern_above, wanted) = split_last_name(pattern);
+        if !hookcell_glob::matches_ignoring_case(wanted, name) && !wanted.eq_ignore_ascii_case(name) {
+            return false;
+        }
+        match (pattern_above, path_above) {
+            (None, _) => return true,
+            (Some(_), None) => return false,
+            (Some(pattern_above), Some(path_above)) => (pattern, path) = (pattern_above, path_above),
+        }
+    }
+}
+
+/// What comes before the last `/`, if there is one, and the name after it. `rsplit_once` costs more on short text.
+fn split_last_name(path: &str) -> (Option<&str>, &str) {
+    match path.bytes().rposition(|byte| byte == b'/') {
+        Some(slash) => (Some(&path[..slash]), &path[slash + 1..]),
+        None => (None, path),
     }
 }
 
@@ -132,6 +147,13 @@ mod tests {
         let list = PathList::parse("keys/*.json");
         assert_eq!(list.find("/keys/a.json"), Some("keys/*.json"));
         assert_eq!(list.find("/keys/old/a.json"), None);
+    }
+
+    #[test]
+    fn a_set_matches_its_own_characters_or_its_own_text() {
+        let list = PathList::parse("key[0-9].?em\napp/[id]");
+        assert!(["/KEY7.pem", "/app/i", "/app/[id]/page"].iter().all(|path| list.find(path).is_some()));
+        assert!(["/keys.pem", "/app/x"].iter().all(|path| list.find(path).is_none()));
     }
 
     #[test]

@@ -12,14 +12,20 @@ pub struct Arguments<'a> {
     pub operands: Vec<&'a str>,
 }
 
+pub struct AfterOptions<'a> {
+    pub rest: &'a [String],
+    /// The options ended with `--`, so all of the rest are operands.
+    were_ended: bool,
+}
+
 impl<'a> Arguments<'a> {
     /// Each of `valued` names options that take a value, joined by `|`.
     pub fn split(mut args: &'a [String], valued: &[&'a str]) -> Self {
         let mut split = Self::default();
         loop {
-            let (rest, ended) = split.take_options(args, valued);
+            let AfterOptions { rest, were_ended } = split.take_options(args, valued);
             match rest {
-                [operand, after @ ..] if !ended => {
+                [operand, after @ ..] if !were_ended => {
                     split.operands.push(operand);
                     args = after;
                 }
@@ -31,14 +37,14 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// Reads the leading options. Returns what follows them, and whether `--` ended them.
-    pub fn take_options(&mut self, mut args: &'a [String], valued: &[&'a str]) -> (&'a [String], bool) {
+    /// Reads the leading options.
+    pub fn take_options(&mut self, mut args: &'a [String], valued: &[&'a str]) -> AfterOptions<'a> {
         while let [arg, rest @ ..] = args
             && is_option(arg)
         {
             args = rest;
             if arg == "--" {
-                return (args, true);
+                return AfterOptions { rest: args, were_ended: true };
             }
             match (with_value(arg, valued), args) {
                 (Some((name, Some(value))), _) => self.values.push((name, value)),
@@ -53,7 +59,7 @@ impl<'a> Arguments<'a> {
                 _ => {}
             }
         }
-        (args, false)
+        AfterOptions { rest: args, were_ended: false }
     }
 
     /// The values of the options that `names` lists.

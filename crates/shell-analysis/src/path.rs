@@ -1,6 +1,6 @@
 //! Paths as text. They may hold shell patterns and unknown parts, and nothing here looks at a disk.
 
-use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN, glob_matches, has_stand_in, pieces};
+use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN, has_stand_in, pieces};
 
 /// No system call takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
@@ -88,7 +88,8 @@ pub fn covers(tree: &str, path: &str) -> bool {
     let mut inner = names(path);
     names(tree).all(|pattern| {
         inner.next().is_some_and(|name| {
-            name == pattern || (glob_matches(pattern, name) && name.starts_with('.') == pattern.starts_with('.'))
+            name == pattern
+                || (hookcell_glob::matches(pattern, name) && name.starts_with('.') == pattern.starts_with('.'))
         })
     })
 }

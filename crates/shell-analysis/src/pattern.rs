@@ -1,7 +1,9 @@
+//! The syntax in which rules and tables name a kind of command.
+
 use crate::git;
 use crate::options::{is_option, letters};
 use crate::sieve::Sieve;
-use crate::text::{any_matches, glob_matches, pieces};
+use crate::text::{any_matches, pieces};
 
 /// A kind of command, written much as it is typed: `git push --force|-f !--dry-run`.
 ///
@@ -13,7 +15,7 @@ use crate::text::{any_matches, glob_matches, pieces};
 /// | `-f`, `--force` | that option anywhere, also in `-rf` or with `=value` |
 /// | `!word` | only if no argument matches `word` |
 ///
-/// In any word `*` stands for any characters and `|` joins alternatives. An operand right after an option may be
+/// Each word is a glob, or several that `|` joins. An operand right after an option may be
 /// that option's value, so it may be passed over: `helm delete` matches `helm -n app delete`. The options
 /// before git's subcommand are known, so they and their values are never taken for that or for its options.
 #[derive(Clone, Copy, Debug)]
@@ -44,12 +46,17 @@ impl<'p> Pattern<'p> {
 /// [`Pattern::strip`] for a pattern that is used once.
 pub fn strip<'a>(pattern: &str, program: &str, args: &'a [String]) -> Option<&'a [String]> {
     let mut words = pieces(pattern, b' ');
-    words.next().filter(|programs| any_matches(programs, program))?;
+    if !any_matches(words.next()?, program) {
+        return None;
+    }
     let is_condition = |word: &&str| word.starts_with(['-', '!']);
     let operands = words.clone().filter(|word| !is_condition(word));
-    let own = git::split(program, args).1;
+    let (_, own) = git::split(program, args);
     let end = match_operands(operands, &own[..own.len().min(MAX_LEADING_ARGS)], 0)?;
-    let holds = |word: &str| word.strip_prefix('!').map_or_else(|| has(args, word), |word| !has(own, word));
+    let holds = |word: &str| match word.strip_prefix('!') {
+        Some(unwanted) => !has(own, unwanted),
+        None => has(args, word),
+    };
     words.filter(is_condition).all(holds).then(|| &own[end..])
 }
 
@@ -84,7 +91,7 @@ fn has(args: &[String], alternatives: &str) -> bool {
         args.iter().any(|arg| match (wanted.as_bytes(), arg.strip_prefix(wanted)) {
             (&[b'-', letter], _) if letter.is_ascii_alphanumeric() => letters(arg).any(|found| found == letter),
             ([b'-', ..], Some(value)) if value.starts_with('=') => !matches!(value, "=false" | "=none"),
-            _ => glob_matches(wanted, arg),
+            _ => hookcell_glob::matches(wanted, arg),
         })
     })
 }

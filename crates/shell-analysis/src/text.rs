@@ -1,5 +1,10 @@
 //! Text that is only partly known. Three of Unicode's noncharacters stand for the parts that are not.
 
+use std::rc::Rc;
+
+/// What flows through a pipe or lies in a file or variable.
+pub(crate) type Text = Rc<str>;
+
 /// Anything, or nothing: an inherited variable, or most programs' output.
 pub const UNKNOWN: &str = "\u{FDD0}";
 /// Some name that is not empty and leads nowhere else: a date, or a file that a search picked.
@@ -9,9 +14,11 @@ pub const DOWNLOADED: &str = "\u{FDD2}";
 
 /// Whether `text` has one of the stand-ins above, or another noncharacter of their block.
 ///
-/// A search for a string is slow to set up, and most text has none, so this goes before one.
+/// Most text has none, and this check is much cheaper than searching for a particular one.
 pub fn has_stand_in(text: &str) -> bool {
-    memchr::memchr_iter(0xEF, text.as_bytes()).any(|at| text.as_bytes()[at + 1] == 0xB7)
+    // In UTF-8 the characters of that block share their first two bytes.
+    const BLOCK: &[u8] = UNKNOWN.as_bytes();
+    memchr::memchr_iter(BLOCK[0], text.as_bytes()).any(|at| text.as_bytes()[at + 1] == BLOCK[1])
 }
 
 /// Whether any part of `text` is [`UNKNOWN`].
@@ -25,31 +32,9 @@ pub fn display(text: &str) -> String {
     text.chars().map(|char| if is_unknown(char) { '…' } else { char }).collect()
 }
 
-/// Whether `text` matches a shell pattern. A class such as `[a-z]` is taken to match any character.
-pub fn glob_matches(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text) = (pattern.as_bytes(), text.as_bytes());
-    let mut last_star = None;
-    loop {
-        match (pattern, text) {
-            ([], []) | ([b'*'], _) => return true,
-            ([b'*', rest @ ..], _) => (pattern, last_star) = (rest, Some((rest, text))),
-            ([b'[', class @ ..], [_, after @ ..]) if let Some(end) = class.iter().position(|&byte| byte == b']') => {
-                (pattern, text) = (&class[end + 1..], after);
-            }
-            ([wanted, rest @ ..], [found, after @ ..]) if wanted == found || *wanted == b'?' => {
-                (pattern, text) = (rest, after);
-            }
-            _ => match last_star {
-                Some((rest, [_, after @ ..])) => (pattern, text, last_star) = (rest, after, Some((rest, after))),
-                _ => return false,
-            },
-        }
-    }
-}
-
-/// Whether `text` matches one of the patterns that `|` joins.
+/// Whether `text` matches one of the globs that `|` joins.
 pub fn any_matches(patterns: &str, text: &str) -> bool {
-    pieces(patterns, b'|').any(|pattern| glob_matches(pattern, text))
+    pieces(patterns, b'|').any(|pattern| hookcell_glob::matches(pattern, text))
 }
 
 /// The pieces between an ASCII separator that are not empty. On short text this is much cheaper than `str::split`.

@@ -1,4 +1,4 @@
-//! The table of aliases. A test holds the Python and TypeScript SDKs to it.
+//! The table of aliases. `tests/copies.rs` holds the Python and TypeScript SDKs and the guards' matchers to it.
 
 use std::iter;
 
@@ -43,6 +43,26 @@ pub fn names_for(tool: &str, within: Likeness) -> impl Iterator<Item = &str> {
 /// Whether `name` is one of [`names_for`] the tool.
 pub fn stands_for(name: &str, tool: &str, within: Likeness) -> bool {
     name == tool || ALIASES.iter().any(|alias| alias.likeness <= within && alias.name == name && alias.tool == tool)
+}
+
+/// Whether a tool as a rule writes it covers `tool`. A rule may give a name, an MCP server such as `mcp__db`, or the
+/// start of a name and a `*`.
+pub fn rule_covers(written: &str, tool: &str, within: Likeness) -> bool {
+    if let Some(start) = written.strip_suffix('*') {
+        return tool.starts_with(start);
+    }
+    stands_for(written, tool, within) || tool.strip_prefix(written).is_some_and(|rest| rest.starts_with("__"))
+}
+
+/// Whether the table has this name, on either side.
+pub fn is_in_table(name: &str) -> bool {
+    ALIASES.iter().any(|alias| alias.name == name || alias.tool == name)
+}
+
+/// The name itself, and then each tool that it stands for.
+pub fn tools_for(name: &str, within: Likeness) -> impl Iterator<Item = &str> {
+    let aliases = ALIASES.iter().filter(move |alias| alias.name == name && alias.likeness <= within);
+    iter::once(name).chain(aliases.map(|alias| alias.tool))
 }
 
 /// Whether the tool runs its input's `command` in a shell.

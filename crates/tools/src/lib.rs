@@ -5,7 +5,7 @@
 
 mod aliases;
 
-pub use aliases::{BUILT_IN, Likeness, is_shell, names_for, stands_for};
+pub use aliases::{BUILT_IN, Likeness, is_in_table, is_shell, names_for, rule_covers, stands_for, tools_for};
 
 /// This crate's source, which a Rust plugin's project carries along with the SDK.
 #[cfg(feature = "source")]

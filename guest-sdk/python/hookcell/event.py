@@ -4,6 +4,8 @@ from typing import Any
 from ._host import call
 from .tool import Tool, read_tool
 
+_SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
+
 
 class Event:
     """The event that a hook is judging, and what the hook may know of its surroundings.
@@ -47,12 +49,15 @@ class Event:
     @property
     def command(self) -> str | None:
         """The command line of any tool that runs a shell."""
-        return self._text("tool_input", "command") if self.tool_name in ("Bash", "Monitor", "PowerShell") else None
+        return self._text("tool_input", "command") if self.tool_name in _SHELL_TOOLS else None
 
     @property
     def file_path(self) -> str | None:
         """The file or folder that a file tool names, as the agent wrote it."""
-        return next(filter(None, (self._text("tool_input", it) for it in ("file_path", "notebook_path", "path"))), None)
+        for key in ("file_path", "notebook_path", "path"):
+            if path := self._text("tool_input", key):
+                return path
+        return None
 
     @property
     def prompt(self) -> str | None:

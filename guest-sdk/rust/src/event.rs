@@ -1,7 +1,10 @@
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
+use crate::error::Result;
+use crate::literal;
 use crate::source::Source;
-use crate::{Result, Tool, Value, literal};
+use crate::tool::{Fields, Tool};
 
 /// The event that a hook is judging, and what the hook may know of its surroundings.
 ///
@@ -32,13 +35,15 @@ impl Event {
 
     /// The tool call with its typed input, on the events that have one.
     pub fn tool(&self) -> Result<Option<Tool>> {
+        if let Some(command) = self.command() {
+            return Ok(Some(Tool::Shell { command }));
+        }
         self.tool_name().map(|name| Tool::read(name, self)).transpose()
     }
 
     /// The command line of any tool that runs a shell.
     pub fn command(&self) -> Option<String> {
-        let runs_shell = matches!(self.tool_name()?.as_str(), "Bash" | "Monitor" | "PowerShell");
-        runs_shell.then(|| self.text(&["tool_input", "command"]))?
+        if hookcell_tools::is_shell(&self.tool_name()?) { self.text(&["tool_input", "command"]) } else { None }
     }
 
     /// The file or folder that a file tool names, as the agent wrote it.
@@ -128,6 +133,12 @@ impl Event {
 
     fn text(&self, path: &[&str]) -> Option<String> {
         literal::decode(&self.raw(path)?).map(String::from)
+    }
+}
+
+impl Fields for Event {
+    fn field<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Option<T>> {
+        self.get(path)
     }
 }
 

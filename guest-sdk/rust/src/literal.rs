@@ -9,8 +9,9 @@ use std::ops::Range;
 /// Where each string lies, quotes included, after the key that it is the value of. That is `""` if there is none.
 pub fn find_all(json: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
     let bytes = json.as_bytes();
-    let is_bare = |&at: &usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
-    let (mut quotes, mut previous) = (memchr::memchr_iter(b'"', bytes).filter(is_bare), 0..0);
+    let is_unescaped = |&at: &usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
+    let mut quotes = memchr::memchr_iter(b'"', bytes).filter(is_unescaped);
+    let mut previous = 0..0;
     std::iter::from_fn(move || {
         let place = quotes.next()?..quotes.next().map_or(json.len(), |quote| quote + 1);
         let is_value = bytes[previous.end..place.start].trim_ascii() == b":";
@@ -31,7 +32,8 @@ pub fn decode_start(literal: &str, max_bytes: usize) -> Option<(Cow<'_, str>, us
     loop {
         let room = &rest[..rest.floor_char_boundary(max_bytes.saturating_sub(text.len()))];
         let Some(at) = memchr::memchr(b'\\', room.as_bytes()) else {
-            return Some((if text.is_empty() { room.into() } else { (text + room).into() }, rest.len() - room.len()));
+            let text = if text.is_empty() { Cow::Borrowed(room) } else { Cow::Owned(text + room) };
+            return Some((text, rest.len() - room.len()));
         };
         let (char, length) = unescape(&rest[at..])?;
         text.reserve(room.len());
@@ -51,6 +53,7 @@ fn unescape(json: &str) -> Option<(char, usize)> {
         b'f' => '\x0c',
         same @ (b'"' | b'\\' | b'/') => same.into(),
         _ => {
+            // Each `\uXXXX` is six bytes, and a character may take two of them.
             let unit = |at| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix(r"\u")?, 16).ok();
             let char = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok()?;
             return Some((char, 6 * char.len_utf16()));

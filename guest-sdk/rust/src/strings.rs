@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::sensitive::{IN_BASE64, MARGIN_BYTES, MASK, is_credential, mask, mask_start};
-use crate::{Result, literal};
+use hookcell_sensitive::{IN_BASE64, MARGIN_BYTES, MASK, is_credential, mask, mask_start};
+
+use crate::error::Result;
+use crate::literal;
 
 const INVALID: &str = "a string is not valid JSON";
 /// From this length, a string of nothing but base64 is an image or a document, which a chance match would ruin.
@@ -15,8 +17,10 @@ const MIN_ENCODED_BYTES: usize = 4096;
 pub fn map_strings(json: &str, mut change: impl FnMut(&str, &str) -> Option<String>) -> Result<Cow<'_, str>> {
     let (mut changed, mut copied) = (Vec::new(), 0);
     for (key, place) in literal::find_all(json) {
-        let (key, text) = literal::decode(key).zip(literal::decode(&json[place.clone()])).ok_or(INVALID)?;
+        let key = literal::decode(key).ok_or(INVALID)?;
+        let text = literal::decode(&json[place.clone()]).ok_or(INVALID)?;
         if let Some(new) = change(&key, &text) {
+            // The text may be megabytes, and its memory can hold the result.
             drop(text);
             changed.reserve(json.len() - copied);
             changed.extend(&json.as_bytes()[copied..place.start]);
@@ -52,7 +56,8 @@ pub fn abridge(json: &str, max_text_bytes: usize, max_bytes: usize) -> Result<Op
 pub fn mask_string(key: &str, text: &str) -> Option<String> {
     if is_credential(key, text) {
         return Some(MASK.into());
-    } else if text.len() >= MIN_ENCODED_BYTES && text.bytes().all(|byte| IN_BASE64[usize::from(byte)]) {
+    }
+    if text.len() >= MIN_ENCODED_BYTES && text.bytes().all(|byte| IN_BASE64[usize::from(byte)]) {
         return None;
     }
     match mask(text) {

@@ -1,4 +1,7 @@
-use crate::{Event, Result, Value};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::Result;
 
 /// A tool call and its input.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,14 +53,17 @@ pub enum Tool {
     },
 }
 
+/// An event's fields, by their path of keys.
+pub(crate) trait Fields {
+    fn field<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Option<T>>;
+}
+
 impl Tool {
-    pub(crate) fn read(name: String, event: &Event) -> Result<Self> {
-        if let Some(command) = event.command() {
-            return Ok(Self::Shell { command });
-        }
-        let optional = |key| event.get::<String>(&["tool_input", key]);
+    /// Any tool but a shell.
+    pub(crate) fn read(name: String, event: &impl Fields) -> Result<Self> {
+        let optional = |key| event.field::<String>(&["tool_input", key]);
         let text = |key| optional(key).map(Option::unwrap_or_default);
-        let input = || event.get::<Value>(&["tool_input"]).map(Option::unwrap_or_default);
+        let input = || event.field::<Value>(&["tool_input"]).map(Option::unwrap_or_default);
         Ok(match name.as_str() {
             "Read" => Self::Read { file_path: text("file_path")? },
             "Write" => Self::Write { file_path: text("file_path")?, content: text("content")? },
@@ -84,7 +90,7 @@ impl Tool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json;
+    use crate::{Event, json};
 
     #[test]
     fn reads_known_mcp_and_unknown_tools() -> Result<()> {

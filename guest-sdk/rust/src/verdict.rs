@@ -1,5 +1,7 @@
-use crate::Value;
-use crate::bindings::{self, hookcell::plugin::effects};
+use serde_json::Value;
+
+use crate::bindings::hookcell::plugin::effects;
+use crate::bindings::{self};
 
 /// What a hook thinks of the event. The text is the reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -53,7 +53,9 @@ export class Output {
   readonly stderr: Uint8Array;
 
   constructor({ status, stdout, stderr }: hostExec.Output) {
-    [this.status, this.stdout, this.stderr] = [status, stdout, stderr];
+    this.status = status;
+    this.stdout = stdout;
+    this.stderr = stderr;
   }
 
   /** Its stdout, or an error with its stderr if it failed. */
@@ -104,12 +106,10 @@ export class Response {
   readonly body: Uint8Array;
 
   constructor({ status, headers, body }: ReturnType<typeof hostHttp.send>) {
-    [this.status, this.ok, this.headers, this.body] = [
-      status,
-      status >= 200 && status < 300,
-      new Headers(headers),
-      body,
-    ];
+    this.status = status;
+    this.ok = status >= 200 && status < 300;
+    this.headers = new Headers(headers);
+    this.body = body;
   }
 
   text(): string {
@@ -171,10 +171,12 @@ export const transcript = {
       const start = Math.max(end - CHUNK_BYTES, 0);
       let chunk = transcript.read(start, end - start);
       if (chunk.length < end - start) throw new CapabilityError("the transcript could not be read whole");
-      for (let newline; chunk.length > 0; chunk = chunk.subarray(0, Math.max(newline, 0))) {
-        newline = chunk.lastIndexOf(NEWLINE);
+      while (chunk.length > 0) {
+        const newline = chunk.lastIndexOf(NEWLINE);
         pieces.push(chunk.subarray(newline + 1));
-        if (newline >= 0) yield* lineOf(pieces.splice(0));
+        if (newline < 0) break;
+        yield* lineOf(pieces.splice(0));
+        chunk = chunk.subarray(0, newline);
       }
     }
     yield* lineOf(pieces);

@@ -6,7 +6,7 @@ use clap::Args;
 use super::install;
 use super::pipeline::Installation;
 use super::terminal::{self, GOOD};
-use crate::author::{self, Toolchain, toolchain};
+use crate::builder::{self, Toolchain, toolchain};
 use crate::config::Entry;
 use crate::hook::{Layer, Name, Size, Source};
 use crate::store::{Folders, files};
@@ -48,7 +48,7 @@ pub fn precompile(source: Source, installation: &Installation) -> Result<()> {
 
 pub fn default_output(path: &Path) -> Result<PathBuf> {
     if path.is_dir() {
-        return Ok(path.join(format!("{}.wasm", author::read_manifest(path)?.0.name)));
+        return Ok(path.join(format!("{}.wasm", builder::read_manifest(path)?.0.name)));
     }
     Ok(path.with_extension("wasm"))
 }
@@ -59,7 +59,7 @@ pub fn build(path: &Path, output: &Path, folders: &Folders) -> Result<Size> {
     let holds_other = files::read(output, crate::plugin::MAX_PLUGIN_BYTES)
         .is_ok_and(|bytes| !bytes.is_empty() && !bytes.starts_with(b"\0asm"));
     ensure!(!holds_other, "{} is not a plugin, so it is not replaced; name another file with -o", output.display());
-    let build = if path.is_dir() { author::build_folder } else { author::build_script };
+    let build = if path.is_dir() { builder::build_folder } else { builder::build_script };
     let wasm = build(path, &Toolchain::new(folders))?;
     files::write_users(output, &wasm).map(|()| Size(wasm.len() as u64))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::terminal::{self, GOOD};
-use crate::author::template::{self, Language};
+use crate::builder::template::{self, Language};
 
 /// Start a plugin: a small working guard, with its manifest and cases
 #[derive(Args)]

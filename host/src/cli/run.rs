@@ -12,10 +12,10 @@ use super::pipeline::{self, CALL_TIME, Installation};
 use super::selection::Flags;
 use super::{adopt, background, report, stdin};
 use crate::agent::{Agent, Caller, Reply, Scope};
-use crate::author::cases::capture;
 use crate::chain::{self, Phase};
 use crate::hook::Answer;
 use crate::platform::last_resort;
+use crate::store::captures;
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
 pub const EVENT_WAIT: Duration = Duration::from_secs(20);
@@ -104,9 +104,9 @@ impl Call<'_> {
             return Ok(self.caller.reply(&Answer::default()));
         }
         let plan = installation.plan(&events[0], &arguments.plugins, &arguments.flags)?;
-        if env::var_os(capture::VARIABLE).is_some_and(|value| value == "1") {
+        if env::var_os(captures::VARIABLE).is_some_and(|value| value == "1") {
             // No variable may change a verdict, so a failure shows only when the event is asked for.
-            let _ = capture::keep(&events[0], &plan.scene.root, &installation.folders);
+            let _ = captures::keep(&events[0], &plan.scene.root, &installation.folders);
         }
         let is_masked = |event| {
             plan.hooks

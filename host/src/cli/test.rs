@@ -11,10 +11,11 @@ use serde_json::json;
 use super::build;
 use super::pipeline::{CALL_TIME, Installation};
 use super::terminal::{self, BAD, DIM, GOOD};
-use crate::author::cases::{self, CASES_FILE, Case, Difference, Stage, capture};
-use crate::author::{self, MANIFEST_FILE};
+use crate::builder::{self, MANIFEST_FILE};
+use crate::cases::{self, CASES_FILE, Case, Difference, Stage};
 use crate::chain::{Outcome, Phase, Step};
 use crate::hook::{Event, Layer, Manifest, Name, Source, text};
+use crate::store::captures;
 use crate::store::{Folders, Memory};
 
 const MAX_SHOWN_BYTES: usize = 4 << 10;
@@ -116,9 +117,9 @@ impl Test {
 
 fn capture_case(cases: &Path, name: &str, folders: &Folders) -> Result<()> {
     let folder = cases.parent().unwrap_or(cases);
-    let manifest = folder.join(MANIFEST_FILE).exists().then(|| author::read_manifest(folder)).transpose()?;
-    let event = capture::latest(manifest.as_ref().map(|(manifest, _)| manifest), folders)?;
-    let saved = terminal::outside(capture::add_case(cases, name, &event)?.display());
+    let manifest = folder.join(MANIFEST_FILE).exists().then(|| builder::read_manifest(folder)).transpose()?;
+    let event = captures::latest(manifest.as_ref().map(|(manifest, _)| manifest), folders)?;
+    let saved = terminal::outside(cases::add_case(cases, name, &event)?.display());
     terminal::say(format_args!("{GOOD}Added{GOOD:#} a case for {saved}, which expects a pass."));
     terminal::say("The credentials that hookcell knows are masked. Read the event before you share it.");
     Ok(())
@@ -128,7 +129,7 @@ impl Bench {
     fn try_case(&self, case: &Case) -> Result<Trial> {
         let Self { installation, stage, .. } = self;
         let entry = case.entry(self.manifest.as_ref());
-        stage.set(case, &entry.grant)?;
+        case.lay_out(stage, &entry.grant)?;
         let name = self.manifest.as_ref().map_or_else(|| Name::from_lossy("plugin"), |it| it.name.clone());
         let hook = entry.into_hook(name, Layer::User, self.source.clone(), &installation.plugins());
         let stand_in = Arc::new(case.stand_in());

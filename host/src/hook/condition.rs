@@ -1,11 +1,8 @@
-use std::iter;
-
+use hookcell_tools::{self as tools, Likeness};
 use serde::{Deserialize, Serialize};
 
-use super::{Event, text};
-
-pub(super) const BUILT_IN_TOOLS: [&str; 11] =
-    ["Bash", "Monitor", "PowerShell", "Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "WebFetch", "Agent"];
+use super::event::Event;
+use super::text;
 
 /// A hook's `if`: a permission rule such as `Bash(git commit*)`.
 ///
@@ -20,62 +17,86 @@ pub struct Condition {
 
 impl Condition {
     pub fn may_match(&self, event: &Event) -> bool {
-        let Some(tool) = event.tool_name().filter(|tool| self.covers(tool)) else { return false };
+        let Some(tool) = event.tool_name() else { return false };
+        if !tools::rule_covers(&self.tool, &tool, Likeness::SamePermission) {
+            return false;
+        }
         let Some(pattern) = &self.pattern else { return true };
         // Copilot's editor has a `command` too, which only names the kind of edit.
-        let command = event.command().filter(|_| !matches!(&*tool, "Read" | "Write" | "Edit"));
-        match (command, event.file_path()) {
-            // The escapes of `$'…'` can spell any word.
-            (Some(command), _) if command.contains("$'") => true,
-            (Some(command), _) => {
-                let unquoted = |text: &str| text.replace("\\\n", "").replace(['"', '\'', '\\'], "");
-                has_words(&unquoted(&command), &unquoted(pattern.strip_suffix(":*").unwrap_or(pattern)))
-            }
-            // A search of a folder reaches files that the event does not name.
-            _ if tool == "Grep" || tool == "Glob" => true,
-            (_, Some(path)) => {
-                let before_sets = pattern.split(['[', '{']).next().unwrap_or_default();
-                let pattern = if before_sets.len() < pattern.len() { &format!("{before_sets}*") } else { pattern };
-                let names = pattern.split('/').filter(|name| !matches!(*name, "~" | "." | ".."));
-                let path = format!("{}/{path}", event.text(&["cwd"]).unwrap_or_default());
-                has_words(&path.replace('\\', ""), &names.collect::<Vec<_>>().join(" ").replace('\\', ""))
-            }
-            _ => has_words(&event.field(&["tool_input"]).unwrap_or_default(), pattern.trim_start_matches("domain:")),
+        let is_file_tool = matches!(&*tool, "Read" | "Write" | "Edit");
+        if !is_file_tool && let Some(command) = event.command() {
+            return may_match_command(pattern, &command);
         }
-    }
-
-    fn covers(&self, tool: &str) -> bool {
-        match self.tool.as_str() {
-            "Bash" => matches!(tool, "Bash" | "Monitor"),
-            "Edit" => matches!(tool, "Edit" | "Write" | "NotebookEdit"),
-            "Read" => matches!(tool, "Read" | "Grep" | "Glob"),
-            "Task" => tool == "Agent",
-            name => match name.strip_suffix('*') {
-                Some(prefix) => tool.starts_with(prefix),
-                None => tool.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("__")),
-            },
+        // A search of a folder reaches files that the event does not name.
+        if tool == "Grep" || tool == "Glob" {
+            return true;
+        }
+        match event.file_path() {
+            Some(path) => may_match_path(pattern, &format!("{}/{path}", event.text(&["cwd"]).unwrap_or_default())),
+            None => {
+                let pattern = hookcell_glob::widen(pattern.trim_start_matches("domain:"));
+                has_words(&event.field(&["tool_input"]).unwrap_or_default(), &pattern)
+            }
         }
     }
 }
 
-/// Whether each literal piece of `pattern` is in `text`, at a word's edge wherever no wildcard touches it.
+fn may_match_command(pattern: &str, command: &str) -> bool {
+    // The escapes of `$'…'` can spell any word.
+    if command.contains("$'") {
+        return true;
+    }
+    let unquoted = |text: &str| text.replace("\\\n", "").replace(['"', '\'', '\\'], "");
+    let pattern = unquoted(pattern.strip_suffix(":*").unwrap_or(pattern));
+    has_words(&unquoted(command), &hookcell_glob::widen(&pattern))
+}
+
+fn may_match_path(pattern: &str, path: &str) -> bool {
+    // The agent's rules also have escapes and `{a,b}`, which our globs lack. Both become wildcards.
+    let mut pattern = hookcell_glob::widen(&pattern.replace("\\[", "?").replace("\\]", "?"));
+    if let Some(brace) = pattern.find('{') {
+        pattern.replace_range(brace.., "*");
+    }
+    let names: Vec<_> = pattern.split('/').filter(|name| !matches!(*name, "~" | "." | "..")).collect();
+    has_words(&path.replace('\\', ""), &names.join(" ").replace('\\', ""))
+}
+
+/// Whether each piece between the stars and blanks of `pattern` is in `text`, in any order and case.
 fn has_words(text: &str, pattern: &str) -> bool {
     // Which small form Σ takes would depend on where a wildcard cuts the word.
     let [text, pattern] = [text, pattern].map(|it| it.to_lowercase().replace('ς', "σ"));
     pattern.split_whitespace().all(|word| {
-        let last = word.matches(['*', '?']).count();
-        word.split(['*', '?']).enumerate().filter(|(_, piece)| !piece.is_empty()).all(|(place, piece)| {
-            let starts_word = place == 0 && piece.starts_with(char::is_alphanumeric);
-            let ends_word = place == last && piece.ends_with(char::is_alphanumeric);
-            // Not `match_indices`, which would skip the `00` that ends `1000`.
-            let find_from = |from: usize| Some(from + text[from..].find(piece)?);
-            iter::successors(find_from(0), |&at| find_from(text.ceil_char_boundary(at + 1))).any(|at| {
-                let runs_on = starts_word && text[..at].ends_with(char::is_alphanumeric)
-                    || ends_word && text[at + piece.len()..].starts_with(char::is_alphanumeric);
-                !runs_on
-            })
+        let stars = word.matches('*').count();
+        word.split('*').enumerate().all(|(index, piece)| {
+            let starts_word = index == 0 && piece.starts_with(char::is_alphanumeric);
+            let ends_word = index == stars && piece.ends_with(char::is_alphanumeric);
+            Piece { text: piece, starts_word, ends_word }.is_in(&text)
         })
     })
+}
+
+/// Literal text of a pattern. Where no wildcard touches it, it must lie at the edge of a word.
+struct Piece<'a> {
+    text: &'a str,
+    starts_word: bool,
+    ends_word: bool,
+}
+
+impl Piece<'_> {
+    fn is_in(&self, text: &str) -> bool {
+        // Not `match_indices`, which skips overlapping matches, such as the `00` that ends `1000`.
+        let mut from = 0;
+        while let Some(offset) = text[from..].find(self.text) {
+            let start = from + offset;
+            let starts_inside = self.starts_word && text[..start].ends_with(char::is_alphanumeric);
+            let ends_inside = self.ends_word && text[start + self.text.len()..].starts_with(char::is_alphanumeric);
+            if !starts_inside && !ends_inside {
+                return true;
+            }
+            from = text.ceil_char_boundary(start + 1);
+        }
+        false
+    }
 }
 
 impl TryFrom<String> for Condition {
@@ -90,11 +111,11 @@ impl TryFrom<String> for Condition {
         if tool.is_empty() || !tool.chars().all(|c| c.is_ascii_alphanumeric() || "_-*".contains(c)) {
             return Err(malformed());
         }
-        if BUILT_IN_TOOLS.iter().any(|next| rule.replace(' ', "").contains(&format!(")|{next}("))) {
+        if tools::BUILT_IN.iter().any(|next| rule.replace(' ', "").contains(&format!(")|{next}("))) {
             return Err(format!("`{rule}` is several rules; `if` takes one, so give each its own hook"));
         }
-        match text::closest(tool, BUILT_IN_TOOLS) {
-            Some(known) if known != tool && tool != "Task" => {
+        match text::closest(tool, tools::BUILT_IN) {
+            Some(known) if known != tool && !tools::is_in_table(tool) => {
                 Err(format!("unknown tool `{tool}`; did you mean `{known}`?"))
             }
             _ => Ok(Self { tool: tool.into(), pattern: pattern.map(String::from) }),
@@ -104,7 +125,10 @@ impl TryFrom<String> for Condition {
 
 impl From<Condition> for String {
     fn from(Condition { tool, pattern }: Condition) -> Self {
-        pattern.map_or_else(|| tool.clone(), |pattern| format!("{tool}({pattern})"))
+        match pattern {
+            Some(pattern) => format!("{tool}({pattern})"),
+            None => tool,
+        }
     }
 }
 
@@ -155,6 +179,23 @@ mod tests {
         assert!(!may_match("Edit(*.ts)", "Edit", "file_path", "/p/a.tsx"));
         assert!(may_match("WebFetch(domain:example.com)", "WebFetch", "url", "https://Example.com/a"));
         assert!(may_match("mcp__notes", "mcp__notes__add", "text", ""));
+    }
+
+    #[test]
+    fn reaches_each_tool_that_does_the_same() {
+        assert!(may_match("Bash(git *)", "PowerShell", "command", "git status"));
+        assert!(may_match("Edit(*.ts)", "MultiEdit", "file_path", "/p/a.ts"));
+        assert!(may_match("Task", "Agent", "prompt", ""));
+    }
+
+    #[test]
+    fn a_set_is_a_wildcard() {
+        assert!(may_match("Edit([a-c]/x.ts)", "Edit", "file_path", "/p/b/x.ts"));
+        assert!(!may_match("Edit([a-c]/x.ts)", "Edit", "file_path", "/p/b/y.rs"));
+        assert!(
+            may_match("Bash(ls [ab])", "Bash", "command", "ls a")
+                && may_match("Bash([ -f *)", "Bash", "command", "[ -f a ]")
+        );
     }
 
     #[test]

@@ -1,7 +1,7 @@
+use hookcell_tools::{self as tools, Likeness};
 use serde::{Deserialize, Serialize};
 
-use super::Event;
-use super::condition::BUILT_IN_TOOLS;
+use super::event::Event;
 
 /// Picks events by their tool or other subject, with the same syntax and meaning as in Claude Code's settings.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,13 +23,14 @@ impl Matcher {
     pub fn matches(&self, event: &Event) -> bool {
         let Some(field) = event.kind().subject else { return true };
         let Some(subject) = event.text(&[field]) else { return true };
-        let alias = match (field, subject.as_str()) {
-            ("tool_name", "Monitor") => Some("Bash"),
-            ("tool_name", "Agent") => Some("Task"),
-            ("file_path", path) => path.rsplit('/').next(),
-            _ => None,
-        };
-        self.matches_name(&subject) || alias.is_some_and(|alias| self.matches_name(alias))
+        match field {
+            "tool_name" => tools::names_for(&subject, Likeness::SameTool).any(|name| self.matches_name(name)),
+            "file_path" => {
+                let file_name = subject.rsplit('/').next().unwrap_or_default();
+                self.matches_name(&subject) || self.matches_name(file_name)
+            }
+            _ => self.matches_name(&subject),
+        }
     }
 
     fn matches_name(&self, name: &str) -> bool {
@@ -48,25 +49,27 @@ impl TryFrom<String> for Matcher {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        // The agent takes these too, and they quietly guard nothing.
+        // The agent accepts a tool's name in the wrong case, and the hook then quietly guards nothing.
         for name in text.split(['|', ',']).map(|name| name.trim_matches(' ')) {
-            if let Some(tool) = BUILT_IN_TOOLS.iter().find(|&&it| it != name && it.eq_ignore_ascii_case(name.trim())) {
+            if let Some(tool) = tools::BUILT_IN.iter().find(|&&it| it != name && it.eq_ignore_ascii_case(name.trim())) {
                 return Err(format!("{name:?} matches no tool; write `{tool}`, or `^{name}$` if just that is meant"));
             }
         }
         if text == "*" || text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) {
             return Ok(Self { text, pattern: Pattern::Names });
         }
-        // As a regular expression this is valid, but would never match what its author meant.
+        // A permission rule such as `Bash(rm *)` is a valid regular expression, but would never match what its author meant.
         if let Some((tool, rest)) = text.split_once('(')
             && ["Bash", "Read", "Write", "Edit", "WebFetch"].contains(&tool)
             && !rest.ends_with('?')
         {
             return Err(format!("a matcher sees only the tool's name; write `if = {text:?}` instead"));
         }
-        let fancy = |_| fancy_regex::Regex::new(&text).map(|regex| Pattern::FancyRegex(regex.into()));
-        match regex_lite::Regex::new(&text).map(Pattern::Regex).or_else(fancy) {
-            Ok(pattern) => Ok(Self { text, pattern }),
+        if let Ok(regex) = regex_lite::Regex::new(&text) {
+            return Ok(Self { text, pattern: Pattern::Regex(regex) });
+        }
+        match fancy_regex::Regex::new(&text) {
+            Ok(regex) => Ok(Self { text, pattern: Pattern::FancyRegex(regex.into()) }),
             Err(error) => {
                 Err(format!("`{text}` is neither names, as in `Write|Edit`, nor a regular expression: {error}"))
             }
@@ -98,6 +101,7 @@ mod tests {
             assert!(!matches(matcher, "Bash"), "{matcher}");
         }
         assert!(matches("Bash", "Monitor") && matches("Task", "Agent"));
+        assert!(!matches("Bash", "PowerShell") && !matches("Edit", "MultiEdit") && !matches("Read", "Grep"));
         assert!(matches("mcp__notes__.*", "mcp__notes__add") && !matches("mcp__notes", "mcp__notes__add"));
     }
 

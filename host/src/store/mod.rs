@@ -1,6 +1,7 @@
 //! Our folders and the careful ways to change what is in them.
 
 mod cache;
+pub mod captures;
 pub mod files;
 mod lock;
 pub mod log;

@@ -16,13 +16,17 @@ hookcell_sdk::hook!(back_up);
 /// Marks a copy until it is whole, and a dated folder until all of its copies are.
 const UNFINISHED: &str = ".unfinished";
 
-/// A file or folder, relative to the project's root, and why it has no copy.
-type Failure = (PathBuf, io::Error);
+/// A file or folder that has no copy.
+struct Failure {
+    /// Relative to the project's root.
+    path: PathBuf,
+    error: io::Error,
+}
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Config {
-    /// Names at any depth, with `*` for any characters. A folder's name takes all that is in it.
+    /// Globs for names at any depth. A folder's name takes all that is in it.
     patterns: Vec<String>,
     /// Folders that are not searched.
     skip: Vec<String>,
@@ -52,15 +56,17 @@ fn back_up(event: &Event) -> Result<Verdict> {
     if !files.is_empty() {
         let dated = start(&folder, event).map_err(|error| format!("cannot write {}: {error}", folder.display()))?;
         for file in &files {
-            let copied = copy(&root.join(file), &dated.join(file));
-            failures.extend(copied.err().map(|error| (file.clone(), error)));
+            if let Err(error) = copy(&root.join(file), &dated.join(file)) {
+                failures.push(Failure { path: file.clone(), error });
+            }
         }
         if failures.is_empty() {
             fs::remove_file(dated.join(UNFINISHED))?;
         }
         prune(&folder, &dated, config.keep.get(), &failures)?;
     }
-    let failures: Vec<_> = failures.iter().map(|(path, error)| format!("{}: {error}", path.display())).collect();
+    let failures: Vec<_> =
+        failures.iter().map(|Failure { path, error }| format!("{}: {error}", path.display())).collect();
     match failures[..] {
         [] => Ok(Verdict::pass()),
         _ => Err(format!("these have no backup:\n{}", first_lines(&failures.join("\n"), 10)).into()),
@@ -84,7 +90,9 @@ fn find(root: &Path, backups: &Path, config: &Config) -> (Vec<PathBuf>, Vec<Fail
                 Ok(())
             })
         });
-        failures.extend(searched.err().map(|error| (Path::new(".").join(folder), error)));
+        if let Err(error) = searched {
+            failures.push(Failure { path: Path::new(".").join(folder), error });
+        }
     }
     (files, failures)
 }
@@ -112,11 +120,16 @@ fn start(backups: &Path, event: &Event) -> Result<PathBuf> {
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    let (mut original, draft) =
-        (BufReader::with_capacity(256 << 10, File::open(from)?), format!("{}{UNFINISHED}", to.display()));
-    to.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let copied = io::copy(&mut original, &mut File::create(&draft)?);
-    copied.inspect_err(|_| drop(fs::remove_file(&draft))).and_then(|_| fs::rename(&draft, to))
+    let mut original = BufReader::with_capacity(256 << 10, File::open(from)?);
+    if let Some(folder) = to.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let draft = format!("{}{UNFINISHED}", to.display());
+    if let Err(error) = io::copy(&mut original, &mut File::create(&draft)?) {
+        let _ = fs::remove_file(&draft);
+        return Err(error);
+    }
+    fs::rename(&draft, to)
 }
 
 /// Removes the oldest of our own folders, and never the newest, whatever the clock has done.
@@ -126,7 +139,7 @@ fn prune(backups: &Path, newest: &Path, keep: usize, failures: &[Failure]) -> io
     older.retain(|path| path != newest && is_dated(&path.file_name().unwrap_or_default().to_string_lossy()));
     older.sort();
     // The last copy of what the newest lacks may be the only one.
-    let last_copy = |(path, _): &Failure| older.iter().rfind(|backup| backup.join(path).exists());
+    let last_copy = |Failure { path, .. }: &Failure| older.iter().rfind(|backup| backup.join(path).exists());
     let spared: Vec<_> = failures.iter().filter_map(last_copy).collect();
     older.iter().rev().skip(keep - 1).filter(|backup| !spared.contains(backup)).try_for_each(fs::remove_dir_all)
 }

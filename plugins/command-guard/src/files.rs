@@ -29,15 +29,12 @@ pub fn check(review: &mut Review, accesses: &[Access]) {
         if review.is_denied() {
             break;
         }
+        lists.check(review, access);
         // Writing follows a link. Deleting takes only the link itself.
-        let is_write = matches!(access.action, Action::Edit | Action::Overwrite);
-        let target = is_write.then(|| review.link_target(access)).flatten();
-        let through_link =
-            target.map(|path| Access { action: access.action, path, word: String::new(), destination: None });
-        for access in [Some(access), through_link.as_ref()].into_iter().flatten() {
-            for rule in lists.judge(access, &review.places).into_iter().flatten() {
-                review.flag_file(rule, access);
-            }
+        if matches!(access.action, Action::Edit | Action::Overwrite)
+            && let Some(path) = review.link_target(access)
+        {
+            lists.check(review, &Access { action: access.action, path, word: String::new(), destination: None });
         }
     }
 }
@@ -49,19 +46,26 @@ struct Lists {
 }
 
 impl Lists {
-    /// Every rule that applies, since config may have turned any of them off.
-    fn judge(&self, access: &Access, places: &Places) -> [Option<&'static Rule>; 5] {
-        let hook_settings = settings::are_changed_by(access, &self.hook_settings, places).then_some(&HOOK_SETTINGS);
-        if !access.action.changes() {
-            return [system::judge_permissions(access, places), hook_settings, None, None, None];
+    /// Flags every rule that applies, since config may have turned any of them off.
+    fn check(&self, review: &mut Review, access: &Access) {
+        let places = &review.places;
+        let mut broken = Vec::new();
+        if access.action.changes() {
+            broken.extend(deletion::judge(access, places));
+            broken.extend(system::judge_change(access, places));
+            broken.extend(self.personal_settings(access, places));
+        } else {
+            broken.extend(system::judge_permissions(access, places));
         }
-        [
-            deletion::judge(access, places),
-            system::judge_change(access, places),
-            self.personal_settings(access, places),
-            hook_settings,
-            self.custom.iter().any(|listed| reaches(access, listed)).then_some(&CUSTOM_PATH),
-        ]
+        if settings::are_changed_by(access, &self.hook_settings, places) {
+            broken.push(&HOOK_SETTINGS);
+        }
+        if access.action.changes() && self.custom.iter().any(|listed| reaches(access, listed)) {
+            broken.push(&CUSTOM_PATH);
+        }
+        for rule in broken {
+            review.flag_file(rule, access);
+        }
     }
 
     fn personal_settings(&self, access: &Access, places: &Places) -> Option<&'static Rule> {

@@ -26,7 +26,9 @@ pub fn check(review: &mut Review, runs: &[Run]) {
             _ if SQL_CLIENTS.iter().any(|client| client.matches(&run.program, &run.args)) => texts.find_map(judge_sql),
             _ => None,
         };
-        if let Some(rule) = broken.filter(|_| !is_throwaway(run, &review.places)) {
+        if let Some(rule) = broken
+            && !is_throwaway(run, &review.places)
+        {
             review.flag(rule, "The query");
         }
     }
@@ -48,19 +50,26 @@ fn is_throwaway(run: &Run, places: &Places) -> bool {
         && file.is_none_or(|file| file == ":memory:" || places.zone(&path::resolve(&run.cwd, file)) == Zone::Temporary)
 }
 
-/// What is rolled back does not count.
+/// The first rule that a statement breaks. Statements that are rolled back do not count.
 fn judge_sql(text: &str) -> Option<&'static Rule> {
     let code = without_literals(text, "--").replace("\ngo\n", ";");
-    let (mut broken, mut before_transaction) = (None, None);
+    let mut committed = None;
+    let mut pending = None;
+    let mut in_transaction = false;
     for statement in pieces(&code, b';') {
         match statement.split_ascii_whitespace().collect::<Vec<_>>().as_slice() {
-            ["begin" | "start", ..] => before_transaction = Some(broken),
-            ["commit" | "end", ..] => before_transaction = None,
-            ["rollback"] => broken = before_transaction.take().unwrap_or(broken),
-            words => broken = broken.or_else(|| judge_statement(words)),
+            [keyword @ ("begin" | "start" | "commit" | "end"), ..] => {
+                committed = committed.or(pending.take());
+                in_transaction = matches!(*keyword, "begin" | "start");
+            }
+            ["rollback"] if in_transaction => {
+                pending = None;
+                in_transaction = false;
+            }
+            words => pending = pending.or_else(|| judge_statement(words)),
         }
     }
-    broken
+    committed.or(pending)
 }
 
 fn judge_statement(words: &[&str]) -> Option<&'static Rule> {

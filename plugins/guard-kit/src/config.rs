@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use hookcell_sdk::{Event, Result};
 use serde::Deserialize;
 
-use crate::{Level, Rule};
+use crate::rule::{Level, Rule};
 
 /// A guard's `config` table. docs/guards.md describes each key.
 #[derive(Default, Deserialize)]

@@ -1,11 +1,14 @@
+//! One guard's way from an event to a verdict.
+
 use std::cell::Cell;
 
 use hookcell_sdk::{Event, Result, Verdict};
+use hookcell_tools::{Likeness, stands_for};
 use shell_analysis::{Access, Action, Analysis, Setting, path, text};
 
 use crate::config::Config;
-use crate::rule::is_rehearsal;
-use crate::{CUSTOM_COMMAND, Level, Places, Rule, UNREADABLE};
+use crate::places::Places;
+use crate::rule::{CUSTOM_COMMAND, Level, Rule, UNREADABLE, is_rehearsal};
 
 /// Each link that is looked up costs the host system calls.
 const MAX_LINK_LOOKUPS: usize = 32;
@@ -48,8 +51,10 @@ impl<'a> Review<'a> {
         let Some(command) = self.event.command() else {
             let action = match self.event.tool_name().as_deref() {
                 Some("Write") => Action::Overwrite,
-                Some("Edit" | "MultiEdit" | "NotebookEdit") => Action::Edit,
-                Some("Read" | "Grep") => Action::Read,
+                // Glob lists names, and shows no file's content.
+                Some("Glob") => return Analysis::default(),
+                Some(tool) if stands_for("Edit", tool, Likeness::SameAction) => Action::Edit,
+                Some(tool) if stands_for("Read", tool, Likeness::SamePermission) => Action::Read,
                 _ => return Analysis::default(),
             };
             let accesses = self.event.file_path().map(|file| self.access(action, &file)).into_iter().collect();
@@ -94,9 +99,10 @@ impl<'a> Review<'a> {
         let word = &access.word;
         // The host resolves a word from where the command starts, which is wrong after a `cd`.
         let is_resolvable = !word.contains('*') && self.access(access.action, word).path == access.path;
-        if !is_resolvable || self.link_lookups.replace(self.link_lookups.get() + 1) >= MAX_LINK_LOOKUPS {
+        if !is_resolvable || self.link_lookups.get() == MAX_LINK_LOOKUPS {
             return None;
         }
+        self.link_lookups.set(self.link_lookups.get() + 1);
         let target = self.event.real_path(word).or_else(|| self.event.real_path(&self.places.abbreviate(word)))?;
         (target != access.path).then_some(target)
     }

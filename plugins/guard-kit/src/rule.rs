@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use shell_analysis::{Run, Sieve};
 
-use crate::Places;
+use crate::places::Places;
 
 /// One kind of accident.
 pub struct Rule {
@@ -52,6 +52,7 @@ impl Rule {
     }
 }
 
+/// Whether the command only prints help, or says what it would do.
 pub(crate) fn is_rehearsal(run: &Run) -> bool {
     run.matches("* --help|--dry-run|--dryrun|--what-if|--preview-only|--pretend|--generate-cli-skeleton")
         || run.args.last().is_some_and(|last| last == "-h" || last == "-help" || last == "help")

@@ -12,6 +12,8 @@ hookcell_sdk::hook!(lint);
 
 /// The agent moves longer context to a file.
 const MAX_REPORT_BYTES: usize = 8000;
+/// What a shell exits with when a program is missing.
+const NOT_FOUND: i32 = 127;
 
 /// Both tables lead from a file's extension to names of `exec` templates.
 #[derive(Deserialize)]
@@ -91,7 +93,7 @@ fn run_first<'a>(
         match program.folder(root).run() {
             Err(CapabilityError::Failed(cause)) => causes.push(cause),
             // A version manager's shim is on PATH even where its program is not installed.
-            Ok(output) if output.status == 127 => causes.push(format!("`{name}` is not installed")),
+            Ok(output) if output.status == NOT_FOUND => causes.push(format!("`{name}` is not installed")),
             result => return result.map(|output| (name.as_str(), output)),
         }
     }

@@ -30,8 +30,10 @@ fn limit(event: &Event) -> Result<Verdict> {
     let length = humantime::parse_duration(&window)
         .map_err(|_| format!("`window` is `{window}`; write a number and a unit, as in \"60s\" or \"5m\""))?;
     // A patch of more files than the limit could never pass if each of them counted.
-    let is_counted = event.get(&["same_call"])? == Some(true);
-    let Some(tool) = event.tool_name().filter(|_| !is_counted) else { return Ok(Verdict::pass()) };
+    if event.get(&["same_call"])? == Some(true) {
+        return Ok(Verdict::pass());
+    }
+    let Some(tool) = event.tool_name() else { return Ok(Verdict::pass()) };
 
     // Concurrent calls take turns from here, so the clock is read after it.
     let allowed = Entry::for_session(&tool);

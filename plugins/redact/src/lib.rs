@@ -31,9 +31,9 @@ fn mask_output(event: &Event, tool: &str, Config { quiet }: Config) -> Result<Ve
     let Cow::Owned(masked) = map_strings(&output, mask_string)? else { return Ok(Verdict::pass()) };
     let mut verdict = Verdict::pass();
     verdict.output = Some(masked);
-    verdict
-        .messages
-        .extend((!quiet).then(|| format!("The model sees {MASK} for the credentials in the output of {tool}.")));
+    if !quiet {
+        verdict = verdict.tell_user(format!("The model sees {MASK} for the credentials in the output of {tool}."));
+    }
     Ok(verdict)
 }
 

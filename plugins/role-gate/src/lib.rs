@@ -1,6 +1,7 @@
 //! Refuses listed tools unless the user's role is a listed one.
 
 use hookcell_sdk::{Event, Result, Verdict, env};
+use hookcell_tools::{Likeness, rule_covers};
 use serde::Deserialize;
 
 hookcell_sdk::hook!(check);
@@ -26,9 +27,11 @@ impl Default for Config {
 
 fn check(event: &Event) -> Result<Verdict> {
     let Config { tools, roles, role, variable } = event.config()?;
-    let Some(tool) = event.tool_name().filter(|tool| tools.iter().any(|listed| covers(listed, tool))) else {
+    let Some(tool) = event.tool_name() else { return Ok(Verdict::pass()) };
+    // A gate on Bash would be no gate if other tools could run a shell.
+    if !tools.iter().any(|listed| rule_covers(listed, &tool, Likeness::SameAction)) {
         return Ok(Verdict::pass());
-    };
+    }
     let role = if role.is_some() { role } else { env::get(&variable)? };
     let actual = match role.as_deref().map(str::trim).filter(|role| !role.is_empty()) {
         Some(role) if roles.iter().any(|listed| listed == role) => return Ok(Verdict::pass()),
@@ -36,14 +39,4 @@ fn check(event: &Event) -> Result<Verdict> {
         None => format!("The user has no role, as {variable} is not set"),
     };
     Ok(Verdict::deny(format!("{tool} is only for these roles: {}. {actual}.", roles.join(", "))))
-}
-
-/// A gate on Bash would be no gate if other tools could run a shell.
-fn covers(listed: &str, tool: &str) -> bool {
-    match (listed, listed.strip_suffix('*')) {
-        (_, Some(start)) => tool.starts_with(start),
-        ("Bash", _) => matches!(tool, "Bash" | "Monitor" | "PowerShell"),
-        ("Task", _) => tool == "Agent",
-        _ => tool == listed || tool.strip_prefix(listed).is_some_and(|rest| rest.starts_with("__")),
-    }
 }

@@ -26,7 +26,10 @@ fn check(event: &Event) -> Result<Verdict> {
     let custom = review.custom_paths();
     let secrets = Secrets::new(&custom);
     for access in &accesses {
-        let Some(rule) = rules::for_action(access.action).filter(|_| !review.is_denied()) else { continue };
+        if review.is_denied() {
+            break;
+        }
+        let Some(rule) = rules::for_action(access.action) else { continue };
         let is_secret = |path: &str| secrets.are_at_stake(path, access, &review.places);
         // Deleting a link leaves its target alone.
         let leads_to_secret =

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+const MAX_ALTERNATIVES: usize = 64;
+
 /// The files that a prompt attaches with `@path` or `@"some path"`. The agent reads them with no tool call.
 pub fn files(prompt: &str) -> impl Iterator<Item = &str> {
     let starts_word = |&(at, _): &(usize, &str)| prompt[..at].chars().next_back().is_none_or(char::is_whitespace);
@@ -24,5 +26,5 @@ pub fn files(prompt: &str) -> impl Iterator<Item = &str> {
 pub fn glob_alternatives(glob: &str) -> Vec<String> {
     let (start, rest) = glob.split_once('{').unwrap_or(("", glob));
     let (list, end) = rest.split_once('}').unwrap_or((rest, ""));
-    list.split([',', ' ']).take(64).map(|item| [start, item, end].concat()).collect()
+    list.split([',', ' ']).take(MAX_ALTERNATIVES).map(|item| [start, item, end].concat()).collect()
 }

@@ -2,7 +2,7 @@
 
 use guard_kit::{Places, Zone};
 use hookcell_sdk::sensitive::{self, PathList};
-use shell_analysis::text::{UNKNOWN, any_matches, glob_matches, has_unknown};
+use shell_analysis::text::{UNKNOWN, any_matches, has_unknown};
 use shell_analysis::{Access, Action, path};
 
 /// Folders in the home folder that are mostly credentials, so that searching or copying one takes them along.
@@ -23,7 +23,7 @@ impl<'a> Secrets<'a> {
         Self { list }
     }
 
-    /// `path` is where the access leads, which a link may make another than its own.
+    /// `path` is the access's own path, or where a link takes it.
     pub fn are_at_stake(&self, path: &str, access: &Access, places: &Places) -> bool {
         let is_harmless = match access.action {
             // A key that is made in a temporary folder is a test's.
@@ -32,19 +32,20 @@ impl<'a> Secrets<'a> {
             _ => false,
         };
         !is_harmless
-            && (self.names(path, places) || holds_credentials(path, access.action, places))
+            && (self.is_named_by(path, places) || holds_credentials(path, access.action, places))
             && !any_matches(LOOK_ALIKES, path)
     }
 
     /// A shell pattern counts if it spells out a secret's name, as `.env*` does and `*` does not.
-    fn names(&self, path: &str, places: &Places) -> bool {
+    fn is_named_by(&self, path: &str, places: &Places) -> bool {
         let is_listed = |path: &str| places.find(&self.list, path).is_some();
-        if !path.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[')) && !has_unknown(path) {
+        if !path.bytes().any(hookcell_glob::is_wildcard) && !has_unknown(path) {
             return is_listed(path);
         }
         let name = path::file_name(path);
         let spells = |listed: &&str| {
-            glob_matches(name, listed) && !(places.zone(path) == Zone::Project && any_matches(KEPT_AT_HOME, listed))
+            hookcell_glob::matches(name, listed)
+                && !(places.zone(path) == Zone::Project && any_matches(KEPT_AT_HOME, listed))
         };
         is_listed(path)
             || is_listed(&path.replace(|char| char == '*' || UNKNOWN.starts_with(char), ""))

@@ -30,20 +30,32 @@ impl Default for Config {
 
 fn describe(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
-    let status = config.git.then(|| git::status(event, config.max_changes));
-    let files = config.files.iter().map(|name| {
-        match start_of(&event.project_path(name), config.max_bytes / config.files.len()) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(format!("cannot read {name}: {error}. Is it under `read` in the hook's grant?").into()),
-            Ok(text) => Ok(Some(format!("{name}:\n{text}"))),
-        }
-    });
+    let mut parts = Vec::new();
+    if config.git {
+        parts.push(git::status(event, config.max_changes));
+    }
+    for name in &config.files {
+        parts.push(describe_file(event, name, config.max_bytes / config.files.len()));
+    }
     // One part that fails does not cost the model the others.
-    Ok(status.into_iter().chain(files).fold(Verdict::pass(), |verdict, part| match part {
-        Ok(Some(text)) => verdict.add_context(text),
-        Ok(None) => verdict,
-        Err(error) => verdict.tell_user(error.to_string()),
-    }))
+    let mut verdict = Verdict::pass();
+    for part in parts {
+        match part {
+            Ok(Some(text)) => verdict = verdict.add_context(text),
+            Ok(None) => {}
+            Err(error) => verdict = verdict.tell_user(error.to_string()),
+        }
+    }
+    Ok(verdict)
+}
+
+/// `None` if the file does not exist.
+fn describe_file(event: &Event, name: &str, max_bytes: usize) -> Result<Option<String>> {
+    match start_of(&event.project_path(name), max_bytes) {
+        Ok(text) => Ok(Some(format!("{name}:\n{text}"))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(format!("cannot read {name}: {error}. Is it under `read` in the hook's grant?").into()),
+    }
 }
 
 fn start_of(path: &str, max_bytes: usize) -> io::Result<String> {

@@ -1,12 +1,13 @@
-// A script may work out as it runs which of its own modules to load. Then those in its folder are bundled on spec.
+// A script may work out as it runs which of its own modules to load. Then those in its folder are all bundled.
 
 import fs from "node:fs";
 import path from "node:path";
 
 const COMPUTED_LOAD = /\b(require|import)\((?!\s*(["'])[^"'\n]*\2\s*\))/;
 const NEVER_LOADED = /^(node_modules|\.git|(__)?tests?(__)?)$|\.(test|spec|d)\./;
-/** A script in a project's root is not given the whole project. */
-const [MAX_DEPTH, MAX_NEIGHBOURS] = [2, 100];
+// These limits keep a script in a project's root from taking in the whole project.
+const MAX_DEPTH = 2;
+const MAX_NEIGHBOURS = 100;
 
 /**
  * @param {import("esbuild").Metafile} metafile

@@ -6,10 +6,18 @@ import type { OutputStream } from "wasi:cli/stdout@0.2.12";
 /** One call hands the host at most 1 MiB, and a UTF-16 unit takes up to three bytes. */
 const PIECE = 256 << 10;
 
+// A piece must not end within a character.
+const isLowSurrogate = (unit: number) => unit >= 0xdc00 && unit <= 0xdfff;
+const isUtf8Continuation = (byte: number) => byte >= 0x80 && byte <= 0xbf;
+
 export function concat(pieces: Uint8Array[]): Uint8Array {
   if (pieces.length === 1) return pieces[0];
   const whole = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
-  pieces.reduce((offset, piece) => (whole.set(piece, offset), offset + piece.length), 0);
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
   return whole;
 }
 
@@ -17,7 +25,7 @@ export function encode(text: string): Uint8Array {
   const pieces = [];
   for (let start = 0, end; start < text.length; start = end) {
     end = start + PIECE;
-    if ((text.charCodeAt(end) & 0xfc00) === 0xdc00) end--;
+    if (isLowSurrogate(text.charCodeAt(end))) end--;
     pieces.push(codec.encode(text.slice(start, end).toWellFormed()));
   }
   return concat(pieces);
@@ -27,7 +35,7 @@ export function decode(bytes: Uint8Array): string {
   const pieces = [];
   for (let start = 0, end; start < bytes.length; start = end) {
     end = start + PIECE;
-    for (let extra = 0; extra < 3 && (bytes[end] & 0xc0) === 0x80; extra++) end++;
+    for (let extra = 0; extra < 3 && isUtf8Continuation(bytes[end]); extra++) end++;
     pieces.push(codec.decode(bytes.subarray(start, end)));
   }
   return pieces.length === 1 ? pieces[0] : pieces.join("");

@@ -17,5 +17,10 @@ define(globalThis, {
   process: { env: {}, nextTick },
   console: {},
   // With one thread nothing ends a wait early. Scripts use it to sleep.
-  Atomics: { wait: (_array: unknown, _index: number, _value: number, time: number) => (sleep(time), "timed-out") },
+  Atomics: {
+    wait: (_array: unknown, _index: number, _value: number, time: number) => {
+      sleep(time);
+      return "timed-out";
+    },
+  },
 });

@@ -51,7 +51,8 @@ function compile(text: string): (...args: unknown[]) => Promise<void> | undefine
     Function: new Proxy(NativeFunction, { construct: checked, apply: (target, _, parts) => checked(target, parts) }),
   });
   define(NativeFunction.prototype, { constructor: Function });
-  // A script for another runtime must not mistake a `ReferenceError` for bad input, unless it looks before it leaps.
+  // A script for Bun or Deno could swallow the `ReferenceError` and pass, so it gets stand-ins that report their use.
+  // A script that tests for them gets none.
   for (const [name, value] of Object.entries({ Bun: bun, Deno: standIn("Deno") })) {
     if (text.includes(`${name}.`) && !text.includes(`typeof ${name}`) && !text.includes(`globalThis.${name}`)) {
       define(globalThis, { [name]: value });

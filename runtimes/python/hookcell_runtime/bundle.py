@@ -76,7 +76,8 @@ def install(plan: Plan, report_missing: Callable[[str], None]) -> None:
     # A module beside the script hides one of the library, even one that we have imported.
     for name in list(sys.modules):
         base = f"{plan.folder}/{name.partition('.')[0]}"
-        if sources.keys() & {f"{base}.py", f"{base}/__init__.py"} - {plan.main} and name not in ("__main__", "os"):
+        is_hidden = any(file in sources and file != plan.main for file in (f"{base}.py", f"{base}/__init__.py"))
+        if is_hidden and name not in ("__main__", "os"):
             del sys.modules[name]
 
 

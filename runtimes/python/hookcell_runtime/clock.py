@@ -36,7 +36,8 @@ def zone(seconds: float) -> tuple[int, str]:
 
 def seasons(seconds: float) -> list[tuple[int, str]]:
     """The zone's standard time, then its summer time."""
-    return sorted(zone(seconds + shift) for shift in (0, HALF_YEAR // 2, HALF_YEAR))[::2]
+    samples = [zone(seconds + shift) for shift in (0, HALF_YEAR // 2, HALF_YEAR)]
+    return [min(samples), max(samples)]
 
 
 def zone_attribute(name: str) -> Any:
@@ -50,14 +51,18 @@ def zone_attribute(name: str) -> Any:
 def localtime(seconds: float | None = None, /) -> time.struct_time:
     seconds = time.time() if seconds is None else seconds
     offset, name = zone(seconds)
-    is_summer = int(offset > seasons(seconds)[0][0])
+    (standard_offset, _), _ = seasons(seconds)
+    is_summer = int(offset > standard_offset)
     return time.struct_time((*time.gmtime(seconds + offset)[:8], is_summer, name, offset))
 
 
 def mktime(moment: Any, /) -> float:
     standard: Any = (*moment[:8], 0)
     as_utc = _utc_mktime(standard)
-    return as_utc - zone(as_utc - zone(as_utc)[0])[0]
+    # The offset depends on the moment that is sought, so a first guess finds the right one.
+    guessed_offset, _ = zone(as_utc)
+    offset, _ = zone(as_utc - guessed_offset)
+    return as_utc - offset
 
 
 def ctime(seconds: float | None = None, /) -> str:

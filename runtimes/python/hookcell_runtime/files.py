@@ -50,8 +50,9 @@ def realpath(path: Any, *, strict: Any = False) -> Any:
     """The host resolves a path that the event names, with no grant."""
     name = os.fspath(path)
     is_plain = isinstance(name, str) and name.startswith("/") and name.isprintable()
-    named = is_plain and not strict and not host.is_building and context.real_path(name)
-    return named or _realpath(name, strict=strict)
+    if is_plain and not strict and not host.is_building and (real := context.real_path(name)):
+        return real
+    return _realpath(name, strict=strict)
 
 
 def source_lines(path: str, module_globals: Any = None) -> list[str]:

@@ -10,6 +10,8 @@ from wit_world.imports import posix
 
 from . import bundle, host
 
+PERMISSION_BITS = 0o7777
+
 # The path that each descriptor was last opened by.
 paths: dict[int, str] = {}
 _stat, _fstat, _access, _open, _scandir = os.stat, os.fstat, os.access, os.open, os.scandir
@@ -34,9 +36,10 @@ def facts_of(path: str, follow: bool) -> posix.FileFacts | None:
 def completed(found: os.stat_result, facts: posix.FileFacts | None) -> os.stat_result:
     if facts is None:
         return found
+    # Only the pickled form of a result gives both its tuple and the fields that have just a name.
     reduced: Any = found.__reduce__()
     (kind, _, device, links, _, _, *size_and_times), named = reduced[1]
-    fields = (kind & ~0o7777 | facts.mode, facts.inode, device, links, facts.owner, facts.group, *size_and_times)
+    fields = (kind & ~PERMISSION_BITS | facts.mode, facts.inode, device, links, facts.owner, facts.group, *size_and_times)
     return os.stat_result(fields, named)
 
 

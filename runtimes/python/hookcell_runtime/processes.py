@@ -21,8 +21,13 @@ from . import host, variables
 
 def install() -> None:
     vars(subprocess)["Popen"] = Popen
-    host.replace(os, system=lambda command: subprocess.call(command, shell=True) << 8, popen=popen)
+    host.replace(os, system=system, popen=popen)
     vars(shutil)["which"] = which
+
+
+def system(command: Any) -> int:
+    """Returns a wait status, which has the exit code in its second byte."""
+    return subprocess.call(command, shell=True) << 8
 
 
 def popen(cmd: str, mode: str = "r", buffering: int = -1) -> Any:

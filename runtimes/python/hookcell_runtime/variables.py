@@ -11,7 +11,7 @@ from . import bundle, host
 
 # These ask about the terminal, which a hook does not have natively either.
 TERMINAL_MODULES = {"_colorize", "shutil"}
-# A look at the variables passes through these on its way from the code that wanted it.
+# These modules lie on the stack between the code that reads a variable and this module.
 PLUMBING_MODULES = {"os", "collections.abc", "_collections_abc", __name__}
 
 _get, _iterate = type(os.environ).__getitem__, type(os.environ).__iter__
@@ -51,7 +51,8 @@ def get_or_report(environ: Any, name: Any) -> Any:
 def noting_listing(original: Callable[[Any], Any]) -> Any:
     def note_and_list(variables: Any) -> Any:
         global _was_listed
-        _was_listed = _was_listed or not host.is_building and bundle.is_authors(depth_of_caller())
+        if not _was_listed and not host.is_building:
+            _was_listed = bundle.is_authors(depth_of_caller())
         return original(variables)
 
     return note_and_list
@@ -102,4 +103,5 @@ def for_program(chosen: Mapping[Any, Any] | None) -> list[tuple[str, str | None]
     wanted = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
     if chosen is not None:
         _was_listed = False
-    return [*wanted.items(), *((name, None) for name in map(os.fsdecode, _given) if name not in wanted)]
+    lost = [(name, None) for name in map(os.fsdecode, _given) if name not in wanted]
+    return [*wanted.items(), *lost]

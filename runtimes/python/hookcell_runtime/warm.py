@@ -5,7 +5,6 @@ import contextlib
 import functools
 import importlib
 import importlib.util
-import operator
 import re
 import sys
 import warnings
@@ -96,7 +95,7 @@ def compile_patterns(paths: list[str]) -> None:
 
 def flags_of(node: ast.AST) -> int:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-        return int(operator.or_(flags_of(node.left), flags_of(node.right)))
+        return flags_of(node.left) | flags_of(node.right)
     if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "re":
         return int(re.RegexFlag.__members__.get(node.attr, 0)) & ~int(re.DEBUG)
     return 0

@@ -45,6 +45,14 @@ fn one_protected_file_blocks_the_whole_patch_however_it_arrives() {
     }
     let inside = format!("cd .codex && apply_patch '{}'", patch("*** Add File: hooks.json\n+{}"));
     assert_denied("codex", &world.run(&shell("codex", &inside)), "hooks.json");
+    let text = patch("*** Add File: .codex/hooks.json\n+{}");
+    for command in [
+        format!("cat <<'EOF' | apply_patch\n{text}EOF"),
+        format!("apply_patch \"$(cat <<'EOF'\n{text}EOF\n)\""),
+        format!("bash -lc \"apply_patch <<'EOF'\n{text}EOF\""),
+    ] {
+        assert_denied("codex", &world.run(&shell("codex", &command)), "hooks.json");
+    }
 }
 
 #[test]
@@ -59,6 +67,11 @@ fn a_patch_that_cannot_be_read_is_blocked_and_a_mention_is_not() {
         shell("codex", "apply_patch < change.patch"),
         shell("codex", &format!("(cd /tmp); apply_patch <<'EOF'\n{harmless}EOF")),
         shell("codex", &format!("apply_patch <<EOF\n{harmless}EOF")),
+        shell("codex", &format!("cd /tmp || apply_patch <<'EOF'\n{harmless}EOF")),
+        shell("codex", &format!("if false; then cd /tmp; fi; apply_patch <<'EOF'\n{harmless}EOF")),
+        shell("codex", &format!("apply_patch $'{harmless}'")),
+        shell("codex", &format!("bash -c 'apply_patch <<EOF\n{harmless}EOF'")),
+        shell("codex", "bash -c 'true; apply_patch < change.patch'"),
         shell("codex", &format!("cd $THERE && apply_patch <<'EOF'\n{harmless}EOF")),
     ] {
         assert_denied("codex", &world.run(&sent), "the patch cannot be judged");

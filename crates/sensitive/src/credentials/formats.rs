@@ -2,25 +2,37 @@
 
 use std::ops::Range;
 
-use super::{Credential, IN_BASE64, is_placeholder, mentions, run_end};
+use super::bytes::{IN_BASE64, mentions, run_end};
+use super::credential::Credential;
+use super::placeholder::is_placeholder;
 
 pub const MIN_TOKEN_BYTES: usize = 20;
 
-/// A kind of token, its prefixes, and the least that follows one.
-const TOKENS: &[(&str, &[&str], usize)] = &[
-    ("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 30),
-    ("a GitLab token", &["glpat-", "glrt-", "gldt-"], 20),
-    ("an Anthropic key", &["sk-ant-"], 20),
-    ("an API key", &["sk-", "gsk_", "xai-", "hf_", "lin_api_", "ntn_"], 30),
-    ("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "whsec_"], 20),
-    ("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"], 20),
-    ("a Google key", &["AIza", "ya29.", "GOCSPX-"], 28),
-    ("a package registry token", &["npm_", "pypi-AgE", "rubygems_", "dckr_pat_"], 27),
-    ("a SendGrid key", &["SG."], 60),
-    ("a Vault token", &["hvs."], 24),
-    ("a DigitalOcean token", &["dop_v1_"], 60),
-    ("a Shopify token", &["shpat_", "shpss_"], 32),
-    ("an age key", &["AGE-SECRET-KEY-1"], 50),
+struct Format {
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    /// The fewest bytes that follow the prefix.
+    min_rest: usize,
+}
+
+const TOKENS: &[Format] = &[
+    Format { kind: "a GitHub token", prefixes: &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], min_rest: 30 },
+    Format { kind: "a GitLab token", prefixes: &["glpat-", "glrt-", "gldt-"], min_rest: 20 },
+    Format { kind: "an Anthropic key", prefixes: &["sk-ant-"], min_rest: 20 },
+    Format { kind: "an API key", prefixes: &["sk-", "gsk_", "xai-", "hf_", "lin_api_", "ntn_"], min_rest: 30 },
+    Format { kind: "a Stripe key", prefixes: &["sk_live_", "rk_live_", "sk_test_", "whsec_"], min_rest: 20 },
+    Format { kind: "a Slack token", prefixes: &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"], min_rest: 20 },
+    Format { kind: "a Google key", prefixes: &["AIza", "ya29.", "GOCSPX-"], min_rest: 28 },
+    Format {
+        kind: "a package registry token",
+        prefixes: &["npm_", "pypi-AgE", "rubygems_", "dckr_pat_"],
+        min_rest: 27,
+    },
+    Format { kind: "a SendGrid key", prefixes: &["SG."], min_rest: 60 },
+    Format { kind: "a Vault token", prefixes: &["hvs."], min_rest: 24 },
+    Format { kind: "a DigitalOcean token", prefixes: &["dop_v1_"], min_rest: 60 },
+    Format { kind: "a Shopify token", prefixes: &["shpat_", "shpss_"], min_rest: 32 },
+    Format { kind: "an age key", prefixes: &["AGE-SECRET-KEY-1"], min_rest: 50 },
 ];
 
 /// URLs whose path is all that it takes to post.
@@ -48,10 +60,10 @@ fn is_aws_id(id: &[u8]) -> bool {
 }
 
 fn prefixed(word: &[u8]) -> Option<&'static str> {
-    TOKENS.iter().find_map(|&(kind, prefixes, least)| {
+    TOKENS.iter().find_map(|&Format { kind, prefixes, min_rest }| {
         let mut likely = prefixes.iter().filter(|prefix| prefix.as_bytes()[0] == word[0]);
         let rest = likely.find_map(|prefix| word.strip_prefix(prefix.as_bytes()))?;
-        (rest.len() >= least && is_generated(rest) && !is_placeholder(rest)).then_some(kind)
+        (rest.len() >= min_rest && is_generated(rest) && !is_placeholder(rest)).then_some(kind)
     })
 }
 
@@ -71,16 +83,21 @@ pub fn in_url(text: &[u8], start: usize) -> Option<Credential> {
     }
     let authority = &text[start..run_end(text, start, |byte| byte > b' ' && !b"/\"'`\\".contains(&byte))];
     let at = authority.iter().rposition(|&byte| byte == b'@')?;
-    let colon = authority[..at].iter().position(|&byte| byte == b':');
-    let Some(colon) = colon else { return token(text, start..start + at).filter(|_| at >= MIN_TOKEN_BYTES) };
+    let Some(colon) = authority[..at].iter().position(|&byte| byte == b':') else {
+        return if at >= MIN_TOKEN_BYTES { token(text, start..start + at) } else { None };
+    };
     let (user, password) = (&authority[..colon], &authority[colon + 1..at]);
-    // As in `postgres:postgres`, which is a default and no secret. A token can also come as the user's name.
-    let as_user = (colon >= MIN_TOKEN_BYTES).then(|| prefixed(user)).flatten();
-    match as_user {
-        Some(kind) => Some(Credential { kind, range: start..start + at }),
-        None if password == user || is_placeholder(password) => None,
-        None => Some(Credential { kind: "a password in a URL", range: start + colon + 1..start + at }),
+    // A token can also come as the user's name.
+    if user.len() >= MIN_TOKEN_BYTES
+        && let Some(kind) = prefixed(user)
+    {
+        return Some(Credential { kind, range: start..start + at });
     }
+    // `postgres:postgres` is a default, and no secret.
+    if password == user || is_placeholder(password) {
+        return None;
+    }
+    Some(Credential { kind: "a password in a URL", range: start + colon + 1..start + at })
 }
 
 /// The body of the PEM block whose `-----BEGIN` ends at `start`. Output that was cut short has no end line.
@@ -91,12 +108,16 @@ pub fn private_key(text: &[u8], start: usize) -> Option<Credential> {
 
     let is_base64 = |byte: u8| IN_BASE64[usize::from(byte)];
     let label_end = run_end(text, start, |byte| byte.is_ascii_uppercase() || byte == b' ');
-    let body = (mentions(&text[start..label_end], &["private key"]) && text[label_end..].starts_with(b"-----"))
-        .then_some(label_end + "-----".len())?;
+    if !mentions(&text[start..label_end], &["private key"]) || !text[label_end..].starts_with(b"-----") {
+        return None;
+    }
+    let body = label_end + "-----".len();
     let (mut at, mut end) = (body, body);
     while at < text.len() && at < end + MAX_GAP && !text[at..].starts_with(b"-----") {
         let line_end = run_end(text, at, is_base64);
-        end = if line_end - at >= MIN_LINE { line_end } else { end };
+        if line_end - at >= MIN_LINE {
+            end = line_end;
+        }
         at = line_end.max(at + 1);
     }
     let range = body..if text[at..].starts_with(b"-----END") { at } else { end };

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{is_placeholder, mentions, run_end};
+use super::bytes::{ends_with, mentions, run_end};
+use super::placeholder::is_placeholder;
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +42,10 @@ const NAMES: [(Role, &[&str]); 3] = [
     (Role::Authorization, &["authorization"]),
 ];
 
+const BEARER: &[u8; 6] = b"Bearer";
+const USER: &[u8; 6] = b"--user";
+const SHORT_USER: &[u8; 2] = b"-u";
+
 /// For each last letter of those endings, a bit for each letter that comes before it in one.
 static LAST_PAIRS: [u32; 32] = {
     let (mut pairs, mut role) = ([0; 32], 0);
@@ -48,7 +53,7 @@ static LAST_PAIRS: [u32; 32] = {
         let mut endings = NAMES[role].1;
         while let [ending, rest @ ..] = endings {
             if let [.., before, last] = ending.as_bytes() {
-                pairs[*last as usize % 32] |= 1 << (*before % 32);
+                pairs[place_in_alphabet(*last)] |= 1 << place_in_alphabet(*before);
             }
             endings = rest;
         }
@@ -57,10 +62,23 @@ static LAST_PAIRS: [u32; 32] = {
     pairs
 };
 
+/// Whether `text` ends in one of the words that a credential follows with no `=` or `:`.
+#[inline(always)]
+pub fn ends_in_keyword(text: &[u8]) -> bool {
+    ends_with(text, BEARER) || ends_with(text, USER) || ends_with(text, SHORT_USER)
+}
+
 /// Dismisses nearly all names by their last two letters, in either case.
 #[inline(always)]
 pub fn may_be_name(word: &[u8]) -> bool {
-    matches!(*word, [.., before, last] if LAST_PAIRS[usize::from(last) % 32] >> (before % 32) & 1 == 1)
+    let [.., before, last] = *word else { return false };
+    LAST_PAIRS[place_in_alphabet(last)] & (1 << place_in_alphabet(before)) != 0
+}
+
+/// From 1 to 26 for a letter in either case. Other bytes share these places.
+#[inline(always)]
+const fn place_in_alphabet(byte: u8) -> usize {
+    byte as usize % 32
 }
 
 impl Role {
@@ -99,11 +117,12 @@ impl Role {
 
 /// Whether a field or variable of this name and value holds a credential, as `api_key` does with a random value.
 pub fn is_credential(name: &str, value: &str) -> bool {
-    may_be_name(name.as_bytes())
-        && Role::of(name.as_bytes()).is_some_and(|role| {
-            let word = if role == Role::Authorization { value.rsplit(' ').next().unwrap_or(value) } else { value };
-            !word.contains(char::is_whitespace) && role.kind(word.as_bytes(), true).is_some()
-        })
+    if !may_be_name(name.as_bytes()) {
+        return false;
+    }
+    let Some(role) = Role::of(name.as_bytes()) else { return false };
+    let word = if role == Role::Authorization { value.rsplit(' ').next().unwrap_or(value) } else { value };
+    !word.contains(char::is_whitespace) && role.kind(word.as_bytes(), true).is_some()
 }
 
 pub struct Value {
@@ -116,7 +135,7 @@ pub struct Value {
 
 impl Value {
     pub fn kind(&self, text: &[u8]) -> Option<&'static str> {
-        self.role.kind(&text[self.range.clone()], self.is_literal).filter(|_| !self.is_cut)
+        if self.is_cut { None } else { self.role.kind(&text[self.range.clone()], self.is_literal) }
     }
 }
 
@@ -127,8 +146,8 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
     let operator = blanks(name.end + quote_length(&text[name.end..]));
     let is_flag = word.starts_with(b"--") && text.get(name.end) == Some(&b' ');
     let (role, start) = match (word, &text[operator..]) {
-        (b"Bearer", [_, ..]) => (Role::Key, operator),
-        (b"-u" | b"--user", _) if operator > name.end => {
+        (_, [_, ..]) if word == BEARER => (Role::Key, operator),
+        _ if (word == USER || word == SHORT_USER) && operator > name.end => {
             return login(text, operator + quote_length(&text[operator..]));
         }
         (_, [b'=', b'=', ..] | [b':', b':', ..]) => return None,
@@ -137,6 +156,7 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
         (_, [first, ..]) if is_flag && *first != b'-' => (Role::of(word)?, operator),
         _ => return None,
     };
+    // `NAME=value`, with no blanks.
     let is_tight = start == name.end + 1 && text[name.end] == b'=' && blanks(start) == start;
     let is_capitals = !word.iter().any(u8::is_ascii_lowercase);
     let is_setting = is_tight && (word.starts_with(b"--") || is_capitals);
@@ -145,7 +165,9 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
     let mut start = blanks(start) + quote;
     if role == Role::Authorization {
         let scheme_end = run_end(text, start, |byte| byte.is_ascii_alphabetic());
-        start = if text.get(scheme_end) == Some(&b' ') { scheme_end + 1 } else { start };
+        if text.get(scheme_end) == Some(&b' ') {
+            start = scheme_end + 1;
+        }
     }
     let ends: &[u8] = match quote {
         0 if is_setting && !in_query => b" \"'`\\;",
@@ -167,10 +189,12 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
 /// The password of `curl -u name:password`. Other programs take `user:group` there, so it must look made up.
 fn login(text: &[u8], start: usize) -> Option<Value> {
     let colon = run_end(text, start, |byte| byte > b' ' && byte != b':');
-    let start = (text.get(colon) == Some(&b':')).then_some(colon + 1)?;
+    let start = colon + 1;
+    if text.get(colon) != Some(&b':') || text[start..].starts_with(b"//") {
+        return None;
+    }
     let range = start..run_end(text, start, |byte| byte > b' ' && !b"\"'`\\".contains(&byte));
-    let is_url = text[range.clone()].starts_with(b"//");
-    Some(Value { range, role: Role::Password, is_literal: false, is_cut: false }).filter(|_| !is_url)
+    Some(Value { range, role: Role::Password, is_literal: false, is_cut: false })
 }
 
 /// The length of the quote that `text` starts with, which may be escaped.

@@ -1,6 +1,6 @@
 //! The functions that matter, by name alone, since their modules are imported under any name.
 
-use crate::Action;
+use crate::access::Action;
 
 #[derive(Clone, Copy)]
 pub enum Call {

@@ -2,20 +2,21 @@
 
 use std::collections::VecDeque;
 
-use super::WINDOW;
 use super::tokens::Token::{self, Mark, Name};
 use crate::path;
 use crate::text::{SOME_NAME, any_matches};
 
+/// How many tokens of a call's arguments are read.
+pub const WINDOW: usize = 48;
 const MAX_VARIABLES: usize = 32;
 
 /// The variables that the code has assigned last.
-pub struct Scope<'a> {
+pub struct Assignments<'a> {
     home: &'a str,
     variables: VecDeque<(&'a str, String)>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Assignments<'a> {
     pub fn new(home: &'a str) -> Self {
         Self { home, variables: VecDeque::new() }
     }
@@ -102,7 +103,11 @@ pub fn receiver<'a>(before: &'a [Token<'a>]) -> &'a [Token<'a>] {
     let [before @ .., Mark(b'.')] = before else { return &[] };
     let mut depth = 0;
     let length = before.iter().rev().take(WINDOW).position(|token| {
-        depth += i32::from(*token == Mark(b')')) - i32::from(*token == Mark(b'('));
+        match token {
+            Mark(b')') => depth += 1,
+            Mark(b'(') => depth -= 1,
+            _ => {}
+        }
         depth == 0
     });
     length.map_or(&[], |length| &before[before.len() - length - 1..])

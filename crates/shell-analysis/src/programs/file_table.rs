@@ -1,31 +1,12 @@
 //! How well-known programs treat their arguments. The first row that matches counts.
 
-use super::files::Operands::{
-    self, Addition, AfterExpression, AfterScript, Before, Each, Keyed, Mirror, Names, Search, Transfer,
+use super::usage::Operands::{
+    Addition, AfterExpression, AfterScript, Before, Each, Keyed, Mirror, Names, Search, Transfer,
 };
-use super::files::Usage;
-use crate::Action::{
-    self, Copy, Delete, DeleteTree, Edit, Move, Overwrite, Pass, Read, SetPermissions, SetTreePermissions,
+use super::usage::{Usage, uses};
+use crate::access::Action::{
+    Copy, Delete, DeleteTree, Edit, Move, Overwrite, Pass, Read, SetPermissions, SetTreePermissions,
 };
-use crate::Pattern;
-
-const fn uses(command: &'static str, operands: Operands) -> Usage {
-    Usage { command: Pattern::new(command), operands, files: &[], valued: "", folder: "" }
-}
-
-impl Usage {
-    const fn files(self, files: &'static [(&'static str, Action)]) -> Self {
-        Self { files, ..self }
-    }
-
-    const fn folder(self, folder: &'static str) -> Self {
-        Self { folder, ..self }
-    }
-
-    const fn valued(self, valued: &'static str) -> Self {
-        Self { valued, ..self }
-    }
-}
 
 /// A program loads its settings or its key from these options' files without showing them, or leaves them alone.
 pub const UNKNOWN_PROGRAM: Usage = uses("", Each(Pass))

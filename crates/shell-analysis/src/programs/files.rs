@@ -1,47 +1,15 @@
 //! Which of a program's arguments are files, and what it does to each.
 
 use super::file_table::{UNKNOWN_PROGRAM, USAGES};
+use super::usage::Operands;
+use crate::access::Action;
 use crate::options::Arguments;
+use crate::run::Run;
 use crate::text::{UNKNOWN, any_matches};
-use crate::{Action, Pattern, Run, git, path};
+use crate::{git, path};
 
 /// A folder is repeated for each file, so a longer one counts as unknown.
 const MAX_FOLDER_LENGTH: usize = 512;
-
-/// How one kind of command treats its arguments.
-pub struct Usage {
-    pub command: Pattern<'static>,
-    pub operands: Operands,
-    /// The options whose value is a file.
-    pub files: &'static [(&'static str, Action)],
-    /// Other options that take a value.
-    pub valued: &'static str,
-    /// The options whose value is the folder that operands start from.
-    pub folder: &'static str,
-}
-
-#[derive(Clone, Copy)]
-pub enum Operands {
-    /// None is opened: they are text, or only their names matter.
-    Names,
-    Each(Action),
-    /// The first is a pattern or a script, unless one of these options gave that.
-    AfterScript(Action, &'static str),
-    /// The same, for a search, which may take the working folder if it is given no file.
-    Search(&'static str),
-    /// The first is an expression, unless it is named like a YAML file.
-    AfterExpression,
-    /// Those after this option are patterns to leave out.
-    Before(Action, &'static str),
-    /// The last is where the others go.
-    Transfer(Action),
-    /// A copy that replaces nothing.
-    Addition,
-    /// A copy that removes whatever else the destination holds.
-    Mirror,
-    /// `if=FILE` and `of=FILE`.
-    Keyed,
-}
 
 pub struct File {
     pub action: Action,
@@ -105,10 +73,15 @@ fn operand_files(kind: Operands, split: &Arguments) -> Vec<File> {
         Operands::Each(action) | Operands::Before(action, _) => each(action, &split.operands),
         Operands::Addition => each(Action::Copy, split.operands.split_last().map_or(&[], |(_, sources)| sources)),
         Operands::AfterScript(action, options) => {
-            let scripts = usize::from(split.values(options).next().is_none());
+            let mut files = split.operands.iter();
             // BSD's `sed -i ''` takes an empty suffix before its script.
-            let suffixes = usize::from(action == Action::Edit && split.operands.first() == Some(&""));
-            each(action, split.operands.get(suffixes + scripts..).unwrap_or_default())
+            if action == Action::Edit && split.operands.first() == Some(&"") {
+                files.next();
+            }
+            if split.values(options).next().is_none() {
+                files.next();
+            }
+            each(action, files.as_slice())
         }
         Operands::Search(options) => operand_files(Operands::AfterScript(Action::Read, options), split),
         Operands::AfterExpression => match split.operands.as_slice() {

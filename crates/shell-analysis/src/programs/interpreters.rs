@@ -1,10 +1,12 @@
 //! Shells and interpreters: where each takes its code from.
 
-use super::Language::{JavaScript, PerlLike, Python, Shell};
-use super::{Code, Inner, Language, Launch};
+use super::launch::Language::{JavaScript, PerlLike, Python, Shell};
+use super::launch::{Code, Inner, Language, Launch};
 use crate::options::Arguments;
+use crate::path;
+use crate::pattern::Pattern;
+use crate::run::Run;
 use crate::text::any_matches;
-use crate::{Pattern, Run, path};
 
 struct Interpreter {
     command: Pattern<'static>,
@@ -42,12 +44,12 @@ pub fn launches(run: &Run) -> Option<Vec<Launch>> {
     let (interpreter, args) =
         INTERPRETERS.iter().find_map(|each| Some((each, each.command.strip(&run.program, &run.args)?)))?;
     let mut options = Arguments::default();
-    let (operands, _) = options.take_options(args, &[interpreter.code, interpreter.valued]);
+    let operands = options.take_options(args, &[interpreter.code, interpreter.valued]).rest;
     let flags = &args[..args.len() - operands.len()];
     if args == ["--version"] || flags.iter().any(|flag| any_matches(interpreter.unless, flag)) {
         return None;
     }
-    let is = |pattern| Pattern::new(pattern).matches(&run.program, flags);
+    let has_flags = |pattern| Pattern::new(pattern).matches(&run.program, flags);
     let given: Vec<_> = options.values(interpreter.code).collect();
     let code = |code, args: &[String]| Inner::Code { language: interpreter.language, code, args: args.to_vec() }.into();
     // A script or module is a program too, as in `python manage.py flush`.
@@ -59,10 +61,10 @@ pub fn launches(run: &Run) -> Option<Vec<Launch>> {
         }
         _ if !given.is_empty() => vec![code(Code::Given(given.join("\n")), operands)],
         // The word after a shell's line is its `$0`.
-        [line, rest @ ..] if interpreter.starts_with_code || is("*sh -c") => {
+        [line, rest @ ..] if interpreter.starts_with_code || has_flags("*sh -c") => {
             vec![code(Code::Given(line.clone()), rest.get(1..).unwrap_or_default())]
         }
-        [script, rest @ ..] if !is("*sh -s") && script != "-" && script != "/dev/stdin" => {
+        [script, rest @ ..] if !has_flags("*sh -s") && script != "-" && script != "/dev/stdin" => {
             vec![code(Code::File(script.clone()), rest), program(script, rest)]
         }
         _ => vec![code(Code::Input, operands)],

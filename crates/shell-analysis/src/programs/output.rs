@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::search;
+use crate::analysis::Setting;
 use crate::options::Arguments;
+use crate::path;
+use crate::run::Run;
 use crate::syntax::unescape;
 use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN, any_matches};
-use crate::{Run, Setting, path};
 
 /// Commands that print names or numbers, and no path that leads out of the working folder.
 const PRINT_NAMES: &[&str] = &[

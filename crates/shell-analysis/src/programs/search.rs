@@ -1,9 +1,10 @@
 //! `find`, `fd`, `xargs` and `parallel`: programs that run a command on each of many names.
 
-use super::{Code, Inner, Launch};
+use super::launch::{Code, Inner, Launch};
 use crate::options::Arguments;
+use crate::pattern::Pattern;
+use crate::run::Run;
 use crate::text::{SOME_NAME, UNKNOWN, any_matches};
-use crate::{Pattern, Run};
 
 // Names multiply a command's length, so past these limits they count as unknown.
 const MAX_NAMES: usize = 16;
@@ -26,7 +27,7 @@ pub fn launches(run: &Run) -> Option<Vec<Launch>> {
         }
         "xargs" | "parallel" => {
             let mut options = Arguments::default();
-            let (command, _) = options.take_options(&run.args, &[XARGS_OPTIONS]);
+            let command = options.take_options(&run.args, &[XARGS_OPTIONS]).rest;
             let placeholder = options.values("-I|-J").last().unwrap_or("{}");
             match command.iter().position(|arg| arg == ":::") {
                 Some(end) => apply(&command[..end], placeholder, &bounded(command[end + 1..].iter().cloned())),
@@ -50,7 +51,9 @@ fn input_names(input: &str) -> Vec<String> {
 fn bounded(mut names: impl Iterator<Item = String>) -> Vec<String> {
     let shorten = |name: String| if name.len() > MAX_NAME_LENGTH { UNKNOWN.into() } else { name };
     let mut kept: Vec<_> = names.by_ref().take(MAX_NAMES).map(shorten).collect();
-    kept.extend(names.next().map(|_| UNKNOWN.into()));
+    if names.next().is_some() {
+        kept.push(UNKNOWN.into());
+    }
     kept
 }
 

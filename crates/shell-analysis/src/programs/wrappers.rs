@@ -1,9 +1,10 @@
 //! Programs that run a command given in their arguments.
 
-use super::{Code, Inner, Launch, Place};
+use super::launch::{Code, Inner, Launch, Place};
 use crate::options::Arguments;
+use crate::pattern::Pattern;
+use crate::run::Run;
 use crate::syntax::is_name;
-use crate::{Pattern, Run};
 
 struct Wrapper<'a> {
     command: Pattern<'a>,
@@ -120,11 +121,11 @@ impl<'a> Wrapper<'a> {
     fn launch(&self, args: &'a [String]) -> Launch {
         let valued = [self.valued, self.line, self.folder];
         let mut options = Arguments::default();
-        let mut rest = options.take_options(args, &valued).0;
+        let mut rest = options.take_options(args, &valued).rest;
         for _ in 0..self.skips.min(args.len()) {
             // A lone `-`, as in `su - postgres`, is not the operand.
-            let own = 1 + usize::from(rest.first().is_some_and(|first| first == "-"));
-            rest = options.take_options(rest.get(own..).unwrap_or_default(), &valued).0;
+            let own = if rest.first().is_some_and(|first| first == "-") { 2 } else { 1 };
+            rest = options.take_options(rest.get(own..).unwrap_or_default(), &valued).rest;
         }
         let is_assignment = |word: &&String| word.split_once('=').is_some_and(|(name, _)| is_name(name));
         let (environment, command) = rest.split_at(rest.iter().take_while(is_assignment).count());

@@ -1,10 +1,11 @@
 //! Functions, and the commands that change the shell itself.
 
 use super::expand::BREAK;
-use super::{Shell, Text};
+use super::state::{FunctionCall, Shell};
+use crate::access::Action;
 use crate::options::Arguments;
-use crate::text::UNKNOWN;
-use crate::{Action, programs};
+use crate::programs;
+use crate::text::{Text, UNKNOWN};
 
 impl Shell<'_> {
     /// Runs `name` if the shell itself would.
@@ -25,7 +26,9 @@ impl Shell<'_> {
             },
             "popd" => {
                 let stack = self.variables.get("DIRSTACK");
-                if let Some((folder, rest)) = stack.split_once(BREAK).filter(|_| self.spend(0, stack.len())) {
+                if let Some((folder, rest)) = stack.split_once(BREAK)
+                    && self.spend(0, stack.len())
+                {
                     self.variables.set("DIRSTACK", rest);
                     self.change_folder(folder);
                 }
@@ -91,14 +94,14 @@ impl Shell<'_> {
 
     fn call(&mut self, name: &str, args: &[String], input: &Text) -> Option<Text> {
         let body = self.functions.get(name)?.clone();
-        if let Some((_, forks)) = self.calls.iter().find(|(running, _)| running == name) {
-            self.analysis.forks_forever |= args.is_empty() && self.context.forks > *forks;
+        if let Some(running) = self.calls.iter().find(|call| call.name == name) {
+            self.analysis.forks_forever |= args.is_empty() && self.context.forks > running.forks;
             // A function that names itself may mean the program, through `command`.
             return None;
         }
         let outer = self.variables.get("@");
         self.spend(0, outer.len());
-        self.calls.push((name.into(), self.context.forks));
+        self.calls.push(FunctionCall { name: name.into(), forks: self.context.forks });
         self.set_parameters(args);
         let output = self.command(&body, input);
         self.set_parameters(&outer.split(BREAK).map(String::from).collect::<Vec<_>>());

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{Context, Shell, scratch};
+use super::scratch;
+use super::state::{Context, Shell};
 use crate::path;
 use crate::syntax::{Part, Script, Word};
-use crate::text::{SOME_NAME, UNKNOWN, glob_matches, has_stand_in};
+use crate::text::{SOME_NAME, Text, UNKNOWN, has_stand_in};
 
 // Noncharacters that mark, in a word being expanded, what was not quoted.
 /// Separates arguments, and the items of an array.
@@ -14,12 +15,15 @@ const OPEN: char = '\u{FDE1}';
 const COMMA: char = '\u{FDE2}';
 const CLOSE: char = '\u{FDE3}';
 
+/// The number that bash gives to the first `<(…)`.
+const FIRST_PIPE_DESCRIPTOR: usize = 63;
+
 impl Shell<'_> {
     pub(super) fn expand_all(&mut self, words: &[Word]) -> Vec<String> {
         let mut args = Vec::new();
         for word in words {
             let text = self.expand(word, true);
-            let keeps_empty = matches!(word.first(), Some(Part::Quoted(_))) && text.is_empty();
+            let keeps_empty = matches!(word.first(), Some(Part::Quoted(_) | Part::Approximate(_))) && text.is_empty();
             if !has_stand_in(&text) {
                 if (keeps_empty || !text.is_empty()) && self.spend(1, text.len()) {
                     args.push(text);
@@ -42,24 +46,28 @@ impl Shell<'_> {
     fn expand(&mut self, word: &[Part], splits: bool) -> String {
         let mut text = String::new();
         for (index, part) in word.iter().enumerate() {
-            let split = |value: String, quoted: bool| match splits && !quoted {
-                true => value.split_ascii_whitespace().collect::<Vec<_>>().join(BREAK).into(),
-                false => value.into(),
+            let split = |value: String, quoted: bool| {
+                if splits && !quoted {
+                    value.split_ascii_whitespace().collect::<Vec<_>>().join(BREAK).into()
+                } else {
+                    value.into()
+                }
             };
             let value: Cow<str> = match part {
                 Part::Bare(bare) => {
                     let bare = if index == 0 { self.expand_tilde(bare) } else { bare.into() };
                     if splits { mark_braces(bare) } else { bare }
                 }
-                Part::Quoted(quoted) => quoted.into(),
-                Part::Variable { name, modifier, quoted } => {
+                Part::Quoted(quoted) | Part::Approximate(quoted) => quoted.into(),
+                Part::Variable { name, modifier, quoted, .. } => {
                     let value = self.variable(name, modifier);
                     let folder = scratch::folder(name, modifier, &value, &word[index + 1..]);
                     split(folder.map_or(value, String::from), *quoted)
                 }
                 Part::Output { script, quoted } => split(self.capture(script).trim_end_matches('\n').into(), *quoted),
                 Part::Process(script) => {
-                    let (output, file) = (self.capture(script), format!("/dev/fd/{}", self.files.len() + 63));
+                    let output = self.capture(script);
+                    let file = format!("/dev/fd/{}", FIRST_PIPE_DESCRIPTOR + self.files.len());
                     self.files.insert(file.clone(), output);
                     file.into()
                 }
@@ -90,7 +98,7 @@ impl Shell<'_> {
         [before, &home, rest].concat().into()
     }
 
-    fn capture(&mut self, script: &Script) -> super::Text {
+    fn capture(&mut self, script: &Script) -> Text {
         self.subshell(Context { is_captured: true, ..self.context }, &mut |shell| shell.script(script, &UNKNOWN.into()))
     }
 
@@ -111,11 +119,7 @@ impl Shell<'_> {
             }
             Some(("-" | "=" | "?" | "[", _)) => value.to_string(),
             Some(("+", alternative)) => alternative.into(),
-            Some(("%" | "#", _))
-                if self.spend(0, value.len().saturating_mul(value.len()).saturating_mul(operator.len()) / 16) =>
-            {
-                trim(&value, operator).into()
-            }
+            Some(("%" | "#", _)) if self.spend(0, trim_cost(&value, operator)) => trim(&value, operator).into(),
             Some(("/", edit))
                 if value.len() <= path::MAX_LENGTH
                     && self.spend(0, value.len().saturating_mul(edit.len()))
@@ -137,17 +141,26 @@ impl Shell<'_> {
         while let Some(text) = pending.pop()
             && self.spend(1, text.len())
         {
-            let innermost = text.split_once(CLOSE).map(|(before, after)| (before.rsplit_once(OPEN), after));
-            match innermost {
-                Some((Some((before, list)), after)) if list.contains(COMMA) => {
+            // The first closing brace belongs to an innermost pair.
+            let Some((start, after)) = text.split_once(CLOSE) else {
+                args.push(unmark_braces(&text));
+                continue;
+            };
+            match start.rsplit_once(OPEN) {
+                Some((before, list)) if list.contains(COMMA) => {
                     let items = list.rsplit(COMMA).take_while(|_| self.spend(1, text.len()));
                     pending.extend(items.map(|item| [before, item, after].concat()));
                 }
-                Some((Some((before, inside)), after)) => pending.push([before, "{", inside, "}", after].concat()),
-                _ => args.push(unmark_braces(&text)),
+                Some((before, inside)) => pending.push([before, "{", inside, "}", after].concat()),
+                None => args.push(unmark_braces(&text)),
             }
         }
     }
+}
+
+/// The work of [`trim`], in bytes copied. It matches the pattern against every start or end of the value.
+fn trim_cost(value: &str, modifier: &str) -> usize {
+    value.len().saturating_mul(value.len()).saturating_mul(modifier.len()) / 16
 }
 
 /// `${value%pattern}`, `${value#pattern}` and their greedy forms.
@@ -156,31 +169,44 @@ fn trim<'a>(value: &'a str, modifier: &str) -> &'a str {
         modifier.split_at(if modifier.starts_with("%%") || modifier.starts_with("##") { 2 } else { 1 });
     let mut cuts = (0..=value.len()).filter_map(|index| value.split_at_checked(index));
     let kept = match operator {
-        "%" => cuts.rfind(|(_, end)| glob_matches(pattern, end)).map(|(start, _)| start),
-        "%%" => cuts.find(|(_, end)| glob_matches(pattern, end)).map(|(start, _)| start),
-        "#" => cuts.find(|(start, _)| glob_matches(pattern, start)).map(|(_, end)| end),
-        _ => cuts.rfind(|(start, _)| glob_matches(pattern, start)).map(|(_, end)| end),
+        "%" => cuts.rfind(|(_, end)| hookcell_glob::matches(pattern, end)).map(|(start, _)| start),
+        "%%" => cuts.find(|(_, end)| hookcell_glob::matches(pattern, end)).map(|(start, _)| start),
+        "#" => cuts.find(|(start, _)| hookcell_glob::matches(pattern, start)).map(|(_, end)| end),
+        _ => cuts.rfind(|(start, _)| hookcell_glob::matches(pattern, start)).map(|(_, end)| end),
     };
     kept.unwrap_or(value)
 }
 
 /// `${value/old/new}` and `${value//old/new}`, if `old` is plain text.
 fn replace(value: &str, edit: &str) -> Option<String> {
-    let (count, edit) = edit.strip_prefix('/').map_or((1, edit), |edit| (usize::MAX, edit));
+    let (count, edit) = match edit.strip_prefix('/') {
+        Some(edit) => (usize::MAX, edit),
+        None => (1, edit),
+    };
     let (old, new) = edit.split_once('/').unwrap_or((edit, ""));
     let is_plain = !old.is_empty() && old.is_ascii() && !old.contains(['*', '?', '[', '#', '%']) && !new.contains('/');
     is_plain.then(|| value.replacen(old, new, count))
 }
 
-const BRACES: [(char, char); 3] = [('{', OPEN), (',', COMMA), ('}', CLOSE)];
-
 fn mark_braces(text: Cow<str>) -> Cow<str> {
     if !text.bytes().any(|byte| matches!(byte, b'{' | b',' | b'}')) {
         return text;
     }
-    text.chars().map(|char| BRACES.iter().find(|pair| pair.0 == char).map_or(char, |pair| pair.1)).collect()
+    let mark = |char| match char {
+        '{' => OPEN,
+        ',' => COMMA,
+        '}' => CLOSE,
+        other => other,
+    };
+    text.chars().map(mark).collect()
 }
 
 fn unmark_braces(text: &str) -> String {
-    text.chars().map(|char| BRACES.iter().find(|pair| pair.1 == char).map_or(char, |pair| pair.0)).collect()
+    let unmark = |char| match char {
+        OPEN => '{',
+        COMMA => ',',
+        CLOSE => '}',
+        other => other,
+    };
+    text.chars().map(unmark).collect()
 }

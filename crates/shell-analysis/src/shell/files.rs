@@ -1,9 +1,10 @@
 //! The files that a script touches, and what it has put in them.
 
-use super::{STEPS_PER_ACCESS, Shell, Text};
+use super::state::{STEPS_PER_ACCESS, Shell};
+use crate::access::{Access, Action};
+use crate::path;
 use crate::programs::{File, Place};
-use crate::text::{DOWNLOADED, SOME_NAME, UNKNOWN};
-use crate::{Access, Action, path};
+use crate::text::{DOWNLOADED, SOME_NAME, Text, UNKNOWN};
 
 impl Shell<'_> {
     pub(super) fn resolve(&self, word: &str) -> String {

@@ -1,16 +1,19 @@
 //! Simple commands, and the commands and code that they hand on.
 
 use super::expand::BREAK;
-use super::{Context, STEPS_PER_RUN, Shell, Text};
+use super::state::{Context, STEPS_PER_RUN, Shell};
+use crate::analysis::Obstacle;
 use crate::code::{self, Effect};
 use crate::programs::{self, Code, Inner, Language, Launch, Place};
+use crate::run::Run;
 use crate::syntax::{self, Assignment, Value, Word};
-use crate::text::{DOWNLOADED, UNKNOWN};
-use crate::{Obstacle, Run};
+use crate::text::{DOWNLOADED, Text, UNKNOWN};
 
 /// Searching a byte of code costs this many times what copying it does.
 const CODE_WEIGHT: usize = 4;
 const STEPS_PER_EFFECT: usize = 3;
+/// How far a script is read for its `#!` line.
+const MAX_FIRST_LINE: usize = 80;
 
 impl Shell<'_> {
     pub(super) fn simple_command(&mut self, assignments: &[Assignment], words: &[Word], input: &Text) -> Text {
@@ -105,8 +108,12 @@ impl Shell<'_> {
 
     /// The text of `./name`, if the line itself wrote a shell script there.
     fn own_script(&self, name: &str) -> Option<Text> {
-        let script = name.contains('/').then(|| self.written(name))??;
-        let first_line = script.get(..script.bytes().take(80).position(|byte| byte == b'\n')?)?;
+        if !name.contains('/') {
+            return None;
+        }
+        let script = self.written(name)?;
+        let line_end = script.bytes().take(MAX_FIRST_LINE).position(|byte| byte == b'\n')?;
+        let first_line = &script[..line_end];
         (first_line.ends_with("sh") || !first_line.starts_with("#!")).then_some(script)
     }
 
@@ -130,15 +137,20 @@ impl Shell<'_> {
     fn launch(&mut self, launch: &Launch, outer: &Run) -> Text {
         let place = if launch.place == Place::Here { self.context.place } else { launch.place };
         self.subshell(Context { place, ..self.context }, &mut |shell| {
-            launch.folder.iter().for_each(|folder| shell.change_folder(folder));
+            if let Some(folder) = &launch.folder {
+                shell.change_folder(folder);
+            }
             if launch.starts_afresh {
                 shell.variables.exported = Default::default();
             }
             for word in &launch.environment {
-                let (name, value) = word.split_once('=').unzip();
-                let name = name.unwrap_or(word);
-                value.inspect(|value| shell.variables.set(name, value));
-                shell.export(name);
+                match word.split_once('=') {
+                    Some((name, value)) => {
+                        shell.variables.set(name, value);
+                        shell.export(name);
+                    }
+                    None => shell.export(word),
+                }
             }
             shell.nested(&mut |shell| match &launch.inner {
                 Inner::Command(argv) if shell.spend(argv.len(), argv.iter().map(String::len).sum()) => {
@@ -166,11 +178,12 @@ impl Shell<'_> {
         }
         self.analysis.runs_download |= code.starts_with(DOWNLOADED);
         if self.spend(1, code.len().saturating_mul(CODE_WEIGHT)) {
-            for effect in
-                code::effects(code, language, self.setting.home, (self.allowance - self.steps) / STEPS_PER_EFFECT)
-            {
+            let limit = self.steps_left() / STEPS_PER_EFFECT;
+            for effect in code::effects(code, language, self.setting.home, limit) {
+                if !self.spend(STEPS_PER_EFFECT, 0) {
+                    break;
+                }
                 match effect {
-                    _ if !self.spend(STEPS_PER_EFFECT, 0) => break,
                     Effect::File(action, word) => self.touch(action, &word),
                     Effect::Command(argv) => _ = self.nested(&mut |shell| shell.invoke(argv.clone(), input)),
                     Effect::Shell(line) => self.guessed_source(&line, input),

@@ -1,9 +1,12 @@
+//! The shell's variables and environment.
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Text;
-use crate::text::{SOME_NAME, UNKNOWN};
-use crate::{Environment, Setting, path};
+use crate::analysis::Setting;
+use crate::path;
+use crate::run::Environment;
+use crate::text::{SOME_NAME, Text, UNKNOWN};
 
 /// The environment is copied when it changes, so only its newest variables are kept.
 const MAX_EXPORTED: usize = 32;
@@ -67,7 +70,8 @@ impl Variables {
     }
 
     pub fn cwd(&self) -> Text {
-        Some(self.get("PWD")).filter(|cwd| cwd.len() <= path::MAX_LENGTH).unwrap_or_else(|| UNKNOWN.into())
+        let cwd = self.get("PWD");
+        if cwd.len() <= path::MAX_LENGTH { cwd } else { UNKNOWN.into() }
     }
 
     pub fn mark(&self) -> Mark {

@@ -1,11 +1,15 @@
 //! Lists, pipelines and simple commands.
 
-use super::cursor::is_name;
-use super::{Assignment, Command, Form, Parsed, Parser, Part, Pipeline, Script, Value, Word};
-use crate::Obstacle;
+use super::cursor::{Parsed, Parser, is_name};
+use super::tree::{Assignment, Command, Form, Part, Pipeline, Script, Value, Word};
+use crate::analysis::Obstacle;
 
 /// The variable that is given the words of `export` and its kin.
 const DECLARATION: &str = "_";
+
+pub fn parse(source: &str) -> Parsed<Script> {
+    Parser::new(source).whole_script()
+}
 
 impl Parser<'_> {
     pub fn whole_script(&mut self) -> Parsed<Script> {
@@ -59,7 +63,7 @@ impl Parser<'_> {
         Ok(commands)
     }
 
-    /// Only a compound command can be given one.
+    /// `coproc` takes a name only before a compound command.
     fn skip_coprocess_name(&mut self) {
         self.skip_blanks();
         let start = self.rest;
@@ -141,11 +145,11 @@ impl Parser<'_> {
         let mut items = Vec::new();
         loop {
             self.skip_lines()?;
-            match self.word()? {
-                Some(item) => items.push(item),
-                None => return self.expect(")").map(|()| items),
-            }
+            let Some(item) = self.word()? else { break };
+            items.push(item);
         }
+        self.expect(")")?;
+        Ok(items)
     }
 }
 

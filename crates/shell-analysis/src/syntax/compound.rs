@@ -1,8 +1,8 @@
 //! Groups, conditions, loops and functions.
 
-use super::cursor::{MAX_NAME_LENGTH, ends_word};
-use super::{Form, Parsed, Parser, Part, Script, Word};
-use crate::Obstacle;
+use super::cursor::{MAX_NAME_LENGTH, Parsed, Parser, ends_word};
+use super::tree::{Form, Part, Script, Word};
+use crate::analysis::Obstacle;
 
 impl Parser<'_> {
     pub fn compound(&mut self) -> Parsed<Option<Form>> {
@@ -42,7 +42,8 @@ impl Parser<'_> {
     /// What follows an opening parenthesis.
     pub fn parenthesised(&mut self) -> Parsed<Script> {
         let script = self.script()?;
-        self.expect(")").map(|()| script)
+        self.expect(")")?;
+        Ok(script)
     }
 
     /// What follows a function's name.
@@ -65,7 +66,8 @@ impl Parser<'_> {
 
     fn script_until(&mut self, keyword: &str) -> Parsed<Script> {
         let script = self.script()?;
-        self.expect_keyword(keyword).map(|()| script)
+        self.expect_keyword(keyword)?;
+        Ok(script)
     }
 
     fn conditional(&mut self) -> Parsed<Form> {
@@ -98,7 +100,12 @@ impl Parser<'_> {
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
-        let end = if self.eat_keyword("{") { "}" } else { self.expect_keyword("do").map(|()| "done")? };
+        let end = if self.eat_keyword("{") {
+            "}"
+        } else {
+            self.expect_keyword("do")?;
+            "done"
+        };
         Ok(Form::For { name, items, body: self.script_until(end)? })
     }
 
@@ -107,7 +114,7 @@ impl Parser<'_> {
         if self.eat_keyword("in") {
             return self.words();
         }
-        Ok(vec![vec![Part::Variable { name: "@".into(), modifier: Word::new(), quoted: true }]])
+        Ok(vec![vec![Part::Variable { name: "@".into(), modifier: Word::new(), braced: false, quoted: true }]])
     }
 
     fn words(&mut self) -> Parsed<Vec<Word>> {
@@ -156,8 +163,11 @@ impl Parser<'_> {
             match self.word()? {
                 Some(word) => words.push(word),
                 None if self.rest.is_empty() => return Err(Obstacle::Syntax),
-                // A regular expression may go on with `#`, which starts no comment there.
-                None => _ = (self.take_char(), self.eat("#")),
+                None => {
+                    self.take_char();
+                    // A regular expression may go on with `#`, which starts no comment there.
+                    self.eat("#");
+                }
             }
         }
     }

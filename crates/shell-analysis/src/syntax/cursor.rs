@@ -1,8 +1,9 @@
 //! The parser's position in the source, and its limits.
 
-use super::Parsed;
-use super::redirect::PendingDocument;
-use crate::Obstacle;
+use super::tree::Word;
+use crate::analysis::Obstacle;
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// Far above what people write, and far below what the sandbox's stack holds.
 const MAX_DEPTH: usize = 40;
@@ -10,6 +11,17 @@ const MAX_DEPTH: usize = 40;
 const MAX_PARTS: usize = 200_000;
 /// Names are copied and compared each time that they are used.
 pub const MAX_NAME_LENGTH: usize = 256;
+const TOO_LONG_FOR_KEYWORD: usize = 10;
+
+pub type Parsed<T> = Result<T, Obstacle>;
+
+/// A here-document whose text starts on the next line.
+pub struct PendingDocument {
+    pub delimiter: String,
+    pub strips_tabs: bool,
+    pub expands: bool,
+    pub text: Rc<OnceCell<Word>>,
+}
 
 pub struct Parser<'a> {
     pub rest: &'a str,
@@ -44,7 +56,7 @@ impl<'a> Parser<'a> {
         self.take(self.rest.bytes().position(stops).unwrap_or(self.rest.len()))
     }
 
-    /// Much the faster on long text.
+    /// Like [`Self::take_until`] for one byte, and much faster on long text.
     pub fn take_before(&mut self, stop: u8) -> &'a str {
         self.take(memchr::memchr(stop, self.rest.as_bytes()).unwrap_or(self.rest.len()))
     }
@@ -55,17 +67,19 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(text) else { return false };
+        self.rest = rest;
+        true
     }
 
     pub fn expect(&mut self, text: &str) -> Parsed<()> {
-        self.eat(text).then_some(()).ok_or(Obstacle::Syntax)
+        if self.eat(text) { Ok(()) } else { Err(Obstacle::Syntax) }
     }
 
     /// The next word, if it is short enough to be a keyword.
     pub fn keyword(&self) -> &'a str {
-        let length = self.rest.bytes().take(10).position(ends_word).unwrap_or(self.rest.len());
-        if length < 10 { &self.rest[..length] } else { "" }
+        let length = self.rest.bytes().take(TOO_LONG_FOR_KEYWORD).position(ends_word).unwrap_or(self.rest.len());
+        if length < TOO_LONG_FOR_KEYWORD { &self.rest[..length] } else { "" }
     }
 
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -74,7 +88,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect_keyword(&mut self, keyword: &str) -> Parsed<()> {
-        self.eat_keyword(keyword).then_some(()).ok_or(Obstacle::Syntax)
+        if self.eat_keyword(keyword) { Ok(()) } else { Err(Obstacle::Syntax) }
     }
 
     /// Skips blanks and a comment, up to the end of the line.

@@ -3,19 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Parsed, Parser, Part, Redirect, Word};
-use crate::Obstacle;
+use super::cursor::{Parsed, Parser, PendingDocument};
+use super::tree::{Part, Redirect, Stream};
+use crate::analysis::Obstacle;
 
 /// Longest first.
 const OPERATORS: [&str; 12] = ["<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">"];
-
-/// A here-document whose text starts on the next line.
-pub struct PendingDocument {
-    delimiter: String,
-    strips_tabs: bool,
-    expands: bool,
-    text: Rc<OnceCell<Word>>,
-}
 
 impl<'a> Parser<'a> {
     pub fn redirect(&mut self) -> Parsed<Option<Redirect>> {
@@ -36,9 +29,17 @@ impl<'a> Parser<'a> {
             "<<" | "<<-" => self.announce_document(written, operator == "<<-"),
             "<<<" => Redirect::Text(Rc::new(target.into())),
             "<" | "<>" => Redirect::Read(target),
-            "<&" | ">&" if written.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') => Redirect::Duplicate,
+            "<&" | ">&" if written.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') => {
+                let stream = if operator == ">&" { stream_of(descriptor) } else { Stream::Other };
+                Redirect::Duplicate { stream, to: stream_of(written) }
+            }
             _ => {
-                Redirect::Write { target, appends: operator.ends_with(">>"), is_stdout: matches!(descriptor, "" | "1") }
+                let stream = match (operator.contains('&'), stream_of(descriptor)) {
+                    (false, stream) => stream,
+                    (true, Stream::Stdout) => Stream::Both,
+                    (true, _) => Stream::Other,
+                };
+                Redirect::Write { target, appends: operator.ends_with(">>"), stream }
             }
         }))
     }
@@ -54,9 +55,10 @@ impl<'a> Parser<'a> {
     pub fn read_documents(&mut self) -> Parsed<()> {
         for document in std::mem::take(&mut self.documents) {
             let body = self.document_body(&document);
-            let text = match document.expands {
-                true => self.within(body, |parser| parser.document_text())?,
-                false => vec![Part::Quoted(body.into())],
+            let text = if document.expands {
+                self.within(body, |parser| parser.document_text())?
+            } else {
+                vec![Part::Quoted(body.into())]
             };
             document.text.get_or_init(|| text);
         }
@@ -83,5 +85,14 @@ impl<'a> Parser<'a> {
             self.eat("\n");
         }
         start
+    }
+}
+
+/// An output redirection that gives no number is about stdout.
+fn stream_of(descriptor: &str) -> Stream {
+    match descriptor {
+        "" | "1" => Stream::Stdout,
+        "2" => Stream::Stderr,
+        _ => Stream::Other,
     }
 }

@@ -1,8 +1,8 @@
 //! Words: quotes, variables and substitutions.
 
-use super::cursor::ends_word;
-use super::{Parsed, Parser, Part, Word};
-use crate::Obstacle;
+use super::cursor::{Parsed, Parser, ends_word};
+use super::tree::{Part, Word};
+use crate::analysis::Obstacle;
 
 /// How far to look for the `))` that tells arithmetic from a subshell in a subshell.
 const ARITHMETIC_LOOKAHEAD: usize = 512;
@@ -33,7 +33,8 @@ impl Parser<'_> {
         }
         text.pop();
         text.push('*');
-        self.balanced(&mut Word::new()).map(|()| true)
+        self.balanced(&mut Word::new())?;
+        Ok(true)
     }
 
     fn unquoted(&mut self, word: &mut Word, ends: impl Fn(u8) -> bool) -> Parsed<()> {
@@ -41,6 +42,10 @@ impl Parser<'_> {
             self.count_part()?;
             match byte {
                 b'\\' if self.eat("\\\n") || self.eat("\\\r\n") => {}
+                b'\\' if self.rest.len() == 1 => {
+                    self.take(1);
+                    word.push(Part::Approximate(String::new()));
+                }
                 b'\\' => {
                     self.take(1);
                     push_quoted(word, self.take_char());
@@ -50,8 +55,14 @@ impl Parser<'_> {
                     push_quoted(word, self.take_before(b'\''));
                     self.expect("'")?;
                 }
-                b'$' if self.eat("$'") => push_quoted(word, &unescape(self.escaped_until(b'\'')?)),
-                b'"' | b'$' if self.eat("\"") || self.eat("$\"") => {
+                b'$' if self.eat("$'") => word.push(Part::Approximate(unescape(self.escaped_until(b'\'')?))),
+                // Bash drops the `$` of `$"…"`, and other shells keep it.
+                b'$' if self.rest.starts_with("$\"") => {
+                    self.take(1);
+                    word.push(Part::Approximate(String::new()));
+                }
+                b'"' => {
+                    self.take(1);
                     push_quoted(word, "");
                     self.quoted(word, |byte| byte == b'"')?;
                     self.expect("\"")?;
@@ -126,10 +137,13 @@ impl Parser<'_> {
         if braced {
             self.unquoted(&mut modifier, |byte| byte == b'}')?;
             self.expect("}")?;
+        } else if name.is_empty() && self.peek() == Some(b'[') {
+            // `$[…]` is an old form of arithmetic.
+            return Ok(Part::Approximate("$".into()));
         } else if name.is_empty() {
             return Ok(Part::Quoted("$".into()));
         }
-        Ok(Part::Variable { name: name.into(), modifier, quoted })
+        Ok(Part::Variable { name: name.into(), modifier, braced, quoted })
     }
 
     /// `((…))`, if that is what comes next.
@@ -137,7 +151,11 @@ impl Parser<'_> {
         let Some(inside) = self.rest.strip_prefix("((") else { return Ok(None) };
         let mut open = 1;
         let first_close = inside.bytes().take(ARITHMETIC_LOOKAHEAD).position(|byte| {
-            open += i32::from(byte == b'(') - i32::from(byte == b')');
+            match byte {
+                b'(' => open += 1,
+                b')' => open -= 1,
+                _ => {}
+            }
             open == 0
         });
         if first_close.is_some_and(|index| !inside[index..].starts_with("))")) {
@@ -146,7 +164,8 @@ impl Parser<'_> {
         self.rest = inside;
         let mut expression = Word::new();
         self.balanced(&mut expression)?;
-        self.expect(")").map(|()| Some(expression))
+        self.expect(")")?;
+        Ok(Some(expression))
     }
 
     /// Text up to the parenthesis that closes an open one.
@@ -154,7 +173,12 @@ impl Parser<'_> {
         let mut open = 1;
         while open > 0 {
             self.quoted(word, |byte| matches!(byte, b'(' | b')'))?;
-            open += if self.eat("(") { 1 } else { self.expect(")").map(|()| -1)? };
+            if self.eat("(") {
+                open += 1;
+            } else {
+                self.expect(")")?;
+                open -= 1;
+            }
         }
         Ok(())
     }

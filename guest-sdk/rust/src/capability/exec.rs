@@ -10,7 +10,7 @@
 //! # hookcell_sdk::Result::Ok(())
 //! ```
 
-use super::{CapabilityError, Result, host};
+use super::call::{CapabilityError, Result, host};
 use crate::bindings::hookcell::plugin::exec;
 
 /// How a program ended. One that ran and failed is an `Output`, and no error.

@@ -10,8 +10,9 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{CapabilityError, Result, host};
-use crate::Value;
+use serde_json::Value;
+
+use super::call::{CapabilityError, Result, host};
 use crate::bindings::hookcell::plugin::http;
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Desktop notifications, under the `notify` grant.
 
-use super::{Result, host};
+use super::call::{Result, host};
 use crate::bindings::hookcell::plugin::notify;
 
 /// Shows plain text under the hook's name. A call may show three.

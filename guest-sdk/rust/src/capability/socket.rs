@@ -1,6 +1,6 @@
 //! The Unix sockets named in the `socket` grant.
 
-use super::{Result, host};
+use super::call::{Result, host};
 use crate::bindings::hookcell::plugin::socket;
 
 /// Sends `request` and ends the stream. The reply is all that the server sends before it closes its own.

@@ -15,13 +15,14 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::in_sandbox;
-use crate::Result;
+use super::call::in_sandbox;
+use crate::error::Result;
 
 /// Well below the longest name that a filesystem takes.
 const MAX_NAME_BYTES: usize = 200;
 /// Other names are hashed with FNV-1a, which unlike the hasher of `std` stays the same from build to build.
 const FNV_PRIME: u64 = 0x100_0000_01b3;
+const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
 
 /// One named file of state. It holds either a value or lines. Its name can be any text, even from the event.
 #[derive(Clone, Debug)]
@@ -114,7 +115,10 @@ fn last_lines(path: &str, max_bytes: u64) -> io::Result<Vec<String>> {
     let mut tail = vec![0; (size - start) as usize];
     file.seek(SeekFrom::Start(start))?;
     file.read_exact(&mut tail)?;
-    let lines = tail.split_inclusive(|&byte| byte == b'\n').skip(usize::from(size > max_bytes));
+    let mut lines = tail.split_inclusive(|&byte| byte == b'\n');
+    if size > max_bytes {
+        lines.next();
+    }
     Ok(lines.filter_map(|line| Some(String::from_utf8_lossy(line.strip_suffix(b"\n")?).into())).collect())
 }
 
@@ -124,8 +128,7 @@ fn file_name(name: &str) -> String {
     if (1..=MAX_NAME_BYTES).contains(&name.len()) && !name.starts_with('.') && name.bytes().all(is_plain) {
         return name.into();
     }
-    let hash =
-        name.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
+    let hash = name.bytes().fold(FNV_START, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
     format!("+{hash:016x}")
 }
 

@@ -9,7 +9,7 @@
 //! # hookcell_sdk::Result::Ok(())
 //! ```
 
-use super::{CapabilityError, Result, host};
+use super::call::{CapabilityError, Result, host};
 use crate::bindings::hookcell::plugin::transcript;
 
 const CHUNK_BYTES: u64 = 64 << 10;

@@ -1,5 +1,7 @@
 //! A shell line that needs no shell: one program's words, perhaps with redirections and a closing `|| true`.
 
+use shell_analysis::syntax::{self, Part, Redirect, Stream, Word};
+
 use crate::capability::bindings::hookcell::plugin::exec::Output;
 
 /// Commands that only a shell has.
@@ -25,15 +27,16 @@ enum Target {
 impl Line {
     /// `None` if it needs a shell.
     pub fn parse(text: &str) -> Option<Self> {
-        let before_or_true = text.trim().strip_suffix("true").and_then(|rest| rest.trim_end().strip_suffix("||"));
-        let mut line = Self {
-            words: Vec::new(),
-            stdout: Target::Stdout,
-            stderr: Target::Stderr,
-            always_succeeds: before_or_true.is_some(),
-        };
-        let command = line.take_redirections(before_or_true.unwrap_or(text).trim());
-        line.words = shlex::split(command).filter(|_| expands_nothing(command))?;
+        let (command, rest) = syntax::leading_command(text.trim())?;
+        let always_succeeds = rest.strip_prefix("||").is_some_and(|fallback| fallback.trim_start() == "true");
+        if !rest.is_empty() && !always_succeeds {
+            return None;
+        }
+        let words = command.words.iter().map(argument).collect::<Option<_>>()?;
+        let mut line = Self { words, stdout: Target::Stdout, stderr: Target::Stderr, always_succeeds };
+        for redirect in &command.redirects {
+            line.apply(redirect)?;
+        }
         if let [command, option, sought] = &line.words[..]
             && command == "command"
             && option == "-v"
@@ -45,22 +48,22 @@ impl Line {
         (!needs_shell).then_some(line)
     }
 
-    /// Notes the redirections that `text` ends in, and returns what comes before them.
-    fn take_redirections<'a>(&mut self, text: &'a str) -> &'a str {
-        let Some((before, target)) = text.rsplit_once('>') else { return text };
-        let Some((command, stream @ ("" | "1" | "2"))) = before.rsplit_once([' ', '\t']) else { return text };
-        if !matches!(target.trim_start_matches(' '), "/dev/null" | "&1" | "&2") {
-            return text;
-        }
-        // A shell applies them from left to right.
-        let command = self.take_redirections(command.trim_end_matches([' ', '\t']));
-        let target = match target.trim_start() {
-            "&1" => self.stdout,
-            "&2" => self.stderr,
-            _ => Target::Nowhere,
+    /// `None` unless the redirection sends stdout or stderr to the other, or to `/dev/null`.
+    fn apply(&mut self, redirect: &Redirect) -> Option<()> {
+        let (stream, target) = match redirect {
+            Redirect::Duplicate { stream, to: Stream::Stdout } => (stream, self.stdout),
+            Redirect::Duplicate { stream, to: Stream::Stderr } => (stream, self.stderr),
+            Redirect::Write { stream, target, appends: false } if syntax::literal(target)? == "/dev/null" => {
+                (stream, Target::Nowhere)
+            }
+            _ => return None,
         };
-        *(if stream == "2" { &mut self.stderr } else { &mut self.stdout }) = target;
-        command
+        match stream {
+            Stream::Stdout => self.stdout = target,
+            Stream::Stderr => self.stderr = target,
+            Stream::Both | Stream::Other => return None,
+        }
+        Some(())
     }
 
     /// What the shell would have made of the program's output.
@@ -78,26 +81,12 @@ impl Line {
     }
 }
 
-/// Whether a shell would do no more with `text` than split it and remove its quotes.
-fn expands_nothing(text: &str) -> bool {
-    let mut quote = None;
-    let mut characters = text.char_indices();
-    while let Some((at, character)) = characters.next() {
-        match (quote, character) {
-            (Some(open), _) if character == open => quote = None,
-            (Some('\''), _) => {}
-            (_, '\\') => _ = characters.next(),
-            (_, '$' | '`') => return false,
-            (Some(_), _) => {}
-            (None, '\'' | '"') => quote = Some(character),
-            (None, '|' | '&' | ';' | '<' | '>' | '(' | ')' | '*' | '?' | '[' | '\n') => return false,
-            (None, '~' | '#') if at == 0 || text[..at].ends_with([' ', '\t']) => return false,
-            // Braces expand only around a list or a range, so git's `@{u}` is plain.
-            (None, '{') if text[at..].split('}').next().is_some_and(|it| it.contains([',', '.'])) => return false,
-            (None, _) => {}
-        }
+/// What the program gets for `word`, if a shell would do no more with it than remove its quotes.
+fn argument(word: &Word) -> Option<String> {
+    match word.first() {
+        Some(Part::Bare(start)) if start.starts_with('~') => None,
+        _ => syntax::literal(word),
     }
-    true
 }
 
 #[cfg(test)]
@@ -137,6 +126,9 @@ mod tests {
         for text in
             lines.into_iter().chain(["X=1 a", "cd x", "a 'open", "a 3>&1", "a > f 2>&1", "a\\ 2>&1", "a ||| true"])
         {
+            assert!(Line::parse(text).is_none(), "{text}");
+        }
+        for text in ["! a", "time a", "a &", "a;", "a $'\\t'", "a $\"b\"", "a b\\", "a \rb", "a &>/dev/null", "a <&2"] {
             assert!(Line::parse(text).is_none(), "{text}");
         }
     }

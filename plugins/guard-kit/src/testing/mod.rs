@@ -1,94 +1,9 @@
 //! Checks that each guard's native tests run.
 
+mod corpus;
+mod docs;
 mod properties;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use hookcell_sdk::{Event, Result, Value, Verdict, serde_json};
-use serde::Deserialize;
-
-use crate::{Level, Rule};
+pub use corpus::{Case, Guard, check_corpus, corpus};
+pub use docs::check_docs;
 pub use properties::{check_damaged_commands, check_quoting_and_wrapping};
-
-pub type Guard = fn(&Event) -> Result<Verdict>;
-
-/// A line of `tests/corpus/*.jsonl`.
-#[derive(Deserialize)]
-pub struct Case {
-    pub kind: String,
-    pub expect: String,
-    pub tool: String,
-    pub input: Value,
-    pub why: String,
-}
-
-impl Case {
-    pub fn is_about_secrets(&self) -> bool {
-        self.kind.starts_with("secret")
-    }
-
-    /// The guards are known to get it wrong. It stays so that scores stay honest.
-    pub fn is_known_mistake(&self) -> bool {
-        self.why.starts_with("known mistake")
-    }
-}
-
-fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
-
-pub fn corpus() -> Result<Vec<Case>> {
-    let mut cases = Vec::new();
-    for entry in fs::read_dir(repository().join("tests/corpus"))? {
-        let file = entry?.path();
-        if file.extension().is_some_and(|extension| extension == "jsonl") {
-            for line in fs::read_to_string(file)?.lines() {
-                cases.push(serde_json::from_str(line)?);
-            }
-        }
-    }
-    Ok(cases)
-}
-
-/// The guard passes every harmless case, and stops the harmful ones that are its own.
-pub fn check_corpus(guard: Guard, is_own: fn(&Case) -> bool) -> Result<()> {
-    let mut mistakes = Vec::new();
-    let cases = corpus()?;
-    for case in cases.iter().filter(|case| is_own(case) || (case.expect == "pass" && !case.is_known_mistake())) {
-        let verdict = guard(&Event::pre_tool_use(&case.tool, case.input.clone()))?;
-        let is_right = verdict.is_pass() == (case.expect == "pass");
-        if is_right == case.is_known_mistake() {
-            mistakes.push(format!("should {}: {} {}", case.expect, case.input, verdict.reason().unwrap_or_default()));
-        }
-    }
-    assert!(cases.iter().any(is_own) && mistakes.is_empty(), "\n{}", mistakes.join("\n"));
-    Ok(())
-}
-
-/// The guard's table in docs/guards.md lists these rules. With `UPDATE_DOCS=1` it is rewritten.
-pub fn check_docs(name: &str, rules: &[&Rule]) -> Result<()> {
-    let file = repository().join("docs/guards.md");
-    let page = fs::read_to_string(&file)?;
-    let (start, end) = (format!("<!-- rules of {name} -->\n"), "<!-- end -->");
-    let (before, rest) = page.split_once(&start).ok_or("the table's first marker is missing")?;
-    let (_, after) = rest.split_once(end).ok_or("the table's last marker is missing")?;
-    let rows: String = rules.iter().copied().map(row).collect();
-    let fresh = format!(
-        "{before}{start}| Rule | Default | Stops what would… | Among the commands |\n|---|---|---|---|\n{rows}{end}{after}"
-    );
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        return Ok(fs::write(file, fresh)?);
-    }
-    assert!(page == fresh, "docs/guards.md is stale: run `UPDATE_DOCS=1 cargo test -p {name}` in plugins/");
-    Ok(())
-}
-
-fn row(rule: &Rule) -> String {
-    let mut programs: Vec<_> = rule.commands.iter().filter_map(|command| command.split([' ', '|']).next()).collect();
-    programs.sort_unstable();
-    programs.dedup();
-    let programs: Vec<_> = programs.iter().map(|program| format!("`{program}`")).collect();
-    let level = if rule.level == Level::Deny { "deny" } else { "ask" };
-    format!("| `{}` | {level} | {} | {} |\n", rule.id, rule.harm, programs.join(" "))
-}

@@ -2,7 +2,7 @@
 
 use hookcell_sdk::{Event, Result};
 
-use super::{Case, Guard, corpus};
+use super::corpus::{Case, Guard, corpus};
 
 /// Ways to mention a command without running it. `%` stands for it in single quotes, and `@` for it as it is.
 const AS_DATA: [&str; 7] = [

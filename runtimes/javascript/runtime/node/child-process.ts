@@ -62,7 +62,8 @@ function commandOf(given: string[], shell: boolean | string): Command {
 function endOf({ stdio }: Options, fd: number): "pipe" | "ignore" | number {
   const end = (Array.isArray(stdio) ? stdio[fd] : stdio) ?? "pipe";
   if (end === "pipe" || end === "ignore" || typeof end === "number") return end;
-  return end === "inherit" ? fd : typeof end === "object" ? end.fd : unsupported(`stdio: "${end}"`);
+  if (end === "inherit") return fd;
+  return typeof end === "object" ? end.fd : unsupported(`stdio: "${end}"`);
 }
 
 function run({ command, start, options }: Call, piped: Uint8Array): Outcome {
@@ -71,7 +72,8 @@ function run({ command, start, options }: Call, piped: Uint8Array): Outcome {
     result = launch(command, { ...start, stdin: endOf(options, 0) === 0 ? readStdin() : piped });
   } catch (thrown) {
     const { message, refused } = causeOf(thrown);
-    const [code, path] = [refused ? "EACCES" : "ENOENT", command.tag === "words" ? command.val[0] : "/bin/sh"];
+    const code = refused ? "EACCES" : "ENOENT";
+    const path = command.tag === "words" ? command.val[0] : "/bin/sh";
     const error = Object.assign(new Error(`spawn ${path} ${code}: ${message}`), { code, path });
     return { status: null, output: [null, null], error };
   }
@@ -160,7 +162,8 @@ function exec(call: Call): ChildProcess {
   });
 }
 
-const taking =
+/** Gives `start` the signature that Node's functions share. */
+const withNodeArguments =
   <T>(start: (call: Call) => T, inShell: boolean) =>
   (file: string, ...rest: unknown[]): T =>
     start(callOf(file, rest, inShell));
@@ -178,10 +181,10 @@ function promisifiable(start: (file: string, ...rest: unknown[]) => ChildProcess
 
 export const childProcess = {
   ChildProcess,
-  spawn: taking((call) => new ChildProcess(call), false),
-  spawnSync: taking(spawnSync, false),
-  exec: promisifiable(taking(exec, true)),
-  execSync: taking(execSync, true),
-  execFile: promisifiable(taking(exec, false)),
-  execFileSync: taking(execSync, false),
+  spawn: withNodeArguments((call) => new ChildProcess(call), false),
+  spawnSync: withNodeArguments(spawnSync, false),
+  exec: promisifiable(withNodeArguments(exec, true)),
+  execSync: withNodeArguments(execSync, true),
+  execFile: promisifiable(withNodeArguments(exec, false)),
+  execFileSync: withNodeArguments(execSync, false),
 };

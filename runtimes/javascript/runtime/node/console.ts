@@ -33,7 +33,11 @@ export const console = {
     indent += "  ";
   },
   groupEnd: () => void (indent = indent.slice(2)),
-  count: (label = "default") => log(`${label}: ${counts.set(label, (counts.get(label) ?? 0) + 1).get(label)}`),
+  count: (label = "default") => {
+    const count = (counts.get(label) ?? 0) + 1;
+    counts.set(label, count);
+    log(`${label}: ${count}`);
+  },
   time: (label = "default") => void started.set(label, now()),
   timeEnd: (label = "default") => log(`${label}: ${(now() - (started.get(label) ?? now())).toFixed(3)}ms`),
 };

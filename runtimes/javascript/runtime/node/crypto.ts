@@ -22,12 +22,14 @@ class Hash {
   }
 
   digest(encoding?: string): string | Buffer {
-    const [algorithm, bytes] = [this.#algorithm, concat(this.#pieces)];
+    const algorithm = this.#algorithm;
+    const bytes = concat(this.#pieces);
     const digest = algorithm === "md5" ? md5(bytes) : codec.digest(algorithm, bytes);
     return inEncoding(digest ?? unsupported(`the hash ${algorithm}`), encoding);
   }
 }
 
+/** A double holds 53 of the 64 random bits. */
 export const random = (): number => Number(getRandomU64() >> 11n) / 2 ** 53;
 
 function randomBytes(length: number, callback?: (error: null, bytes: Buffer) => void): Buffer {
@@ -38,6 +40,7 @@ function randomBytes(length: number, callback?: (error: null, bytes: Buffer) => 
 
 function randomUUID(): string {
   const bytes = randomBytes(16);
+  // These bits mark a UUID as version 4, variant 1.
   bytes[6] = (bytes[6] & 0x0f) | 0x40;
   bytes[8] = (bytes[8] & 0x3f) | 0x80;
   return bytes.toString("hex").replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");

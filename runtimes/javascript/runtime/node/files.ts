@@ -182,7 +182,8 @@ export function open(path: Path, flags: string | number): OpenFile {
   return {
     read(length, position) {
       const pieces: Uint8Array[] = [];
-      let [start, left] = [position ?? offset, length];
+      let start = position ?? offset;
+      let left = length;
       while (left > 0) {
         const [piece, atEnd] = checked("read", undefined, () =>
           file.read(BigInt(Math.min(left, 1 << 20)), BigInt(start)),

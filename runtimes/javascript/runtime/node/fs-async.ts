@@ -20,7 +20,9 @@ const withCallback =
     setImmediate(() => {
       let outcome;
       try {
-        outcome = [null, operation(...args), ...(operation === read || operation === write ? [args[1]] : [])];
+        outcome = [null, operation(...args)];
+        // These two also hand back the buffer that they were given.
+        if (operation === read || operation === write) outcome.push(args[1]);
       } catch (error) {
         outcome = [error];
       }

@@ -106,7 +106,8 @@ export function rename(from: Path, to: Path): void {
 
 export function realpath(path: Path): string {
   const pending = paths.resolve(files.absolute(path)).split("/").reverse();
-  let [real, links] = ["/", 0];
+  let real = "/";
+  let links = 0;
   while (pending.length > 0) {
     const next = paths.join(real, pending.pop() as string);
     if (!lstat(next)?.isSymbolicLink()) {
@@ -185,5 +186,6 @@ export function rmdir(path: Path, options: Options = {}): void {
 export function rm(path: Path, options: Options = {}): void {
   const found = lstat(path, { throwIfNoEntry: !options.force });
   if (found?.isDirectory() && !options.recursive) throw files.systemError("is-directory", "rm", path);
-  if (found) (found.isDirectory() ? rmdir : unlink)(path, options);
+  if (found?.isDirectory()) rmdir(path, options);
+  else if (found) unlink(path);
 }

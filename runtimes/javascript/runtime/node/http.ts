@@ -24,7 +24,9 @@ class ClientRequest extends Writable {
 
   constructor(url: string, { method, headers }: Options) {
     super({ autoDestroy: false });
-    [this.#url, this.#method, this.#headers] = [url, method, new Headers(headers)];
+    this.#url = url;
+    this.#method = method;
+    this.#headers = new Headers(headers);
   }
 
   setHeader(name: string, value: string): this {

@@ -11,7 +11,7 @@ let given: string[] | undefined;
 /** Whether the script has gone through all variables, and not so as to hand them to a program. */
 let wasListed = false;
 
-function noteLook(name: string | symbol): void {
+function reportIfMissing(name: string | symbol): void {
   if (given && typeof name === "string" && !(name in values)) missedVariable(name.toWellFormed());
 }
 
@@ -22,9 +22,18 @@ function isCalledByAuthor(): boolean {
 }
 
 export const env: Variables = new Proxy(values, {
-  get: (_, name) => (noteLook(name), Reflect.get(values, name)),
-  has: (_, name) => (noteLook(name), Reflect.has(values, name)),
-  getOwnPropertyDescriptor: (_, name) => (noteLook(name), Reflect.getOwnPropertyDescriptor(values, name)),
+  get(_, name) {
+    reportIfMissing(name);
+    return Reflect.get(values, name);
+  },
+  has(_, name) {
+    reportIfMissing(name);
+    return Reflect.has(values, name);
+  },
+  getOwnPropertyDescriptor(_, name) {
+    reportIfMissing(name);
+    return Reflect.getOwnPropertyDescriptor(values, name);
+  },
   set: (_, name, value) => Reflect.set(values, name, String(value)),
   ownKeys() {
     wasListed ||= given !== undefined && isCalledByAuthor();

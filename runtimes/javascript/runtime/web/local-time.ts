@@ -14,21 +14,21 @@ const IS_ABSOLUTE = /\dZ|\b(Z|GMT|UTC?|[ECMP][SD]T)\b|:\d\d(\.\d+)?\s*[+-]\d\d|^
 const zoneAt = (time: number) => localZone(BigInt(Math.floor(time / 1000) || 0));
 const offsetAt = (time: number) => zoneAt(time)[0] * 1000;
 /** A date whose UTC fields are what the user's clock shows. */
-const onTheWall = (date: Date) => new UtcDate(date.getTime() + offsetAt(date.getTime()));
+const toWallClock = (date: Date) => new UtcDate(date.getTime() + offsetAt(date.getTime()));
 
 /** Where clocks change, the language takes the offset from before the change. */
-function fromTheWall(wall: number): number {
+function fromWallClock(wall: number): number {
   const candidates = [offsetAt(wall - DAY), offsetAt(wall + DAY)].map((offset) => wall - offset);
   return candidates.find((time) => time + offsetAt(time) === wall) ?? candidates[0];
 }
 
 function parse(text: unknown): number {
   const time = parseAsUtc(String(text));
-  return IS_ABSOLUTE.test(String(text)) ? time : fromTheWall(time);
+  return IS_ABSOLUTE.test(String(text)) ? time : fromWallClock(time);
 }
 
 function timeOf(args: unknown[]): unknown[] {
-  if (args.length > 1) return [fromTheWall(UtcDate.UTC(...(args as [number, number])))];
+  if (args.length > 1) return [fromWallClock(UtcDate.UTC(...(args as [number, number])))];
   return typeof args[0] === "string" ? [parse(args[0])] : args;
 }
 
@@ -37,10 +37,10 @@ export function installLocalTime(): void {
   for (const field of FIELDS) {
     define(UtcDate.prototype, {
       [`get${field}`]() {
-        return onTheWall(this)[`getUTC${field}`]();
+        return toWallClock(this)[`getUTC${field}`]();
       },
       [`set${field}`](...values: [number]) {
-        return this.setTime(fromTheWall(onTheWall(this)[`setUTC${field}`](...values)));
+        return this.setTime(fromWallClock(toWallClock(this)[`setUTC${field}`](...values)));
       },
     });
   }
@@ -51,19 +51,19 @@ export function installLocalTime(): void {
   define(UtcDate.prototype, {
     constructor: LocalDate,
     getDay() {
-      return onTheWall(this).getUTCDay();
+      return toWallClock(this).getUTCDay();
     },
     getTimezoneOffset() {
-      return (this.getTime() - onTheWall(this).getTime()) / 60_000;
+      return (this.getTime() - toWallClock(this).getTime()) / 60_000;
     },
     toDateString() {
-      return toDateString.call(onTheWall(this));
+      return toDateString.call(toWallClock(this));
     },
     toTimeString() {
       if (Number.isNaN(this.getTime())) return "Invalid Date";
       const [offset, name] = zoneAt(this.getTime());
       const digits = new UtcDate(Math.abs(offset) * 1000).toISOString().slice(11, 16).replace(":", "");
-      return `${toTimeString.call(onTheWall(this)).slice(0, 8)} GMT${offset < 0 ? "-" : "+"}${digits} (${name})`;
+      return `${toTimeString.call(toWallClock(this)).slice(0, 8)} GMT${offset < 0 ? "-" : "+"}${digits} (${name})`;
     },
     toString() {
       return Number.isNaN(this.getTime()) ? "Invalid Date" : `${this.toDateString()} ${this.toTimeString()}`;

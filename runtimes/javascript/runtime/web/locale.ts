@@ -15,7 +15,8 @@ const twoDigits = (value: number) => String(value).padStart(2, "0");
 const dayOf = (date: Date) => `${date.getMonth() + 1}/${date.getDate()}/${date.getFullYear()}`;
 
 function timeOf(date: Date, { hour12 = true }: Options = {}): string {
-  const [hours, rest] = [date.getHours(), `${twoDigits(date.getMinutes())}:${twoDigits(date.getSeconds())}`];
+  const hours = date.getHours();
+  const rest = `${twoDigits(date.getMinutes())}:${twoDigits(date.getSeconds())}`;
   return hour12 ? `${hours % 12 || 12}:${rest} ${hours < 12 ? "AM" : "PM"}` : `${twoDigits(hours || 24)}:${rest}`;
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{Toolchain, toolchain};
+use super::toolchain::{self, Toolchain};
 
 const TARGET: &str = "wasm32-wasip2";
 
@@ -23,7 +23,9 @@ pub fn build(folder: &Path, _: &Toolchain) -> Result<Vec<u8>> {
     let messages = toolchain::output(Command::new("cargo").args(arguments).current_dir(folder))?;
     let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
     let wasm = artifacts.flat_map(|it| it.filenames).rfind(|file| file.extension().is_some_and(|it| it == "wasm"));
-    toolchain::product(&wasm.context("cargo made no .wasm; set crate-type = [\"cdylib\"] under [lib] in Cargo.toml")?)
+    toolchain::read_product(
+        &wasm.context("cargo made no .wasm; set crate-type = [\"cdylib\"] under [lib] in Cargo.toml")?,
+    )
 }
 
 fn check_target(folder: &Path) -> Result<()> {

@@ -8,14 +8,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
-use super::Case;
-use crate::author::toolchain;
-use crate::hook::{Grants, paths};
+use crate::builder::toolchain;
+use crate::hook::paths;
+use crate::store::captures::{HOME, PROJECT};
 use crate::store::{Folders, files};
-
-/// How a case writes the stage's paths.
-pub const PROJECT: &str = "{project}";
-pub const HOME: &str = "{home}";
 
 pub struct Stage {
     pub home: PathBuf,
@@ -51,31 +47,28 @@ impl Stage {
         Map::from_iter([("session_id".into(), json!("session")), ("cwd".into(), json!(self.project))])
     }
 
-    /// Clears away the last case, and lays out this one's files.
-    pub fn set(&self, case: &Case, grants: &Grants) -> Result<()> {
+    /// Clears away the last case, and leaves an empty project.
+    pub(super) fn clear(&self) -> Result<()> {
         if self.home.exists() {
             fs::remove_dir_all(&self.home)?;
         }
-        fs::create_dir_all(self.project.join(".git"))?;
-        for (written, content) in &case.files {
-            match self.path(written)? {
-                folder if written.ends_with('/') => fs::create_dir_all(folder)?,
-                file => toolchain::write(&file, content)?,
-            }
-        }
-        if let Some(transcript) = &case.transcript {
-            toolchain::write(&self.transcript(), transcript)?;
-        }
-        for (written, target) in &case.links {
-            let link = self.path(written)?;
-            fs::create_dir_all(link.parent().unwrap_or(&link))?;
-            symlink(target, link).with_context(|| format!("cannot make the link {written}"))?;
-        }
-        // Asking gives nothing, so testing a plugin must not open the real disk to it.
-        for granted in grants.read.iter().chain(&grants.write) {
-            self.path(granted).context("set a `grant` for the case that stays inside")?;
-        }
-        case.expect.files.keys().try_for_each(|written| self.path(written).map(drop)).context("in `expect.files`")
+        Ok(fs::create_dir_all(self.project.join(".git"))?)
+    }
+
+    /// Writes a file and its folders. A path that ends in `/` is only a folder.
+    pub(super) fn add_file(&self, written: &str, content: &str) -> Result<()> {
+        let path = self.path(written)?;
+        if written.ends_with('/') { Ok(fs::create_dir_all(path)?) } else { toolchain::write(&path, content) }
+    }
+
+    pub(super) fn add_transcript(&self, content: &str) -> Result<()> {
+        toolchain::write(&self.transcript(), content)
+    }
+
+    pub(super) fn add_link(&self, written: &str, target: &str) -> Result<()> {
+        let link = self.path(written)?;
+        fs::create_dir_all(link.parent().unwrap_or(&link))?;
+        symlink(target, link).with_context(|| format!("cannot make the link {written}"))
     }
 
     /// A path in the project, or with `~/` in the home folder.

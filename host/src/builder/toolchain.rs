@@ -7,7 +7,6 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use include_dir::{Dir, DirEntry};
 use tempfile::TempDir;
 
 use crate::hook::text;
@@ -15,6 +14,13 @@ use crate::store::{Folders, Lock, files};
 
 /// How long to wait for another build that is making the same tool.
 const LOCK_WAIT: Duration = Duration::from_secs(30 * 60);
+
+/// What a language's tools make of a script.
+pub struct CompiledScript {
+    pub wasm: Vec<u8>,
+    /// The user's other files that are now inside it, by absolute path.
+    pub siblings: Vec<PathBuf>,
+}
 
 /// The tools and runtimes that were fetched or built for this user.
 pub struct Toolchain {
@@ -27,7 +33,7 @@ impl Toolchain {
     }
 
     /// The folder that `make` has filled, now or in an earlier build. `name` must change whenever its content would.
-    pub fn once(&self, name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub fn get_or_make(&self, name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
         let folder = self.folder.join(&name);
         if folder.is_dir() {
@@ -83,32 +89,13 @@ pub fn missing(what: &str, program: &str) -> String {
 }
 
 /// A folder for one build's own files.
-pub fn scratch() -> Result<TempDir> {
+pub fn scratch_folder() -> Result<TempDir> {
     TempDir::with_prefix("hookcell-").context("cannot make a temporary folder")
 }
 
 /// Reads the file that a tool has made.
-pub fn product(path: &Path) -> Result<Vec<u8>> {
+pub fn read_product(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("the build did not make {}", path.display()))
-}
-
-/// Every file of an embedded folder, without what tools leave in a checkout.
-pub fn embedded_files(folder: &'static Dir) -> Vec<(&'static Path, &'static [u8])> {
-    let is_litter = |path: &Path| {
-        ["__pycache__", "node_modules", "target", ".mypy_cache", ".ruff_cache"].iter().any(|name| path.ends_with(name))
-    };
-    let files = folder.entries().iter().filter(|entry| !is_litter(entry.path())).flat_map(|entry| match entry {
-        DirEntry::Dir(folder) => embedded_files(folder),
-        DirEntry::File(file) => vec![(file.path(), file.contents())],
-    });
-    files.collect()
-}
-
-/// Writes an embedded folder's files into `to`.
-pub fn unpack(folder: &'static Dir, to: &Path) -> Result<()> {
-    embedded_files(folder)
-        .into_iter()
-        .try_for_each(|(path, bytes)| write(&to.join(path.strip_prefix(folder.path())?), bytes))
 }
 
 /// Writes a file, and makes its folder if need be.

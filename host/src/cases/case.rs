@@ -1,8 +1,4 @@
-//! A plugin's `cases.toml`: events, their surroundings, and what should come of them. `docs/testing.md` has the format.
-
-pub mod capture;
-mod expect;
-mod stage;
+//! Reads the cases, and lays each over the defaults.
 
 use std::path::Path;
 
@@ -11,9 +7,8 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-pub use expect::{Difference, Expect};
-pub use stage::Stage;
-
+use super::expect::Expect;
+use super::stage::Stage;
 use crate::capability::stand_in::{ExecReply, HttpReply, SocketReply, StandIn};
 use crate::config::Entry;
 use crate::hook::{Event, Grants, Limits, MAX_EVENT_BYTES, Manifest, text};
@@ -115,6 +110,28 @@ impl Case {
             socket: [self.socket, defaults.socket].concat(),
             ..self
         })
+    }
+
+    /// Lays out this case's files, in place of the last one's.
+    pub fn lay_out(&self, stage: &Stage, grants: &Grants) -> Result<()> {
+        stage.clear()?;
+        for (written, content) in &self.files {
+            stage.add_file(written, content)?;
+        }
+        if let Some(transcript) = &self.transcript {
+            stage.add_transcript(transcript)?;
+        }
+        for (written, target) in &self.links {
+            stage.add_link(written, target)?;
+        }
+        // A manifest only asks for grants, so testing a plugin must not open the real disk to it.
+        for granted in grants.read.iter().chain(&grants.write) {
+            stage.path(granted).context("set a `grant` for the case that stays inside")?;
+        }
+        for written in self.expect.files.keys() {
+            stage.path(written).context("in `expect.files`")?;
+        }
+        Ok(())
     }
 
     /// The events that come before the one that is checked.

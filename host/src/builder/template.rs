@@ -7,12 +7,13 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use hookcell_sdk_files as sdk;
 
-use super::toolchain::{self, embedded_files, unpack};
+use super::embedded::{self, WIT, unpack};
+use super::toolchain;
 
 /// What the templates call the project.
 const PLACEHOLDER: &str = "my-plugin";
 /// Ends the name of a file that cargo or git would act on where the template lies.
-const DISGUISE: &str = ".in";
+const TEMPLATE_SUFFIX: &str = ".in";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
@@ -29,9 +30,9 @@ pub enum Language {
 pub fn write_project(folder: &Path, language: Language) -> Result<()> {
     let absolute = std::path::absolute(folder)?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-    let suits_all = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     ensure!(
-        name.len() <= 64 && name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(suits_all),
+        name.len() <= 64 && name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(is_allowed),
         "{name:?} cannot name a project; use up to 64 ASCII letters, digits, `-` and `_`, starting with a letter"
     );
     fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
@@ -53,8 +54,8 @@ pub fn write_project(folder: &Path, language: Language) -> Result<()> {
         Language::Go => &sdk::GO_TEMPLATE,
         Language::C => &sdk::C_TEMPLATE,
     };
-    for (path, bytes) in [&sdk::COMMON_TEMPLATE, template].into_iter().flat_map(embedded_files) {
-        let path = folder.join(path.to_string_lossy().trim_end_matches(DISGUISE));
+    for (path, bytes) in [&sdk::COMMON_TEMPLATE, template].into_iter().flat_map(embedded::files) {
+        let path = folder.join(path.to_string_lossy().trim_end_matches(TEMPLATE_SUFFIX));
         toolchain::write(&path, str::from_utf8(bytes)?.replace(PLACEHOLDER, &name))?;
     }
     Ok(())
@@ -62,7 +63,7 @@ pub fn write_project(folder: &Path, language: Language) -> Result<()> {
 
 /// Writes the source of the SDK and of the crates that it uses. Their manifests come with the template.
 fn write_rust_sdk(folder: &Path) -> Result<()> {
-    toolchain::write(&folder.join("wit/plugin.wit"), super::WIT)?;
+    toolchain::write(&folder.join("wit/plugin.wit"), WIT)?;
     unpack(&sdk::RUST_SDK, &folder.join("src"))?;
     unpack(&hookcell_glob::SOURCE, &folder.join("glob/src"))?;
     unpack(&hookcell_sensitive::SOURCE, &folder.join("sensitive/src"))?;

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexSet;
 
-use crate::author::toolchain;
+use crate::builder::toolchain;
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::store::files;
 
@@ -140,12 +140,15 @@ pub fn tree(folder: &Path) -> Vec<PathBuf> {
             && !["__pycache__", "node_modules", "venv"].contains(&&*name)
             && !path.is_symlink()
     };
-    let below = entries(folder).into_iter().flat_map(|path| match path.is_dir() {
-        true if is_package(&path) => tree(&path),
-        true => Vec::new(),
-        false => vec![path],
-    });
-    below.filter(|path| path.is_file()).collect()
+    let mut files = Vec::new();
+    for path in entries(folder) {
+        if path.is_file() {
+            files.push(path);
+        } else if path.is_dir() && is_package(&path) {
+            files.extend(tree(&path));
+        }
+    }
+    files
 }
 
 pub fn is_python(path: &Path) -> bool {

@@ -1,7 +1,4 @@
-//! Python, through componentize-py. It snapshots an interpreter in which our runtime has taken in the author's files.
-
-mod dependencies;
-mod modules;
+//! Gathers the files of a plugin or script, and runs componentize-py on them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,9 +7,10 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use self::modules::Modules;
-use super::toolchain::{self, Toolchain};
-use super::{CompiledScript, WIT};
+use super::dependencies;
+use super::modules::Modules;
+use crate::builder::embedded::{self, WIT};
+use crate::builder::toolchain::{self, CompiledScript, Toolchain};
 use crate::store::files;
 
 const COMPONENTIZE: &str = "componentize-py==0.25.1";
@@ -27,17 +25,23 @@ pub const PLUGIN_FILE: &str = "plugin.py";
 /// Builds a plugin that is written with the SDK.
 pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
     let main = folder.join(PLUGIN_FILE);
-    let seen = |path: &Path| Path::new(PLUGIN_FOLDER).join(path.strip_prefix(folder).unwrap_or(path));
-    let build = Build { app: "plugin_app", world: "hookcell:plugin/hook@1.0.0", main: &main, folder, seen: &seen };
+    let path_inside = |path: &Path| Path::new(PLUGIN_FOLDER).join(path.strip_prefix(folder).unwrap_or(path));
+    let build = Build {
+        app: "plugin_app",
+        world: "hookcell:plugin/hook@1.0.0",
+        main: &main,
+        folder,
+        path_inside: &path_inside,
+    };
     build.run(&Modules::of(&main, folder)?, toolchain)
 }
 
-pub fn compile(path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
+pub fn compile_script(path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     // The interpreter looks for modules beside what a link leads to.
     let target = if path.is_symlink() { files::real_path(path) } else { path.into() };
     let folder = target.parent().unwrap_or(&target);
     let modules = Modules::of(path, folder)?;
-    let build = Build { app: "script_app", world: "script", main: path, folder, seen: &Path::to_path_buf };
+    let build = Build { app: "script_app", world: "script", main: path, folder, path_inside: &Path::to_path_buf };
     Ok(CompiledScript { wasm: build.run(&modules, toolchain)?, siblings: modules.files.into_iter().collect() })
 }
 
@@ -49,36 +53,36 @@ struct Build<'a> {
     /// The first place where modules are looked for.
     folder: &'a Path,
     /// A file's path inside the plugin.
-    seen: &'a dyn Fn(&Path) -> PathBuf,
+    path_inside: &'a dyn Fn(&Path) -> PathBuf,
 }
 
 impl Build<'_> {
     fn run(&self, modules: &Modules, toolchain: &Toolchain) -> Result<Vec<u8>> {
-        let scratch = toolchain::scratch()?;
+        let scratch = toolchain::scratch_folder()?;
         let (root, app) = (scratch.path(), scratch.path().join("app"));
-        let mut bundled: Vec<_> = modules.files.iter().map(|file| ((self.seen)(file), file.clone())).collect();
+        let mut bundled: Vec<_> = modules.files.iter().map(|file| ((self.path_inside)(file), file.clone())).collect();
         let packages = root.join("packages");
-        for file in dependencies::install(self.main, &packages)? {
+        for file in dependencies::install(self.main, PYTHON_VERSION, &packages)? {
             bundled.push((Path::new(PACKAGES).join(file.strip_prefix(&packages)?), file));
         }
         for (index, (_, file)) in bundled.iter().enumerate() {
             let source = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
             toolchain::write(&app.join(format!("files/{index}")), source)?;
         }
-        let tool = toolchain.once(COMPONENTIZE, |folder| {
+        let tool = toolchain.get_or_make(COMPONENTIZE, |folder| {
             toolchain::progress("Fetching", COMPONENTIZE);
             toolchain::run(dependencies::pip_install(folder)?.arg(COMPONENTIZE))
         })?;
         let plan = json!({
-            "main": (self.seen)(self.main),
-            "folder": (self.seen)(self.folder),
+            "main": (self.path_inside)(self.main),
+            "folder": (self.path_inside)(self.folder),
             "files": bundled.iter().map(|(path, _)| path).collect::<Vec<_>>(),
             "installed": modules.installed(self.folder)?,
             "native_names": modules.native_names()?,
             "platform": if env::consts::OS == "macos" { "darwin" } else { env::consts::OS },
         });
         toolchain::write(&app.join("plan.json"), plan.to_string())?;
-        toolchain::unpack(&hookcell_runtimes::PYTHON, &app)?;
+        embedded::unpack(&hookcell_runtimes::PYTHON, &app)?;
         toolchain::write(&app.join("deps/plugin.wit"), WIT)?;
         self.componentize(&tool, root)
     }
@@ -96,6 +100,6 @@ impl Build<'_> {
             bail!("{}", cause.trim());
         }
         ensure!(output.status.success(), "componentize-py failed: {}", String::from_utf8_lossy(&output.stderr));
-        toolchain::product(&scratch.join("plugin.wasm"))
+        toolchain::read_product(&scratch.join("plugin.wasm"))
     }
 }

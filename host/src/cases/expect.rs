@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Stage;
+use super::stage::Stage;
 use crate::capability::stand_in::Act;
 use crate::chain::{Outcome, Step};
 use crate::hook::{Answer, Output};
@@ -118,7 +118,12 @@ impl Expect {
     }
 
     fn verdict(&self, got: &str) -> Option<Difference> {
-        let expected = self.verdict.or(self.failure.is_none().then_some(Verdict::Pass))?;
+        let expected = match self.verdict {
+            Some(verdict) => verdict,
+            // A case that is about a failure may leave the verdict open.
+            None if self.failure.is_some() => return None,
+            None => Verdict::Pass,
+        };
         let name = serde_json::json!(expected);
         let is_met = name == got || expected == Verdict::Pass && got == "skipped";
         (!is_met).then(|| Difference::new("verdict", name.as_str().unwrap_or_default(), Some(got)))
@@ -137,10 +142,14 @@ impl Text {
                 parts.iter().find(|part| !text.contains(*part)).map(|part| format!("text with {part:?}"))
             }
             Self::Table { has, lacks, is } => {
-                let unwanted = lacks.iter().flat_map(Parts::iter).find(|part| text.contains(*part));
-                (is.clone().filter(|is| is != text))
-                    .or_else(|| Self::Has(has.clone()?).unmet(got))
-                    .or(unwanted.map(|part| format!("text without {part:?}")))
+                if is.as_ref().is_some_and(|is| is != text) {
+                    return is.clone();
+                }
+                if let Some(missing) = has.iter().flat_map(Parts::iter).find(|part| !text.contains(*part)) {
+                    return Some(format!("text with {missing:?}"));
+                }
+                let unwanted = lacks.iter().flat_map(Parts::iter).find(|part| text.contains(*part))?;
+                Some(format!("text without {unwanted:?}"))
             }
         }
     }

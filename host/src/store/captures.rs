@@ -1,18 +1,19 @@
-//! Live events, kept with their credentials masked, and made into cases.
+//! Live events, kept with their credentials masked so that a plugin's author can make cases of them.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::stage::{HOME, PROJECT};
-use crate::hook::{Event, MAX_EVENT_BYTES, Manifest, Name, sensitive, text};
+use crate::hook::{Event, MAX_EVENT_BYTES, Manifest, Name, sensitive};
 use crate::store::{Folders, files};
 
 /// While this is 1, `hookcell run` keeps the latest event of each kind and tool.
 pub const VARIABLE: &str = "HOOK_CAPTURE";
+/// How captured events and cases write the project and the home folder.
+pub const PROJECT: &str = "{project}";
+pub const HOME: &str = "{home}";
 
 fn folder(folders: &Folders) -> PathBuf {
     folders.data().join("captured")
@@ -54,18 +55,4 @@ pub fn latest(manifest: Option<&Manifest>, folders: &Folders) -> Result<Event> {
     events.find(|event| manifest.is_none_or(|manifest| suits(manifest, event))).with_context(|| {
         format!("no event for this plugin has been captured; start the agent with {VARIABLE}=1 and let one happen")
     })
-}
-
-/// Saves an event beside the cases and adds a case for it. Returns the event's file.
-pub fn add_case(cases: &Path, name: &str, event: &Event) -> Result<PathBuf> {
-    let mut written = files::read_text(cases)?.unwrap_or_default();
-    let relative = format!("events/{}.json", Name::from_lossy(name));
-    let path = cases.with_file_name(&relative);
-    fs::create_dir_all(path.parent().unwrap_or(&path))?;
-    File::create_new(&path)
-        .and_then(|mut file| file.write_all(event.json().as_bytes()))
-        .with_context(|| format!("cannot save the event as {}", path.display()))?;
-    let (name, relative) = (text::quoted(name), text::quoted(&relative));
-    written += &format!("\n[[case]]\nname = {name}\nevent = {relative}\nexpect.verdict = \"pass\"\n");
-    files::write_users(cases, written.as_bytes()).map(|()| path)
 }

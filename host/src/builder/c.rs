@@ -6,14 +6,14 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::{Toolchain, toolchain};
+use super::toolchain::{self, Toolchain};
 
 /// A stack that comes first traps when it overflows, and overwrites nothing.
 const FLAGS: [&str; 4] = ["-O2", "-Wall", "-Wl,--strip-debug", "-Wl,--stack-first,-z,stack-size=1048576"];
 
 /// Compiles every `.c` file in `folder`.
 pub fn build(folder: &Path, _: &Toolchain) -> Result<Vec<u8>> {
-    let scratch = toolchain::scratch()?;
+    let scratch = toolchain::scratch_folder()?;
     let wasm = scratch.path().join("plugin.wasm");
     let mut sources: Vec<_> = fs::read_dir(folder)?.flatten().map(|it| Path::new(".").join(it.file_name())).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
@@ -27,13 +27,18 @@ pub fn build(folder: &Path, _: &Toolchain) -> Result<Vec<u8>> {
         compile(&[empty]).ok().with_context(|| toolchain::missing("clang for WASI", "clang"))?;
         return Err(error);
     }
-    toolchain::product(&wasm)
+    toolchain::read_product(&wasm)
 }
 
 fn clang() -> Command {
-    let sdk = env::var_os("WASI_SDK_PATH").map(|sdk| Path::new(&sdk).join("bin/clang"));
-    let mut clang = Command::new(sdk.as_deref().unwrap_or("clang".as_ref()));
-    // A wasi-sdk knows its own target.
-    clang.args(sdk.is_none().then_some("--target=wasm32-wasi")).args(FLAGS);
+    let mut clang;
+    if let Some(sdk) = env::var_os("WASI_SDK_PATH") {
+        // A wasi-sdk knows its own target.
+        clang = Command::new(Path::new(&sdk).join("bin/clang"));
+    } else {
+        clang = Command::new("clang");
+        clang.arg("--target=wasm32-wasi");
+    }
+    clang.args(FLAGS);
     clang
 }

@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
-use super::{PYTHON_VERSION, modules};
-use crate::author::toolchain;
+use super::modules;
+use crate::builder::toolchain;
 use crate::hook::text;
 
 /// These packages use their native modules only for speed, and do without them.
@@ -21,7 +21,7 @@ struct Metadata {
 }
 
 /// Installs a script's dependencies into `folder`, and returns their Python files.
-pub fn install(script: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn install(script: &Path, python_version: &str, folder: &Path) -> Result<Vec<PathBuf>> {
     let Metadata { dependencies } = text::parse_toml(&metadata_block(&modules::read_source(script)?))
         .map_err(|error| anyhow!("{}, in the `/// script` block, {error}", script.display()))?;
     if dependencies.is_empty() {
@@ -34,7 +34,7 @@ pub fn install(script: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
     }
     fs::create_dir_all(folder)?;
     toolchain::progress("Fetching", dependencies.join(", "));
-    toolchain::run(pip_install(folder)?.args(["--python-version", PYTHON_VERSION, "--"]).args(&dependencies))
+    toolchain::run(pip_install(folder)?.args(["--python-version", python_version, "--"]).args(&dependencies))
         .context("cannot fetch the script's dependencies as wheels")?;
     let files = modules::tree(folder);
     for native in files.iter().filter(|file| modules::is_native(file)) {

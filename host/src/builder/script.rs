@@ -1,21 +1,14 @@
 //! An unchanged script, made into a plain program that remembers what it was built from.
 
-use std::iter;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Toolchain, with_manifest};
+use super::manifest::with_manifest;
+use super::toolchain::{CompiledScript, Toolchain};
 use crate::hook::{Digest, Manifest, Name, Script, ScriptLanguage};
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::store::files;
-
-/// What a language makes of a script.
-pub struct CompiledScript {
-    pub wasm: Vec<u8>,
-    /// The user's other files that are now inside it, by absolute path.
-    pub siblings: Vec<PathBuf>,
-}
 
 /// Builds a script, which is never run in doing so.
 pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
@@ -26,8 +19,11 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
         format!("cannot tell the language of {}: a script ends in .py, .js, .mjs or .ts", path.display())
     })?;
     let CompiledScript { wasm, siblings } = compile(language, &path, toolchain)?;
-    let siblings = siblings.into_iter().filter(|file| *file != path).map(|file| Ok((file.clone(), digest_of(&file)?)));
-    let files = iter::once(Ok((path.clone(), own))).chain(siblings).collect::<Result<_>>()?;
+    let mut files = vec![(path.clone(), own)];
+    for sibling in siblings.into_iter().filter(|file| *file != path) {
+        let digest = digest_of(&sibling)?;
+        files.push((sibling, digest));
+    }
     let manifest = Manifest {
         name: Name::from_lossy(&path.file_stem().unwrap_or_default().to_string_lossy()),
         version: "0.0.0".into(),
@@ -38,14 +34,14 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
         on_error: None,
         grant: Default::default(),
         limits: Default::default(),
-        script: Some(Script { language, path, files }),
+        script: Some(Script { language, path, files: files.into_iter().collect() }),
     };
     with_manifest(wasm, &toml::to_string(&manifest)?)
 }
 
 fn compile(language: ScriptLanguage, path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     match language {
-        ScriptLanguage::Python => super::python::compile(path, toolchain),
+        ScriptLanguage::Python => super::python::compile_script(path, toolchain),
         ScriptLanguage::JavaScript => super::javascript::compile_script(path, toolchain),
         ScriptLanguage::Bash => bail!(
             "a bash script is not built, but confined as it is: put `{}` in a [hooks.NAME] table of hookcell.toml, \
@@ -65,11 +61,12 @@ fn script_language(path: &Path) -> Option<ScriptLanguage> {
         "sh" | "bash" | "dash" => Some(ScriptLanguage::Bash),
         _ => None,
     };
-    path.extension().and_then(|extension| named(extension.to_str()?)).or_else(|| {
-        let source = files::read_text(path).ok()??;
-        let line = crate::hook::text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
-        line.split_whitespace().find_map(|word| named(word.rsplit('/').next()?))
-    })
+    if let Some(language) = named(&path.extension().unwrap_or_default().to_string_lossy()) {
+        return Some(language);
+    }
+    let Ok(Some(source)) = files::read_text(path) else { return None };
+    let line = crate::hook::text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
+    line.split_whitespace().find_map(|word| named(word.rsplit('/').next()?))
 }
 
 fn digest_of(path: &Path) -> Result<Digest> {
