@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::json;
 
 use crate::harness::events::{self, bash, named};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use hookcell::config::ConfigFile;
-use hookcell::hook::Layer;
+use hookcell::model::Layer;
 
 use crate::harness::events::bash;
 use crate::harness::manual::blocks;

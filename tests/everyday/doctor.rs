@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::{Value, json};
 
 use crate::harness::guests::probe;

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::fd::FromRawFd;
 use std::ptr::null_mut;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::json;
 
 use crate::harness::events::{bash, named};

@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 
 use crate::harness::events::{bash, named};
 use crate::harness::guests::{self, probe};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::json;
 
 use crate::harness::events::bash;

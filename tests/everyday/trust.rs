@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::json;
 
 use crate::harness::events::{self, bash};

@@ -1,6 +1,6 @@
 //! `update` with local files, and changes to a project's hooks.
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::{Value, json};
 
 use crate::harness::events::bash;

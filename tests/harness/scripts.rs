@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use hookcell::hook::plain;
+use hookcell::model::plain;
 use serde_json::{Value, json};
 
 use super::{HOOKCELL, Reply, World, events, feed, repository, scratch};

@@ -14,7 +14,7 @@ use super::prefix::{self, Setup};
 use super::survey::is_committed;
 use super::{Found, Ledger, Standing, Survey, wrapper};
 use crate::agent::settings::SettingsFile;
-use crate::agent::{self, Agent, Places, Scope};
+use crate::agent::{self, Agent, Places, SettingsScope};
 use crate::store::Folders;
 
 /// What adopting does about one hook.
@@ -33,14 +33,14 @@ pub struct Plan {
     /// Claude Code's file that is to call hookcell, which names unconfined hooks at the start of a session.
     pub install_file: Option<PathBuf>,
     /// Whose settings those two are.
-    scope: Scope,
+    scope: SettingsScope,
     /// A file of higher rank that sets another prefix.
     pub overrider: Option<PathBuf>,
 }
 
 impl Plan {
     /// For the hooks of `agents`. With `scope` `Local`, the prefix is set for this project alone.
-    pub fn new(agents: &[Agent], scope: Scope, places: Places) -> Result<Self> {
+    pub fn new(agents: &[Agent], scope: SettingsScope, places: Places) -> Result<Self> {
         let mut plan = Self { hooks: Vec::new(), prefix_file: None, install_file: None, scope, overrider: None };
         for &agent in agents {
             let survey = Survey::of(agent, places);
@@ -61,16 +61,18 @@ impl Plan {
         let file = Agent::Claude.settings_file(scope, places).context("Claude Code has no such settings")?;
         let settings = Agent::Claude.open_accepted(&file).context("Claude Code ignores the file that is to confine")?;
         anyhow::ensure!(
-            scope == Scope::User || !is_committed(&file),
+            scope == SettingsScope::User || !is_committed(&file),
             "{} is committed, so it was left alone",
             file.display()
         );
         let has_us = |path: &PathBuf| Agent::Claude.open(path).is_ok_and(|it| it.entries().iter().any(|it| it.is_ours));
-        let wider = [Scope::Managed, Scope::User].map(|scope| Agent::Claude.files_of(scope, places)).concat();
+        let wider =
+            [SettingsScope::Managed, SettingsScope::User].map(|scope| Agent::Claude.files_of(scope, places)).concat();
         if !has_us(&file) && !wider.iter().any(has_us) {
             self.install_file = Some(file.clone());
         }
-        let below = if scope == Scope::Local { &[Scope::User, Scope::Project][..] } else { &[] };
+        let below =
+            if scope == SettingsScope::Local { &[SettingsScope::User, SettingsScope::Project][..] } else { &[] };
         let outranked: Vec<_> = below.iter().filter_map(|it| Agent::Claude.settings_file(*it, places)).collect();
         let other = survey.other_prefix().map(Path::to_owned);
         self.overrider = other.filter(|other| *other != file && !outranked.contains(other));
@@ -122,9 +124,11 @@ fn step_for(found: &Found, is_prefix_overridden: bool) -> Step {
         (Standing::BehindPrefix | Standing::Wrapped, _) => Step::Covered,
         (Standing::Borrowed, _) => Step::Leave("this agent runs Claude Code's hooks without the shell prefix"),
         (Standing::SelfGranted, _) => Step::Leave("its entry picks its own grants or name"),
-        (Standing::Bare, Some(Scope::User)) => Step::Wrap,
-        (Standing::Bare, Some(Scope::Managed)) => Step::Leave("its file is the administrator's"),
-        (Standing::Bare, Some(Scope::Project)) => Step::Leave("its entry would have to change, in a shared file"),
+        (Standing::Bare, Some(SettingsScope::User)) => Step::Wrap,
+        (Standing::Bare, Some(SettingsScope::Managed)) => Step::Leave("its file is the administrator's"),
+        (Standing::Bare, Some(SettingsScope::Project)) => {
+            Step::Leave("its entry would have to change, in a shared file")
+        }
         (Standing::Bare, _) if is_committed(&found.file) => {
             Step::Leave("its entry would have to change, in a committed file")
         }

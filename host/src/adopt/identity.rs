@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::project_env;
-use crate::agent::{Agent, Places, Scope};
+use crate::agent::{Agent, Places, SettingsScope};
 use crate::config::Project;
 use crate::confine::{Author, OwnData};
-use crate::hook::{Condition, Digest, Event, Matcher, Name, text};
+use crate::model::{Condition, Digest, Event, Matcher, Name, text};
 use crate::store::Folders;
 use crate::store::files::{self, real_path};
 
@@ -44,7 +44,7 @@ impl Owner {
         }
         let is_listed = |file: PathBuf| event.is_some_and(|event| runs_on(&read_json(&file), command, event));
         let places = Places { home: agent_folder, root };
-        let managed = || Agent::Claude.files_of(Scope::Managed, places);
+        let managed = || Agent::Claude.files_of(SettingsScope::Managed, places);
         if is_listed(agent_folder.join("settings.json")) || managed().into_iter().any(is_listed) {
             return Self::User;
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::MovedHook;
 use crate::agent::Agent;
-use crate::hook::text;
+use crate::model::text;
 use crate::store::{Folders, Lock, files};
 
 /// The other holder may be waiting for a person, so waiting long is no use.

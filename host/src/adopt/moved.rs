@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::agent::settings::SettingsFile;
-use crate::hook::{Digest, Name};
+use crate::model::{Digest, Name};
 use crate::store::Folders;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

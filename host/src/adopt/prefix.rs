@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::hook::Digest;
+use crate::model::Digest;
 use crate::platform::installed_path;
 use crate::store::{Folders, files};
 

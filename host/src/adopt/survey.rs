@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::identity::{Owner, read_json};
 use super::wrapper::Wrapping;
 use super::{Ledger, plugins, prefix, project_env};
-use crate::agent::{self, Agent, Places, Registered, Scope};
-use crate::hook::{Name, sensitive, text};
+use crate::agent::{self, Agent, Places, Registered, SettingsScope};
+use crate::model::{Name, sensitive, text};
 use crate::store::{Folders, files};
 
 const MAX_COMMAND_BYTES: usize = 120;
@@ -20,7 +20,7 @@ pub struct Found {
     pub agent: Agent,
     pub file: PathBuf,
     /// `None` for a plugin's file.
-    pub scope: Option<Scope>,
+    pub scope: Option<SettingsScope>,
     pub entry: Registered,
     pub name: Name,
     pub standing: Standing,
@@ -64,7 +64,7 @@ pub struct PrefixSetting {
 
 /// A settings file that the agent loads.
 struct Loaded {
-    scope: Scope,
+    scope: SettingsScope,
     file: PathBuf,
     json: Value,
 }
@@ -119,7 +119,7 @@ impl Survey {
         self.hooks.iter().filter(|found| !self.is_confined(found))
     }
 
-    fn add(&mut self, agent: Agent, scope: Option<Scope>, file: &Path, json: &Value, owner: &Owner) {
+    fn add(&mut self, agent: Agent, scope: Option<SettingsScope>, file: &Path, json: &Value, owner: &Owner) {
         for entry in agent.registered(json) {
             if entry.command.is_empty() || runs_plugins(&entry, owner) {
                 continue;
@@ -157,7 +157,8 @@ impl Loaded {
     }
 
     fn loaders(&self) -> Vec<(&'static str, PathBuf)> {
-        let is_shared = || self.scope == Scope::Project || self.scope == Scope::Local && is_committed(&self.file);
+        let is_shared =
+            || self.scope == SettingsScope::Project || self.scope == SettingsScope::Local && is_committed(&self.file);
         let names = project_env::loaders(&self.json).into_iter();
         names.filter(|_| is_shared()).map(|name| (name, self.file.clone())).collect()
     }
@@ -166,9 +167,9 @@ impl Loaded {
 /// The agent's settings, from the highest rank down.
 fn load(agent: Agent, places: Places) -> Vec<Loaded> {
     // In the home folder, the project's file is the user's, so the user's comes first and the other is a repeat.
-    let users = agent.settings_file(Scope::User, places).filter(|file| file.exists());
+    let users = agent.settings_file(SettingsScope::User, places).filter(|file| file.exists());
     let mut loaded: Vec<Loaded> = Vec::new();
-    for (scope, file) in users.map(|file| (Scope::User, file)).into_iter().chain(agent.loaded_files(places)) {
+    for (scope, file) in users.map(|file| (SettingsScope::User, file)).into_iter().chain(agent.loaded_files(places)) {
         if loaded.iter().all(|known| known.file != file)
             && let Ok(settings) = agent.open(&file)
         {
@@ -176,16 +177,16 @@ fn load(agent: Agent, places: Places) -> Vec<Loaded> {
         }
     }
     loaded.sort_by_key(|it| match it.scope {
-        Scope::Managed => 0,
-        Scope::Local => 1,
-        Scope::Project => 2,
-        Scope::User => 3,
+        SettingsScope::Managed => 0,
+        SettingsScope::Local => 1,
+        SettingsScope::Project => 2,
+        SettingsScope::User => 3,
     });
     loaded
 }
 
-fn is_projects(scope: Scope) -> bool {
-    matches!(scope, Scope::Local | Scope::Project)
+fn is_projects(scope: SettingsScope) -> bool {
+    matches!(scope, SettingsScope::Local | SettingsScope::Project)
 }
 
 /// Whether the entry is a call of `hookcell run` that needs no confining. Only the user may name plugins and grants.

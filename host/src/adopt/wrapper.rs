@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::identity::Owner;
 use super::prefix::quoted;
 use crate::agent::{self, Agent};
-use crate::hook::Name;
+use crate::model::Name;
 use crate::platform::installed_path;
 
 /// The members of `entry` that change, with their new values.

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::draft::{Draft, Tools};
 use super::printed::Printed;
 use super::reply::Abilities;
-use super::{Reply, Scope, Setup, output, patch};
-use crate::hook::{Answer, Event};
+use super::{Reply, SettingsScope, Setup, output, patch};
+use crate::model::{Answer, Event};
 
 pub(super) const SETUP: Setup = Setup {
     name: "codex",
@@ -16,9 +16,9 @@ pub(super) const SETUP: Setup = Setup {
     folder: ".codex",
     moved_by: Some(("CODEX_HOME", "")),
     files: &[
-        (Scope::Project, ".codex/hooks.json"),
-        (Scope::User, "hooks.json"),
-        (Scope::Managed, "/etc/codex/hooks.json"),
+        (SettingsScope::Project, ".codex/hooks.json"),
+        (SettingsScope::User, "hooks.json"),
+        (SettingsScope::Managed, "/etc/codex/hooks.json"),
     ],
     events: Some(&[
         ("PreToolUse", "PreToolUse"),

@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::draft::{Draft, Tools};
-use super::fields::{Fields, Keys};
+use super::fields::{Keys, RawObject};
 use super::printed::Printed;
 use super::reply::Abilities;
-use super::{Reply, Scope, Setup, Switch, output, patch};
-use crate::hook::{Answer, Event};
+use super::{Reply, SettingsScope, Setup, Switch, output, patch};
+use crate::model::{Answer, Event};
 
 pub(super) const SETUP: Setup = Setup {
     name: "copilot",
@@ -18,16 +18,16 @@ pub(super) const SETUP: Setup = Setup {
     folder: ".copilot",
     moved_by: Some(("COPILOT_HOME", "")),
     files: &[
-        (Scope::Local, ".github/copilot/settings.local.json"),
-        (Scope::Local, ".claude/settings.local.json"),
-        (Scope::Project, ".github/hooks/*.json"),
-        (Scope::Project, ".github/copilot/settings.json"),
-        (Scope::Project, ".claude/settings.json"),
-        (Scope::User, "hooks/hookcell.json"),
-        (Scope::User, "hooks/*.json"),
-        (Scope::User, "settings.json"),
-        (Scope::Managed, "/etc/github-copilot/policy.d/hookcell.json"),
-        (Scope::Managed, "/etc/github-copilot/policy.d/*.json"),
+        (SettingsScope::Local, ".github/copilot/settings.local.json"),
+        (SettingsScope::Local, ".claude/settings.local.json"),
+        (SettingsScope::Project, ".github/hooks/*.json"),
+        (SettingsScope::Project, ".github/copilot/settings.json"),
+        (SettingsScope::Project, ".claude/settings.json"),
+        (SettingsScope::User, "hooks/hookcell.json"),
+        (SettingsScope::User, "hooks/*.json"),
+        (SettingsScope::User, "settings.json"),
+        (SettingsScope::Managed, "/etc/github-copilot/policy.d/hookcell.json"),
+        (SettingsScope::Managed, "/etc/github-copilot/policy.d/*.json"),
     ],
     events: Some(&[
         ("PreToolUse", "PreToolUse"),
@@ -113,7 +113,7 @@ const TOOLS: Tools = &[
 ];
 
 pub(super) fn translate(draft: &mut Draft, _sent: &Event) -> Result<()> {
-    if let Some(result) = draft.output.as_deref().and_then(|json| Fields::parse(json).ok()) {
+    if let Some(result) = draft.output.as_deref().and_then(|json| RawObject::parse(json).ok()) {
         draft.output = result.raw("text_result_for_llm").or(result.raw("textResultForLlm")).map(String::from);
     }
     if draft.name() == "SessionStart" && draft.event.text("source").is_some_and(|source| source == "new") {

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::draft::{Draft, Tools, absolute};
-use super::fields::Fields;
+use super::fields::RawObject;
 use super::printed::Printed;
 use super::reply::Abilities;
-use super::{Reply, Scope, Setup, output, patch};
-use crate::hook::text::labelled;
-use crate::hook::{Answer, Event, Verdict};
+use super::{Reply, SettingsScope, Setup, output, patch};
+use crate::model::text::labelled;
+use crate::model::{Answer, Event, Verdict};
 use crate::platform::linux_or_macos;
 
 pub(super) const SETUP: Setup = Setup {
@@ -20,12 +20,15 @@ pub(super) const SETUP: Setup = Setup {
     folder: ".cursor",
     moved_by: None,
     files: &[
-        (Scope::Project, ".cursor/hooks.json"),
-        (Scope::Project, ".claude/settings.local.json"),
-        (Scope::Project, ".claude/settings.json"),
-        (Scope::User, "hooks.json"),
-        (Scope::User, "~/.claude/settings.json"),
-        (Scope::Managed, linux_or_macos("/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json")),
+        (SettingsScope::Project, ".cursor/hooks.json"),
+        (SettingsScope::Project, ".claude/settings.local.json"),
+        (SettingsScope::Project, ".claude/settings.json"),
+        (SettingsScope::User, "hooks.json"),
+        (SettingsScope::User, "~/.claude/settings.json"),
+        (
+            SettingsScope::Managed,
+            linux_or_macos("/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"),
+        ),
     ],
     events: Some(&[
         ("preToolUse", "PreToolUse"),
@@ -106,7 +109,7 @@ pub(super) fn translate(draft: &mut Draft, sent: &Event) -> Result<()> {
 
 /// The events for one kind of tool have its input at the top, and take no new one.
 fn read_narrow_event(draft: &mut Draft, name: &str) {
-    let input = |key| Fields::default().with(key, draft.event.text(key));
+    let input = |key| RawObject::default().with(key, draft.event.text(key));
     (draft.tool, draft.input) = match name {
         "beforeShellExecution" => ("Bash".into(), input("command")),
         "beforeReadFile" | "beforeTabFileRead" => ("Read".into(), input("file_path")),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::fields::{Fields, Keys};
+use super::fields::{Keys, RawObject};
 use super::{Agent, output};
-use crate::hook::{Event, MAX_EVENT_BYTES, paths};
+use crate::model::{Event, MAX_EVENT_BYTES, paths};
 
 /// Each is judged by every hook within the one deadline, so more are refused at once.
 const MAX_CALLS: usize = 5000;
@@ -17,25 +17,25 @@ pub type Tools = &'static [(&'static str, &'static str, Keys)];
 
 pub struct Draft {
     /// All but the tool's name, input and output.
-    pub event: Fields,
+    pub event: RawObject,
     /// Empty if the event is not about a tool.
     pub tool: String,
-    pub input: Fields,
+    pub input: RawObject,
     /// What the tool returned, as the agent's JSON.
     pub output: Option<String>,
     /// What turns a new input back into the agent's. `None` if nothing can.
     pub keys: Option<Keys>,
     /// The calls that Claude Code would make to the same end, each as a tool and its input.
-    calls: Vec<(String, Fields)>,
+    calls: Vec<(String, RawObject)>,
     bytes: usize,
 }
 
 impl Draft {
-    pub fn new(mut event: Fields) -> Self {
+    pub fn new(mut event: RawObject) -> Self {
         let tool = event.text("tool_name").unwrap_or_default();
         let (object, sent) = (event.object("tool_input"), event.take("tool_input"));
         // A tool that takes plain text gets it under the key that its JSON form has.
-        let input = object.or_else(|| Some(Fields::default().with("input", sent?))).unwrap_or_default();
+        let input = object.or_else(|| Some(RawObject::default().with("input", sent?))).unwrap_or_default();
         let output = event.take("tool_response").map(|json| json.get().into());
         Self { event, tool, input, output, keys: Some(&[]), calls: Vec::new(), bytes: 0 }
     }
@@ -68,7 +68,7 @@ impl Draft {
         }
     }
 
-    pub fn add(&mut self, tool: &str, input: Fields) -> Result<()> {
+    pub fn add(&mut self, tool: &str, input: RawObject) -> Result<()> {
         self.bytes += input.json().len();
         ensure!(
             self.calls.len() < MAX_CALLS && self.bytes <= 3 * MAX_EVENT_BYTES,
@@ -100,7 +100,7 @@ impl Draft {
 
     /// One event for each call, and at least one. The first has the tool's output, which is thus judged once.
     pub fn finish(mut self, agent: Agent, sent: &Event) -> Result<Vec<Event>> {
-        let finished = |fields: &Fields| Ok(Event::parse(fields.json().into())?.translated_from(agent.name(), sent));
+        let finished = |fields: &RawObject| Ok(Event::parse(fields.json().into())?.translated_from(agent.name(), sent));
         if self.tool.is_empty() {
             return Ok(vec![finished(&self.event)?]);
         }
@@ -110,7 +110,7 @@ impl Draft {
         ensure!(self.event.json().len() * self.calls.len() <= MAX_EVENT_BYTES, "the event is too large to be judged");
         let mut text = self.output.as_deref().map(output::text_of);
         let mut tools = HashSet::new();
-        let event = |(tool, input): (String, Fields)| {
+        let event = |(tool, input): (String, RawObject)| {
             let mut fields = self.event.clone().with("tool_name", &tool).with("tool_input", &input);
             if let Some(text) = text.as_mut().map(std::mem::take) {
                 fields.set("tool_response", output::in_shape_of(&tool, &input, &text));

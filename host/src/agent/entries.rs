@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Agent, Scope, Setup, TIMEOUT_SECONDS};
-use crate::hook::{EventKind, Role};
+use super::{Agent, SettingsScope, Setup, TIMEOUT_SECONDS};
+use crate::model::{EventKind, Role};
 use crate::platform::installed_path;
 use crate::store::files;
 
@@ -34,7 +34,7 @@ pub struct Registered {
 
 impl Agent {
     /// What `install` puts in each event's list. `program` is quoted for the shell.
-    pub fn entries(self, program: &str, scope: Scope) -> Vec<(&'static str, Value)> {
+    pub fn entries(self, program: &str, scope: SettingsScope) -> Vec<(&'static str, Value)> {
         let Setup { timeout: (timeout, unit, _), fail_closed, grouped, command_key, .. } = *self.setup();
         let agent = match self {
             // These two run equal commands once, however many files have them.

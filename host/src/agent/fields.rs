@@ -8,9 +8,9 @@ use serde_json::value::{RawValue, to_raw_value};
 pub type Keys = &'static [(&'static str, &'static str)];
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Fields(IndexMap<String, Box<RawValue>>);
+pub struct RawObject(IndexMap<String, Box<RawValue>>);
 
-impl Fields {
+impl RawObject {
     pub fn parse(json: &str) -> serde_json::Result<Self> {
         serde_json::from_str(json).map(Self)
     }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::draft::{Draft, Tools, absolute};
-use super::fields::Fields;
+use super::fields::RawObject;
 use super::printed::Printed;
 use super::reply::Abilities;
-use super::{Reply, Scope, Setup, Switch, output};
-use crate::hook::{Answer, Digest, Event};
+use super::{Reply, SettingsScope, Setup, Switch, output};
+use crate::model::{Answer, Digest, Event};
 use crate::platform::linux_or_macos;
 
 pub(super) const SETUP: Setup = Setup {
@@ -18,10 +18,10 @@ pub(super) const SETUP: Setup = Setup {
     folder: ".gemini",
     moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
     files: &[
-        (Scope::Project, ".gemini/settings.json"),
-        (Scope::User, "settings.json"),
+        (SettingsScope::Project, ".gemini/settings.json"),
+        (SettingsScope::User, "settings.json"),
         (
-            Scope::Managed,
+            SettingsScope::Managed,
             linux_or_macos("/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"),
         ),
     ],
@@ -118,7 +118,7 @@ fn would_search(draft: &Draft) -> bool {
 }
 
 /// The tool finds its addresses in the prompt.
-fn urls(input: &Fields) -> Vec<String> {
+fn urls(input: &RawObject) -> Vec<String> {
     let prompt = input.text("prompt").unwrap_or_default();
     prompt.split_whitespace().filter(|word| word.contains("://")).map(String::from).chain(input.text("url")).collect()
 }
@@ -127,17 +127,17 @@ fn add_reads(draft: &mut Draft) -> Result<()> {
     draft.keys = None;
     for pattern in draft.input.texts("include") {
         if pattern.contains(['*', '?', '[', '{']) {
-            let search = Fields::default().with("pattern", "").with("output_mode", "content");
+            let search = RawObject::default().with("pattern", "").with("output_mode", "content");
             draft.add("Grep", search.with("glob", pattern))?;
         } else {
-            draft.add("Read", Fields::default().with("file_path", absolute(&pattern, &draft.cwd())))?;
+            draft.add("Read", RawObject::default().with("file_path", absolute(&pattern, &draft.cwd())))?;
         }
     }
     Ok(())
 }
 
 /// Gemini merges a new input into the old one, so what a hook took out would still reach the tool.
-pub(super) fn would_keep_more(old: &Fields, new: &Fields) -> bool {
+pub(super) fn would_keep_more(old: &RawObject, new: &RawObject) -> bool {
     // Hooks that were written for Claude Code's tools leave these out, and mean nothing by it.
     let is_incidental = |key| ["description", "instruction", "dir_path", "wait_for_previous"].contains(&key);
     old.keys().any(|key| !is_incidental(key) && old.has(key) && !new.has(key))

@@ -19,16 +19,18 @@ mod request;
 pub mod settings;
 mod setup;
 mod skipped;
+mod whereabouts;
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-pub use crate::platform::last_resort::Reply;
+use crate::model::Reply;
 pub use entries::{Registered, arguments_of, command_line, is_ours, is_this_program, program, starts_this_program};
 pub use native_answer::{NativeAnswer, NativeReply};
 pub use request::Caller;
 use setup::Setup;
-pub use setup::{Places, Scope, Switch};
+pub use setup::{Places, SettingsScope, Switch};
+pub use whereabouts::Whereabouts;
 
 /// The timeout that `install` registers: the most that Claude Code allows on every event.
 pub const TIMEOUT_SECONDS: u64 = 60;

@@ -1,8 +1,8 @@
 //! The JSON that a native hook printed, in any agent's keys. What is not taken out stays as it was written.
 
-use super::fields::Fields;
+use super::fields::RawObject;
 use super::{Agent, Caller};
-use crate::hook::{Answer, Event, mend_surrogates, plain};
+use crate::model::{Answer, Event, mend_surrogates, plain};
 
 const SPECIFIC: &str = "hookSpecificOutput";
 /// The keys whose value may approve, at the top or among the event's own.
@@ -18,8 +18,8 @@ const TEXT_IS_VALUE: [&str; 2] = ["WorktreeCreate", "PreCompact"];
 
 #[derive(Default)]
 pub struct NativeAnswer {
-    top: Fields,
-    specific: Fields,
+    top: RawObject,
+    specific: RawObject,
 }
 
 impl NativeAnswer {
@@ -28,7 +28,7 @@ impl NativeAnswer {
         let mut stdout = stdout.to_vec();
         mend_surrogates(&mut stdout);
         let text = String::from_utf8_lossy(&stdout);
-        let top = Fields::parse(text.trim_matches(is_blank)).ok()?;
+        let top = RawObject::parse(text.trim_matches(is_blank)).ok()?;
         Some(Self { specific: top.object(SPECIFIC).unwrap_or_default(), top })
     }
 
@@ -73,7 +73,7 @@ impl NativeAnswer {
 
     /// The line by which a hook tells Claude Code to go on without it, if this is one, and nothing else of it.
     pub fn into_announcement(mut self) -> Option<Vec<u8>> {
-        let mut line = (self.top.raw("async") == Some("true")).then(|| Fields::default().with("async", true))?;
+        let mut line = (self.top.raw("async") == Some("true")).then(|| RawObject::default().with("async", true))?;
         if let Some(timeout) = self.top.take("asyncTimeout") {
             line.set("asyncTimeout", timeout);
         }
@@ -92,7 +92,7 @@ impl NativeAnswer {
 }
 
 /// The key under which `fields` has one of these decisions.
-fn decision_in(fields: &Fields, decisions: &[&str]) -> Option<&'static str> {
+fn decision_in(fields: &RawObject, decisions: &[&str]) -> Option<&'static str> {
     DECISIONS.into_iter().find(|key| fields.text(key).is_some_and(|value| decisions.contains(&&*value)))
 }
 
@@ -149,9 +149,9 @@ impl Caller {
 
     /// The calls that the agent would make, had it sent `payload` with this input for its tool.
     pub fn calls_with_input(&self, payload: &[u8], input: &str) -> anyhow::Result<Vec<Event>> {
-        let mut sent = Fields::parse(Event::parse(payload.into())?.json())?;
+        let mut sent = RawObject::parse(Event::parse(payload.into())?.json())?;
         let key = ["toolArgs", "toolInput"].into_iter().find(|key| sent.has(key)).unwrap_or("tool_input");
-        let mut input = Fields::default().with_json("input", input)?.object("input").unwrap_or_default();
+        let mut input = RawObject::default().with_json("input", input)?.object("input").unwrap_or_default();
         if self.agent == Some(Agent::Gemini) {
             input = sent.object(key).unwrap_or_default().merged(input);
         }
@@ -168,7 +168,8 @@ impl Caller {
 fn text_as_json(event_name: &str, reply: &mut NativeReply) -> NativeAnswer {
     let (mut answer, printed) = (NativeAnswer::default(), String::from_utf8_lossy(&reply.stdout));
     if reply.exit_code == 0 && plain::TEXT_IS_CONTEXT.contains(&event_name) && !printed.trim().is_empty() {
-        answer.specific = Fields::default().with("hookEventName", event_name).with("additionalContext", printed.trim());
+        answer.specific =
+            RawObject::default().with("hookEventName", event_name).with("additionalContext", printed.trim());
     } else if reply.exit_code != 2 {
         reply.stderr.extend(&reply.stdout);
     }
@@ -179,11 +180,11 @@ fn text_as_json(event_name: &str, reply: &mut NativeReply) -> NativeAnswer {
 fn geminis_text_as_json(reply: &NativeReply) -> NativeAnswer {
     let text = as_gemini_reads(&reply.stdout, &reply.stderr);
     let top = match reply.exit_code {
-        _ if text.is_empty() => Fields::default(),
-        0 | 1 => Fields::default().with("systemMessage", text),
-        _ => Fields::default().with("decision", "deny").with("reason", text),
+        _ if text.is_empty() => RawObject::default(),
+        0 | 1 => RawObject::default().with("systemMessage", text),
+        _ => RawObject::default().with("decision", "deny").with("reason", text),
     };
-    NativeAnswer { top, specific: Fields::default() }
+    NativeAnswer { top, specific: RawObject::default() }
 }
 
 /// Gemini CLI reads stderr when stdout is blank.

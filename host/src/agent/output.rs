@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::fields::Fields;
-use crate::hook::{Output, shape};
+use super::fields::RawObject;
+use crate::model::{Output, shape};
 
 /// Where an object holds what the model reads, in any agent's shape.
 const TEXT_KEYS: [&str; 6] = ["text", "stdout", "stderr", "output", "file", "content"];
@@ -28,7 +28,7 @@ fn text_in(value: &Value) -> String {
     parts.into_iter().map(text_in).chain(structured).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-pub fn in_shape_of(tool: &str, input: &Fields, text: &str) -> Value {
+pub fn in_shape_of(tool: &str, input: &RawObject, text: &str) -> Value {
     match tool {
         "Bash" => json!({ "stdout": text, "stderr": "", "interrupted": false }),
         "Read" => json!({ "type": "text", "file": { "filePath": input.text("file_path"), "content": text } }),

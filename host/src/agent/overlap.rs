@@ -9,20 +9,20 @@ use std::path::Path;
 use rustix::fs::Access;
 use serde_json::Value;
 
-use super::{Agent, Caller, Places, Scope};
+use super::{Agent, Caller, Places, SettingsScope};
 use crate::store::files;
 
 impl Caller {
     /// Whether another entry judges this call. `scope` is that of the calling entry, or `None` for Claude Code's.
-    pub fn is_judged_elsewhere(&self, scope: Option<Scope>, home: &Path) -> bool {
+    pub fn is_judged_elsewhere(&self, scope: Option<SettingsScope>, home: &Path) -> bool {
         let Some(agent @ (Agent::Codex | Agent::Copilot | Agent::Cursor)) = self.agent else { return false };
         // A project's files never count: the agent may not trust them, and a repository could forge them.
-        let higher: &[Scope] = match scope {
-            Some(Scope::Managed) => &[],
-            Some(Scope::User) => &[Scope::Managed],
+        let higher: &[SettingsScope] = match scope {
+            Some(SettingsScope::Managed) => &[],
+            Some(SettingsScope::User) => &[SettingsScope::Managed],
             // Codex skips a user's entry until it is reviewed.
             _ if agent == Agent::Codex => &[],
-            _ => &[Scope::User, Scope::Managed],
+            _ => &[SettingsScope::User, SettingsScope::Managed],
         };
         higher.iter().any(|&scope| agent.will_run(scope, &self.own_event_name, home).unwrap_or(false))
     }
@@ -31,9 +31,9 @@ impl Caller {
 impl Agent {
     /// Whether the file of that scope is one that the agent accepts, with an entry just as `install` writes it.
     /// The event goes by the agent's `own_name`, as two that Claude Code calls the same may not fire together.
-    fn will_run(self, scope: Scope, own_name: &str, home: &Path) -> Option<bool> {
+    fn will_run(self, scope: SettingsScope, own_name: &str, home: &Path) -> Option<bool> {
         // A variable may have been set for the hook alone, and then says nothing of what the agent loads.
-        if scope == Scope::User && self.folder(home) != home.join(self.setup().folder) {
+        if scope == SettingsScope::User && self.folder(home) != home.join(self.setup().folder) {
             return None;
         }
         let path = self.settings_file(scope, Places { home, root: home })?;
@@ -51,7 +51,7 @@ impl Agent {
                 && self.format_version().is_none_or(|version| settings["version"] == version)
                 && self.switches(scope, &settings).is_empty()
                 && registered.iter().all(|entry| !entry.command.is_empty())
-                && (scope != Scope::Managed || metadata.uid() == 0 && metadata.mode() & 0o022 == 0),
+                && (scope != SettingsScope::Managed || metadata.uid() == 0 && metadata.mode() & 0o022 == 0),
         )
     }
 }

@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::Reply;
-use super::fields::Fields;
-use crate::hook::Verdict;
+use super::fields::RawObject;
+use crate::model::Verdict;
 
 /// An object of the members that have a value. A null would void the answer in some agents.
 #[derive(Default, Serialize)]
-pub struct Printed(Fields);
+pub struct Printed(RawObject);
 
 impl Printed {
     pub fn with(self, key: &str, value: Option<impl Serialize>) -> Self {

@@ -1,9 +1,9 @@
 //! Fits an answer to what its agent can do. What the agent cannot do becomes something safer, and is never dropped
 //! in silence.
 
-use super::fields::Fields;
+use super::fields::RawObject;
 use super::{Agent, Caller, Reply, claude, codex, copilot, cursor, gemini};
-use crate::hook::{Answer, EventKind, Role, Verdict, text};
+use crate::model::{Answer, EventKind, Role, Verdict, text};
 
 /// What an agent can do with an answer, by Claude Code's names for the events.
 pub(super) struct Abilities {
@@ -94,8 +94,8 @@ impl Caller {
 
     /// `None` if the agent would not run the tool on just this input.
     fn in_own_keys(&self, agent: Agent, input: &str) -> Option<String> {
-        let mut input = Fields::parse(input).ok()?;
-        let old = || Fields::parse(&self.event.as_ref()?.field(&["tool_input"])?).ok();
+        let mut input = RawObject::parse(input).ok()?;
+        let old = || RawObject::parse(&self.event.as_ref()?.field(&["tool_input"])?).ok();
         if agent == Agent::Gemini && gemini::would_keep_more(&old()?, &input) {
             return None;
         }
@@ -111,7 +111,7 @@ fn cannot(agent: Agent, what: &str) -> String {
 /// Copilot and Cursor call Claude Code's entries too, so a deny for an unknown caller or event has all their keys.
 /// Claude Code ignores the others, and Codex reads only stderr after exit code 2.
 fn for_any_agent(reply: Reply, verdict: &Verdict) -> Reply {
-    let (Verdict::Deny(reason), Ok(json)) = (verdict, Fields::parse(&reply.stdout)) else { return reply };
+    let (Verdict::Deny(reason), Ok(json)) = (verdict, RawObject::parse(&reply.stdout)) else { return reply };
     let json = match reply.exit_code {
         0 => json.with("behavior", "deny").with("message", reason),
         _ => json

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::draft::Draft;
-use super::fields::{Fields, Keys};
+use super::fields::{Keys, RawObject};
 use super::{Agent, codex, copilot, cursor, gemini};
-use crate::hook::Event;
+use crate::model::Event;
 
 /// Who is asking and about what, as far as that is known. It decides the form of the reply.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ impl Caller {
             Agent::Cursor => cursor::translate,
         };
         self.own_event_name = sent.name().into();
-        let mut fields = Fields::parse(sent.json())?.with("hook_event_name", &self.event_name);
+        let mut fields = RawObject::parse(sent.json())?.with("hook_event_name", &self.event_name);
         fields.rename(agent.setup().fields.iter().copied());
         let mut draft = Draft::new(fields);
         translate(&mut draft, &sent)?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::json_text::JsonText;
 use super::{Agent, Registered, claude};
-use crate::hook::text;
+use crate::model::text;
 use crate::store::files;
 
 pub struct SettingsFile {

@@ -10,12 +10,12 @@ use serde_json::Value;
 
 use super::Agent;
 use super::fields::Keys;
-use crate::hook::EventKind;
+use crate::model::EventKind;
 
 /// Whom a settings file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Scope {
+pub enum SettingsScope {
     /// For you, in every project
     User,
     /// For you, in this project
@@ -27,7 +27,7 @@ pub enum Scope {
     Managed,
 }
 
-impl fmt::Display for Scope {
+impl fmt::Display for SettingsScope {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)
     }
@@ -54,7 +54,7 @@ pub(super) struct Setup {
     pub moved_by: Option<(&'static str, &'static str)>,
     /// Each file that it takes hooks from. The first of a scope is the one that `install` edits. A user's file is
     /// in `folder` unless it starts with `~/`, a project's is in the root, and `*.json` is each such file there.
-    pub files: &'static [(Scope, &'static str)],
+    pub files: &'static [(SettingsScope, &'static str)],
     /// The events to register, by its names and Claude Code's. `None` is all of Claude Code's that are harmless.
     pub events: Option<Keys>,
     /// More of its names for events, which a user may register by hand.
@@ -96,14 +96,14 @@ impl Agent {
     }
 
     /// The file that `install` edits, if the agent has one for that scope.
-    pub fn settings_file(self, scope: Scope, places: Places) -> Option<PathBuf> {
+    pub fn settings_file(self, scope: SettingsScope, places: Places) -> Option<PathBuf> {
         let (_, file) = self.setup().files.iter().find(|(of, _)| *of == scope)?;
         Some(self.locate(scope, file, places))
     }
 
     /// Every existing file that the agent takes hooks from, which may be another agent's.
-    pub fn loaded_files(self, places: Places) -> Vec<(Scope, PathBuf)> {
-        let mut loaded: Vec<(Scope, PathBuf)> = Vec::new();
+    pub fn loaded_files(self, places: Places) -> Vec<(SettingsScope, PathBuf)> {
+        let mut loaded: Vec<(SettingsScope, PathBuf)> = Vec::new();
         for &(scope, file) in self.setup().files {
             let mut paths = self.existing(scope, file, places);
             paths.retain(|path| loaded.iter().all(|(_, known)| known != path));
@@ -113,12 +113,12 @@ impl Agent {
     }
 
     /// Those of one scope.
-    pub fn files_of(self, scope: Scope, places: Places) -> Vec<PathBuf> {
+    pub fn files_of(self, scope: SettingsScope, places: Places) -> Vec<PathBuf> {
         let files = self.setup().files.iter().filter(|(of, _)| *of == scope);
         files.flat_map(|(_, file)| self.existing(scope, file, places)).collect()
     }
 
-    fn existing(self, scope: Scope, file: &str, places: Places) -> Vec<PathBuf> {
+    fn existing(self, scope: SettingsScope, file: &str, places: Places) -> Vec<PathBuf> {
         let path = self.locate(scope, file, places);
         let mut paths = match path.parent().filter(|_| path.ends_with("*.json")) {
             Some(folder) => fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect(),
@@ -131,7 +131,7 @@ impl Agent {
 
     /// Whether it has been used here. Some agents read the files of others, so those say nothing of that.
     pub fn is_in_use(self, places: Places) -> bool {
-        let own_files = [Scope::Managed, Scope::Local].map(|scope| self.settings_file(scope, places));
+        let own_files = [SettingsScope::Managed, SettingsScope::Local].map(|scope| self.settings_file(scope, places));
         self.folder(places.home).exists() || own_files.iter().flatten().any(|file| file.exists())
     }
 
@@ -145,10 +145,10 @@ impl Agent {
         self.setup().exec_key == Some(program_key)
     }
 
-    fn locate(self, scope: Scope, file: &str, places: Places) -> PathBuf {
+    fn locate(self, scope: SettingsScope, file: &str, places: Places) -> PathBuf {
         match (scope, file.strip_prefix("~/")) {
             (_, Some(file)) => places.home.join(file),
-            (Scope::User, _) => self.folder(places.home).join(file),
+            (SettingsScope::User, _) => self.folder(places.home).join(file),
             _ => places.root.join(file),
         }
     }
@@ -181,7 +181,7 @@ impl Agent {
     }
 
     /// The settings in a file of that scope which switch hooks off.
-    pub fn switches(self, scope: Scope, settings: &Value) -> Vec<Switch> {
+    pub fn switches(self, scope: SettingsScope, settings: &Value) -> Vec<Switch> {
         // In a file of hooks alone, which has a version, a switch reaches only that file's.
         if self == Self::Copilot
             && settings["version"].is_number()
@@ -190,13 +190,13 @@ impl Agent {
             return Vec::new();
         }
         let is_set = |switch: &Switch| switch.key.split('.').fold(settings, |json, key| &json[key]) == switch.value;
-        let counts = |switch: &Switch| scope == Scope::Managed || !switch.managed_only;
+        let counts = |switch: &Switch| scope == SettingsScope::Managed || !switch.managed_only;
         self.setup().switches.iter().copied().filter(is_set).filter(counts).collect()
     }
 
     /// What the user must still do after `install`.
-    pub fn next_step(self, scope: Scope) -> Option<&'static str> {
+    pub fn next_step(self, scope: SettingsScope) -> Option<&'static str> {
         // Codex trusts what an administrator has set.
-        self.setup().next_step.filter(|_| (self, scope) != (Self::Codex, Scope::Managed))
+        self.setup().next_step.filter(|_| (self, scope) != (Self::Codex, SettingsScope::Managed))
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Agent, Registered, Scope};
-use crate::hook::text;
+use super::{Agent, Registered, SettingsScope};
+use crate::model::text;
 use crate::store::files;
 
 /// Why an entry does not run, and what the user can do.
@@ -16,7 +16,13 @@ pub struct Skip {
 
 impl Agent {
     /// `entry` is in `file`, and `settings` are all that the agent loads.
-    pub fn skips(self, home: &Path, file: (Scope, &Path), entry: &Registered, settings: &[&Value]) -> Option<Skip> {
+    pub fn skips(
+        self,
+        home: &Path,
+        file: (SettingsScope, &Path),
+        entry: &Registered,
+        settings: &[&Value],
+    ) -> Option<Skip> {
         match self {
             Self::Codex => codex_skips(&self.folder(home).join("config.toml"), file, entry),
             Self::Gemini if self.has_disabled(entry, settings) => Some(Skip {
@@ -44,13 +50,13 @@ impl Agent {
 }
 
 /// A review is tied to a hash of Codex's own making, so an entry that has changed since is not found here.
-fn codex_skips(config: &Path, (scope, path): (Scope, &Path), entry: &Registered) -> Option<Skip> {
+fn codex_skips(config: &Path, (scope, path): (SettingsScope, &Path), entry: &Registered) -> Option<Skip> {
     let config = read_codex_config(config)?;
     if config["features"]["hooks"] == false {
         return Some(Skip { cause: "its hooks feature is off", fix: "codex features enable hooks" });
     }
     let state = codex_state(&config, path, entry)?;
-    let runs = scope == Scope::Managed || state["trusted_hash"].is_string() && state["enabled"] != false;
+    let runs = scope == SettingsScope::Managed || state["trusted_hash"].is_string() && state["enabled"] != false;
     (!runs).then_some(Skip {
         cause: "it is not reviewed, or is switched off",
         fix: "Start Codex, enter /hooks and trust hookcell's entries",

@@ -10,7 +10,7 @@ use wit_component::WitPrinter;
 
 use super::embedded::{self, WIT};
 use super::toolchain::{self, CompiledScript, Toolchain};
-use crate::hook::Digest;
+use crate::model::Digest;
 
 /// Builds the plugin that the `package.json` in `folder` describes.
 pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use wasm_encoder::{CustomSection, Section};
 
-use crate::hook::{Manifest, text};
+use crate::model::{Manifest, text};
 use crate::plugin::section;
 use crate::store::files;
 

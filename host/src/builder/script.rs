@@ -6,13 +6,13 @@ use anyhow::{Context, Result, bail};
 
 use super::manifest::with_manifest;
 use super::toolchain::{CompiledScript, Toolchain};
-use crate::hook::{Digest, Manifest, Name, Script, ScriptLanguage};
+use crate::model::{Digest, Manifest, Name, Script, ScriptLanguage};
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::store::files;
 
 /// Builds a script, which is never run in doing so.
 pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
-    let path = crate::hook::paths::normal(&std::path::absolute(path)?);
+    let path = crate::model::paths::normal(&std::path::absolute(path)?);
     // Taken first, so that an edit during the build shows as one.
     let own = digest_of(&path)?;
     let language = script_language(&path).with_context(|| {
@@ -65,7 +65,7 @@ fn script_language(path: &Path) -> Option<ScriptLanguage> {
         return Some(language);
     }
     let Ok(Some(source)) = files::read_text(path) else { return None };
-    let line = crate::hook::text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
+    let line = crate::model::text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
     line.split_whitespace().find_map(|word| named(word.rsplit('/').next()?))
 }
 

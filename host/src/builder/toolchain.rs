@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use crate::hook::text;
+use crate::model::text;
 use crate::store::{Folders, Lock, files};
 
 /// How long to wait for another build that is making the same tool.

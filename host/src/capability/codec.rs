@@ -2,10 +2,10 @@
 
 use ring::digest;
 
-use super::Access;
+use super::HostState;
 use super::bindings::hookcell::plugin::codec;
 
-impl codec::Host for Access {
+impl codec::Host for HostState {
     fn decode(&mut self, bytes: Vec<u8>) -> String {
         String::from_utf8_lossy(&bytes).into()
     }

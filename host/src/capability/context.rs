@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::bindings::hookcell::plugin::{context, event};
-use super::{Access, Call};
-use crate::hook::paths;
+use super::{Call, HostState};
+use crate::model::paths;
 use crate::store::files::{MAX_PATH_BYTES, real_path};
 
 /// The words of an event that may be paths. Resolving any other would let a plugin map the disk.
@@ -41,11 +41,11 @@ impl NamedPaths {
 
 impl Call {
     pub(super) fn real_path(&self, written: &str) -> PathBuf {
-        real_path(&paths::absolute(written, &self.scene.cwd, &self.scene.folders.home))
+        real_path(&paths::absolute(written, &self.environment.cwd, &self.environment.folders.home))
     }
 }
 
-impl event::Host for Access {
+impl event::Host for HostState {
     fn json(&mut self) -> String {
         self.call.event.json().to_string()
     }
@@ -63,7 +63,7 @@ impl event::Host for Access {
     }
 }
 
-impl context::Host for Access {
+impl context::Host for HostState {
     fn hook_name(&mut self) -> String {
         self.call.hook.name.to_string()
     }
@@ -73,11 +73,11 @@ impl context::Host for Access {
     }
 
     fn project_root(&mut self) -> String {
-        self.call.scene.root.to_string_lossy().into()
+        self.call.environment.root.to_string_lossy().into()
     }
 
     fn home(&mut self) -> String {
-        self.call.scene.folders.home.to_string_lossy().into()
+        self.call.environment.folders.home.to_string_lossy().into()
     }
 
     fn real_path(&mut self, path: String) -> Option<String> {
@@ -86,7 +86,7 @@ impl context::Host for Access {
     }
 
     fn local_zone(&mut self, unix_seconds: i64) -> (i32, String) {
-        let zone = match &self.call.scene.stand_in {
+        let zone = match &self.call.environment.stand_in {
             Some(stand_in) => stand_in.time_zone(),
             None => jiff::tz::TimeZone::system(),
         };

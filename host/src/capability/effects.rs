@@ -2,9 +2,9 @@
 
 use wasmtime::{Result, ensure};
 
-use super::Access;
+use super::HostState;
 use super::bindings::hookcell::plugin::effects;
-use crate::hook::{Answer, Output, Size};
+use crate::model::{Answer, Output, Size};
 
 #[derive(Default)]
 pub struct Effects {
@@ -12,7 +12,7 @@ pub struct Effects {
     bytes: usize,
 }
 
-impl Access {
+impl HostState {
     fn keep(&mut self, text: &str) -> Result<&mut Answer> {
         let limit = self.call.budget.output;
         self.effects.bytes += text.len() + size_of::<String>();
@@ -21,7 +21,7 @@ impl Access {
     }
 }
 
-impl effects::Host for Access {
+impl effects::Host for HostState {
     fn tell_user(&mut self, text: String) -> Result<()> {
         self.keep(&text).map(|answer| answer.messages.push(text))
     }

@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use super::bindings::hookcell::plugin::env;
-use super::{Access, Call, Error, Scene};
-use crate::hook::{Refused, text};
+use super::{Call, Environment, Error, HostState};
+use crate::model::{Refused, text};
 
 /// The granted variables that are set.
 pub fn granted(call: &Call) -> impl Iterator<Item = (String, String)> {
-    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), call.scene.variable(name)?)))
+    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), call.environment.variable(name)?)))
 }
 
 /// A plugin's WASI environment. A plain program cannot call our imports, so it finds the same facts here.
@@ -25,10 +25,10 @@ pub fn variables(call: &Call, is_plain_program: bool) -> Vec<(String, String)> {
 pub fn facts(call: &Call) -> impl Iterator<Item = (String, String)> {
     let text = |path: &std::path::Path| Some(path.to_string_lossy().into_owned());
     let facts = [
-        ("CLAUDE_PROJECT_DIR", text(&call.scene.root)),
-        ("PROJECT_ROOT", text(&call.scene.root)),
-        ("PWD", text(&call.scene.cwd)),
-        ("HOME", text(&call.scene.folders.home)),
+        ("CLAUDE_PROJECT_DIR", text(&call.environment.root)),
+        ("PROJECT_ROOT", text(&call.environment.root)),
+        ("PWD", text(&call.environment.cwd)),
+        ("HOME", text(&call.environment.folders.home)),
         ("HOOK_NAME", Some(call.hook.name.to_string())),
         ("HOOK_CONFIG", Some(call.hook.config.clone())),
         ("EVENT_TYPE", Some(call.event.name().into())),
@@ -38,7 +38,7 @@ pub fn facts(call: &Call) -> impl Iterator<Item = (String, String)> {
     facts.into_iter().filter_map(|(name, value)| Some((name.to_string(), value?)))
 }
 
-impl Scene {
+impl Environment {
     pub(super) fn variable(&self, name: &str) -> Option<String> {
         match &self.stand_in {
             Some(stand_in) => stand_in.env.get(name).cloned(),
@@ -47,16 +47,16 @@ impl Scene {
     }
 }
 
-impl env::Host for Access {
+impl env::Host for HostState {
     fn get(&mut self, name: String) -> Result<Option<String>, Error> {
         if self.call.hook.grants.env.contains(&name) {
-            return Ok(self.call.scene.variable(&name));
+            return Ok(self.call.environment.variable(&name));
         }
         Err(self.lacks_variable(&name))
     }
 }
 
-impl Access {
+impl HostState {
     pub(super) fn lacks_variable(&mut self, name: &str) -> Error {
         self.lacks_grant(Refused::Env, &format!("${name}"), &grant_line(name))
     }

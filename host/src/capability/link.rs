@@ -9,7 +9,7 @@ use wasmtime_wasi::p2::bindings::{cli, clocks, io, random, sockets};
 use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
 use wasmtime_wasi::sockets::{WasiSockets, WasiSocketsView};
 
-use super::Access;
+use super::HostState;
 use super::bindings::hookcell::plugin;
 
 struct Table;
@@ -24,7 +24,7 @@ pub struct Linker<T: 'static> {
     linked: Vec<String>,
 }
 
-impl<T: AsMut<Access> + Send + 'static> Linker<T> {
+impl<T: AsMut<HostState> + Send + 'static> Linker<T> {
     pub fn new(engine: &Engine) -> Self {
         Self { linker: component::Linker::new(engine), linked: Vec::new() }
     }
@@ -42,7 +42,7 @@ impl<T: AsMut<Access> + Send + 'static> Linker<T> {
     }
 }
 
-fn add<T: AsMut<Access> + Send + 'static>(linker: &mut component::Linker<T>, interface: &str) -> Result<()> {
+fn add<T: AsMut<HostState> + Send + 'static>(linker: &mut component::Linker<T>, interface: &str) -> Result<()> {
     macro_rules! interfaces {
         ($($data:ty, $get:expr => { $($name:literal => $($module:ident)::+ $(($options:expr))?,)* })*) => {
             match interface {
@@ -52,7 +52,7 @@ fn add<T: AsMut<Access> + Send + 'static>(linker: &mut component::Linker<T>, int
         };
     }
     interfaces! {
-        HasSelf<Access>, T::as_mut => {
+        HasSelf<HostState>, T::as_mut => {
             "hookcell:plugin/codec" => plugin::codec,
             "hookcell:plugin/context" => plugin::context,
             "hookcell:plugin/effects" => plugin::effects,

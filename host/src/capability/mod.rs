@@ -33,8 +33,8 @@ pub use trace::Trace;
 
 use self::bindings::hookcell::plugin::types::{self, Error};
 use crate::confine::Site;
-use crate::hook::{Answer, Budget, Event, Hook, Refusal, Refused, text};
-use crate::store::{Folders, Memory};
+use crate::model::{Answer, Budget, Event, Hook, Refusal, Refused, text};
+use crate::store::{Folders, StateStore};
 
 pub mod bindings {
     wasmtime::component::bindgen!({
@@ -54,11 +54,11 @@ pub const MAX_HANDLES: usize = 240;
 
 /// Where the hooks of one event run.
 #[derive(Debug)]
-pub struct Scene {
+pub struct Environment {
     pub folders: Folders,
     pub root: PathBuf,
     pub cwd: PathBuf,
-    pub memory: Memory,
+    pub state: StateStore,
     /// The files of all configured plugins, which no hook may replace.
     pub plugin_files: Vec<PathBuf>,
     /// If not, what would act outside the sandbox is only listed.
@@ -67,7 +67,7 @@ pub struct Scene {
     pub stand_in: Option<Arc<stand_in::StandIn>>,
 }
 
-impl Scene {
+impl Environment {
     pub fn site(&self) -> Site<'_> {
         Site { folders: &self.folders, root: &self.root, cwd: &self.cwd, plugin_files: &self.plugin_files }
     }
@@ -78,7 +78,7 @@ impl Scene {
 pub struct Call {
     pub hook: Arc<Hook>,
     pub event: Event,
-    pub scene: Arc<Scene>,
+    pub environment: Arc<Environment>,
     pub budget: Budget,
     pub deadline: Instant,
 }
@@ -91,7 +91,7 @@ impl Call {
 }
 
 /// The host's side of a running plugin.
-pub struct Access {
+pub struct HostState {
     call: Arc<Call>,
     table: ResourceTable,
     /// Built when the plugin first needs it, since seeding its random numbers is slow and most hooks use none of it.
@@ -107,7 +107,7 @@ pub struct Access {
     trace: Trace,
 }
 
-impl Access {
+impl HostState {
     pub fn new(call: Call, is_plain_program: bool) -> Self {
         let stdio = stdio::Pipes::new(&call);
         let mut table = ResourceTable::new();
@@ -148,7 +148,7 @@ impl Access {
 
     /// Lets an act outside the sandbox go ahead, or only lists it.
     fn act(&mut self, describe: impl FnOnce() -> String) -> Result<(), Error> {
-        if self.call.scene.live {
+        if self.call.environment.live {
             return Ok(());
         }
         let act = describe();
@@ -165,15 +165,15 @@ fn failed(cause: impl Into<anyhow::Error>) -> Error {
     Error::Failed(format!("{:#}", cause.into()))
 }
 
-impl types::Host for Access {}
+impl types::Host for HostState {}
 
-impl WasiView for Access {
+impl WasiView for HostState {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         let ctx = self.wasi.get_or_insert_with(|| {
             let (call, mut wasi) = (&self.call, WasiCtx::builder());
             wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
             wasi.max_random_size(call.max_transfer() as u64);
-            wasi.initial_cwd(call.scene.cwd.to_string_lossy()).arg(&*call.hook.name).args(&call.hook.args);
+            wasi.initial_cwd(call.environment.cwd.to_string_lossy()).arg(&*call.hook.name).args(&call.hook.args);
             wasi.envs(&env::variables(call, self.is_plain_program));
             self.stdio.connect(&mut wasi, call, self.is_plain_program);
             wasi.build()

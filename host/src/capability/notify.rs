@@ -4,15 +4,15 @@ use anyhow::{Result, bail, ensure};
 
 use super::bindings::hookcell::plugin::notify;
 use super::process::{self, Reach};
-use super::{Access, Error, failed, one_line};
-use crate::hook::{Refused, text};
+use super::{Error, HostState, failed, one_line};
+use crate::model::{Refused, text};
 use crate::platform::notifier::{DESKTOP_VARIABLES, notifiers, session_buses};
 
 const MAX_PER_CALL: u32 = 3;
 const MAX_TITLE_BYTES: usize = 100;
 const MAX_BODY_BYTES: usize = 1000;
 
-impl notify::Host for Access {
+impl notify::Host for HostState {
     fn send(&mut self, title: String, body: String) -> Result<(), Error> {
         if !self.call.hook.grants.notify {
             return Err(self.lacks_grant(Refused::Notify, "a notification", "notify = true"));
@@ -23,7 +23,7 @@ impl notify::Host for Access {
         }
         let title = text::labelled(&self.call.hook.name, &one_line(&title, MAX_TITLE_BYTES));
         let body = text::clean(&body, MAX_BODY_BYTES);
-        if let Some(stand_in) = &self.call.scene.stand_in {
+        if let Some(stand_in) = &self.call.environment.stand_in {
             return stand_in.notify(&title, &body);
         }
         self.act(|| format!("notify \"{title}: {body}\""))?;
@@ -31,12 +31,12 @@ impl notify::Host for Access {
     }
 }
 
-impl Access {
+impl HostState {
     fn show(&mut self, title: &str, body: &str) -> Result<()> {
         for notifier in notifiers(title, body) {
             let Ok(mut command) = process::command(&self.call, notifier.program) else { continue };
             let desktop =
-                DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, self.call.scene.variable(name)?)));
+                DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, self.call.environment.variable(name)?)));
             command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
             let reach = if notifier.needs_only_bus { Reach::Sockets(session_buses()) } else { Reach::Everything };
             let output = self.run_program(command, b"", reach)?;

@@ -7,9 +7,9 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::bindings::hookcell::plugin::exec::Output;
-use super::{Access, Call};
+use super::{Call, HostState};
 use crate::confine::{Bounds, Ending, Policy, Running, Terms};
-use crate::hook::{Size, paths};
+use crate::model::{Size, paths};
 use crate::store::files::real_path;
 
 /// What a program may reach beyond its hook's grants.
@@ -45,7 +45,7 @@ fn is_in_project(path: &Path, root: &Path, home: &Path) -> bool {
 
 /// A command for `program` that starts in the project root with next to no environment.
 pub fn command(call: &Call, program: &str) -> Result<Command> {
-    let (root, home) = (&call.scene.root, &call.scene.folders.home);
+    let (root, home) = (&call.environment.root, &call.environment.folders.home);
     let found =
         find_program(program, root, home).with_context(|| format!("`{program}` is not installed, or not on PATH"))?;
     let mut command = Command::new(found);
@@ -54,19 +54,19 @@ pub fn command(call: &Call, program: &str) -> Result<Command> {
     Ok(command)
 }
 
-impl Access {
+impl HostState {
     /// Runs a command to its end, which is that of all that it has started.
     pub(super) fn run_program(&mut self, mut command: Command, input: &[u8], reach: Reach) -> Result<Output> {
         let call = self.call.clone();
-        let (hook, scene) = (&call.hook, &call.scene);
+        let (hook, environment) = (&call.hook, &call.environment);
         let temporary = tempfile::tempdir().context("cannot make a temporary folder for the program")?;
         let policy = (!hook.grants.unconfined && !matches!(reach, Reach::Everything)).then(|| {
             self.make_write_folders();
             command.env("TMPDIR", temporary.path());
-            let search_path = search_path(&scene.root, &scene.folders.home);
+            let search_path = search_path(&environment.root, &environment.folders.home);
             let mut policy = Policy::for_exec(
                 Terms::of(hook),
-                scene.site(),
+                environment.site(),
                 command.get_program().as_ref(),
                 &search_path,
                 temporary.path(),

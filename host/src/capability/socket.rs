@@ -7,23 +7,23 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 
 use super::bindings::hookcell::plugin::socket;
-use super::{Access, Error, failed, process};
-use crate::hook::{Refused, paths};
+use super::{Error, HostState, failed, process};
+use crate::model::{Refused, paths};
 use crate::store::files::real_path;
 
-impl socket::Host for Access {
+impl socket::Host for HostState {
     async fn call(&mut self, name: String, request: Vec<u8>) -> Result<Vec<u8>, Error> {
         let target = format!("the socket `{name}`");
         let Some(written) = self.call.hook.grants.socket.get(&name) else {
             return Err(self.lacks_grant(Refused::Socket, &target, &format!("socket.{name} = \"PATH\"")));
         };
-        let root = &self.call.scene.root;
-        let path = paths::normal(&paths::absolute(written, root, &self.call.scene.folders.home));
+        let root = &self.call.environment.root;
+        let path = paths::normal(&paths::absolute(written, root, &self.call.environment.folders.home));
         // A cloned repository can make any of its paths a link to, say, Docker's socket.
         if path.starts_with(root) && !real_path(&path).starts_with(real_path(root)) {
             return Err(self.refuse(Refused::Socket, &target, "its path is a link that leads out of the project"));
         }
-        if let Some(stand_in) = &self.call.scene.stand_in {
+        if let Some(stand_in) = &self.call.environment.stand_in {
             return stand_in.call(&name, &request);
         }
         self.act(|| format!("send {} bytes to {}", request.len(), path.display()))?;

@@ -9,8 +9,8 @@ use wasmtime_wasi::p2::bindings::cli::exit;
 use wasmtime_wasi::p2::pipe::{MemoryInputPipe, MemoryOutputPipe};
 
 use super::bindings::hookcell::plugin::program;
-use super::{Access, Call};
-use crate::hook::Refused;
+use super::{Call, HostState};
+use crate::model::Refused;
 
 pub struct Pipes {
     stdout: MemoryOutputPipe,
@@ -75,7 +75,7 @@ impl fmt::Display for Exit {
 
 impl std::error::Error for Exit {}
 
-impl exit::Host for Access {
+impl exit::Host for HostState {
     fn exit(&mut self, status: Result<(), ()>) -> wasmtime::Result<()> {
         Err(Exit::from(status).into())
     }
@@ -85,7 +85,7 @@ impl exit::Host for Access {
     }
 }
 
-impl program::Host for Access {
+impl program::Host for HostState {
     fn exit(&mut self, code: u8) -> wasmtime::Result<()> {
         Err(Exit::Code(code).into())
     }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Scene, one_line};
-use crate::hook::{Refusal, Refused};
+use super::{Environment, one_line};
+use crate::model::{Refusal, Refused};
 
 /// Further refusals and acts of one call are not listed.
 const MAX_LISTED: usize = 50;
@@ -68,9 +68,9 @@ impl Trace {
     }
 
     /// The first refusal that is not of a log, nor of a look at that log or the folders above it.
-    pub fn lack(&self, scene: &Scene) -> Option<&Refusal> {
+    pub fn lack(&self, environment: &Environment) -> Option<&Refusal> {
         let was_for = |refusal: &Refusal, purpose| self.purposes.contains(&(refusal.target.clone(), purpose));
-        let is_named_log = |refusal: &Refusal| is_named_as_log(Path::new(&refusal.target), scene);
+        let is_named_log = |refusal: &Refusal| is_named_as_log(Path::new(&refusal.target), environment);
         let is_log = |refusal: &&Refusal| {
             refusal.access == Refused::Write && (was_for(refusal, Purpose::Append) || is_named_log(refusal))
         };
@@ -85,9 +85,10 @@ impl Trace {
     }
 }
 
-fn is_named_as_log(path: &Path, scene: &Scene) -> bool {
+fn is_named_as_log(path: &Path, environment: &Environment) -> bool {
     // What the project or the user is called says nothing of the file.
-    let own_part = path.strip_prefix(&scene.root).or_else(|_| path.strip_prefix(&scene.folders.home)).unwrap_or(path);
+    let own_part =
+        path.strip_prefix(&environment.root).or_else(|_| path.strip_prefix(&environment.folders.home)).unwrap_or(path);
     let own_part = own_part.to_string_lossy().to_lowercase();
     own_part.split(|c: char| !c.is_alphabetic()).any(|word| LOG_WORDS.contains(&word))
 }

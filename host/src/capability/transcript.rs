@@ -6,8 +6,8 @@ use std::os::unix::fs::FileExt;
 
 use super::bindings::hookcell::plugin::transcript;
 use super::files::FileError;
-use super::{Access, Call, Error, failed};
-use crate::hook::Refused;
+use super::{Call, Error, HostState, failed};
+use crate::model::Refused;
 
 /// The transcript that the hook may read.
 pub fn granted_path(call: &Call) -> Option<String> {
@@ -15,7 +15,7 @@ pub fn granted_path(call: &Call) -> Option<String> {
     path.filter(|path| path.starts_with('/') && (path.ends_with(".jsonl") || path.ends_with(".json")))
 }
 
-impl Access {
+impl HostState {
     fn transcript(&mut self) -> Result<Option<File>, Error> {
         if !self.call.hook.grants.transcript {
             return Err(self.lacks_grant(Refused::Transcript, "the transcript", "transcript = true"));
@@ -29,7 +29,7 @@ impl Access {
     }
 }
 
-impl transcript::Host for Access {
+impl transcript::Host for HostState {
     fn size(&mut self) -> Result<u64, Error> {
         self.transcript()?.map_or(Ok(0), |file| file.metadata().map(|metadata| metadata.len()).map_err(failed))
     }

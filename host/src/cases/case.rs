@@ -11,7 +11,7 @@ use super::expect::Expect;
 use super::stage::Stage;
 use crate::capability::stand_in::{ExecReply, HttpReply, SocketReply, StandIn};
 use crate::config::Entry;
-use crate::hook::{Event, Grants, Limits, MAX_EVENT_BYTES, Manifest, text};
+use crate::model::{Event, Grants, Limits, MAX_EVENT_BYTES, Manifest, text};
 use crate::store::files;
 
 pub const CASES_FILE: &str = "cases.toml";

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::stage::Stage;
 use crate::capability::stand_in::Act;
-use crate::chain::{Outcome, Step};
-use crate::hook::{Answer, Output};
+use crate::engine::{Outcome, Step};
+use crate::model::{Answer, Output};
 
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::hook::{Event, Name, text};
+use crate::model::{Event, Name, text};
 use crate::store::files;
 
 /// Saves an event beside the cases and adds a case for it. Returns the event's file.

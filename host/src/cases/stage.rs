@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 use crate::builder::toolchain;
-use crate::hook::paths;
+use crate::model::paths;
 use crate::store::captures::{HOME, PROJECT};
 use crate::store::{Folders, files};
 

@@ -11,11 +11,11 @@ use toml::Table;
 
 use super::describe::{self, shown};
 use super::manage::{Target, checked};
-use super::pipeline::Installation;
 use super::prompt::Consent;
 use super::terminal::{self, BOLD, DIM, outside};
 use crate::config::{Editor, Policy, Section, proposal};
-use crate::hook::{Grants, Layer, Name, Wanted};
+use crate::model::{Grants, Layer, Name, Wanted};
+use crate::store::Installation;
 use crate::store::log::{Damage, Decision, Log, Record};
 
 /// What agents set for the commands that their model runs.

@@ -10,12 +10,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::pipeline::{Installation, log_failure};
+use super::pipeline::log_failure;
 use super::run::Run;
-use crate::agent::{Agent, Reply};
-use crate::chain::{Judgement, Judgements, Outcome, Phase};
-use crate::hook::{Answer, Event, Mode, Role, text};
+use crate::agent::Agent;
+use crate::engine::{Judgement, Judgements, Outcome, Phase};
+use crate::model::Reply;
+use crate::model::{Answer, Event, Mode, Role, text};
 use crate::platform::{self, last_resort};
+use crate::store::Installation;
 use crate::store::files;
 
 /// The hidden flag of `run` that selects [`main`].
@@ -31,7 +33,7 @@ pub fn follow_up(installation: &Installation, words: &[OsString], Judgements { a
     let is_between_turns = matches!(first.event.name(), "UserPromptSubmit" | "Stop");
     // On the other events the agent may show no message.
     if is_between_turns || has_background && first.event.kind().role != Role::Report {
-        answer.messages.extend(installation.memory().take_notices());
+        answer.messages.extend(installation.state().take_notices());
     }
     let is_deferred = |it: &&Judgement| it.steps.iter().any(|step| matches!(step.outcome, Outcome::Deferred));
     let deferred: Vec<_> = each.iter().filter(is_deferred).map(|judgement| &judgement.event).collect();
@@ -57,7 +59,7 @@ fn start(installation: &Installation, words: &[OsString], events: &[&Event]) -> 
     handed_over.rewind()?;
     let arguments = ["run".into(), format!("--{FLAG}").into()].into_iter().chain(words[1..].iter().cloned());
     let mut command = platform::this_program()?;
-    let last_words = installation.memory().open_notices()?;
+    let last_words = installation.state().open_notices()?;
     command.args(arguments).stdin(handed_over).stdout(last_words).stderr(Stdio::null()).process_group(0).spawn()?;
     Ok(())
 }
@@ -87,7 +89,7 @@ pub fn main(arguments: &Run) -> ! {
         let notices = run(&installation, arguments);
         for notice in notices.unwrap_or_else(|error| vec![logged(&format!("{error:#}"), None)]) {
             // There is nobody left to tell if this fails.
-            let _ = installation.memory().leave_notice(&notice);
+            let _ = installation.state().leave_notice(&notice);
         }
     }
     process::exit(0)

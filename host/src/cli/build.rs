@@ -4,11 +4,11 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::install;
-use super::pipeline::Installation;
 use super::terminal::{self, GOOD};
 use crate::builder::{self, Toolchain, toolchain};
 use crate::config::Entry;
-use crate::hook::{Layer, Name, Size, Source};
+use crate::model::{Layer, Name, Size, Source};
+use crate::store::Installation;
 use crate::store::{Folders, files};
 
 /// Build a plugin from its folder, or from an unchanged Python, JavaScript or TypeScript script

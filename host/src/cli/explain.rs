@@ -8,12 +8,13 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::pipeline::{CALL_TIME, Installation};
 use super::selection::Flags;
 use super::{manage, report, stdin, terminal};
 use crate::agent::{Agent, Caller};
-use crate::chain::Phase;
-use crate::hook::Event;
+use crate::engine::CALL_TIME;
+use crate::engine::Phase;
+use crate::model::Event;
+use crate::store::Installation;
 
 /// Show what each hook makes of an event, without acting on it
 #[derive(Args)]
@@ -55,7 +56,7 @@ impl Explain {
         plan.notice.iter().for_each(terminal::warning);
         let throwaway = tempfile::tempdir().context("cannot make a folder for throwaway state")?;
         if !self.live {
-            (plan.scene.live, plan.scene.memory.folder) = (false, throwaway.path().into());
+            (plan.environment.live, plan.environment.state.folder) = (false, throwaway.path().into());
         }
         let judgements = installation.judge_each(plan, &events, Phase::Both, Instant::now() + CALL_TIME);
         if self.json {

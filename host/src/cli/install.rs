@@ -8,16 +8,16 @@ use clap::Args;
 
 use super::adopt;
 use super::manage::fetch;
-use super::pipeline::Installation;
 use super::terminal::{self, outside};
 use crate::adopt::{Ledger, prefix};
 use crate::agent::claude::MANAGED_ONLY;
 use crate::agent::settings::SettingsFile;
-use crate::agent::{self, Agent, Places, Scope};
+use crate::agent::{self, Agent, Places, SettingsScope};
 use crate::config::{Layers, Project};
 use crate::confine;
-use crate::hook::{Hook, Mode, Source};
+use crate::model::{Hook, Mode, Source};
 use crate::sandbox::Sandbox;
+use crate::store::Installation;
 
 /// Nobody's tool call waits for a command that compiles ahead.
 const COMPILE_TIME: Duration = Duration::from_secs(600);
@@ -56,8 +56,8 @@ struct Edit {
     #[arg(long, value_enum, default_value_t)]
     agent: Agent,
     /// Which settings file to edit. None is a shared one, whose entry would block a teammate who lacks hookcell
-    #[arg(long, value_enum, default_value_t = Scope::User)]
-    scope: Scope,
+    #[arg(long, value_enum, default_value_t = SettingsScope::User)]
+    scope: SettingsScope,
     /// Also set or remove Claude Code's `allowManagedHooksOnly`, which silences every hook that is not managed
     #[arg(long)]
     managed_only: bool,
@@ -84,18 +84,18 @@ impl Edit {
         let root = Project::find(&installation.folders, &env::current_dir()?).root;
         let places = Places { home: &installation.folders.home, root: &root };
         let mut settings = self.open(places)?;
-        if let Some(version) = self.agent.format_version().filter(|_| self.scope != Scope::Local) {
+        if let Some(version) = self.agent.format_version().filter(|_| self.scope != SettingsScope::Local) {
             settings.set("version", Some(version.into()))?;
         }
         settings.set_ours(&self.agent.entries(&agent::program()?, self.scope))?;
         if self.managed_only {
             settings.set(MANAGED_ONLY.key, Some(true.into()))?;
         }
-        if self.scope == Scope::Managed {
+        if self.scope == SettingsScope::Managed {
             ensure_runs_for_all(&env::current_exe()?)?;
         }
         if !self.dry_run {
-            fetch::pinned(&installation, self.scope == Scope::Managed).context("nothing was installed")?;
+            fetch::pinned(&installation, self.scope == SettingsScope::Managed).context("nothing was installed")?;
         }
         // A config that cannot run would block every tool call from the moment of installing.
         let hooks = Layers::here(&installation.plugins())?.hooks;
@@ -116,7 +116,7 @@ impl Edit {
         let places = Places { home: &installation.folders.home, root: &root };
         let local = self.open(places)?.path;
         let is_affected = |agent: Agent, file: &Path| {
-            agent == self.agent && (self.scope != Scope::Local || file.parent() == local.parent())
+            agent == self.agent && (self.scope != SettingsScope::Local || file.parent() == local.parent())
         };
         adopt::undo(&installation, &is_affected, self.dry_run)?;
         let mut settings = self.open(places)?;
@@ -133,7 +133,7 @@ impl Edit {
 
     fn open(&self, places: Places) -> Result<SettingsFile> {
         ensure!(
-            !self.managed_only || (self.agent, self.scope) == (Agent::Claude, Scope::Managed),
+            !self.managed_only || (self.agent, self.scope) == (Agent::Claude, SettingsScope::Managed),
             "--managed-only is a setting of Claude Code's, and counts only with --scope managed"
         );
         let Some(path) = self.agent.settings_file(self.scope, places) else {
@@ -152,7 +152,7 @@ impl Edit {
                 similar::TextDiff::from_lines(&settings.before, &after).unified_diff().header(&path, &path),
             ));
         } else {
-            if self.scope == Scope::Managed {
+            if self.scope == SettingsScope::Managed {
                 // Every user's agent must be able to enter the folders that this makes.
                 rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
                 settings.save().context("managed settings need root")?;
@@ -168,23 +168,27 @@ impl Edit {
     fn advise(&self, settings: &SettingsFile, places: Places) {
         for (scope, path) in self.agent.loaded_files(places) {
             let switches = self.agent.open(&path).map(|file| self.agent.switches(scope, file.json()));
-            for switch in switches.iter().flatten().filter(|it| self.scope != Scope::Managed || !it.spares_managed) {
+            for switch in
+                switches.iter().flatten().filter(|it| self.scope != SettingsScope::Managed || !it.spares_managed)
+            {
                 terminal::warning(format_args!("`{}` in {} switches hooks off", switch.key, path.display()));
             }
         }
         if let Err(error) = self.agent.open_accepted(&settings.path) {
             terminal::warning(format_args!("{} ignores every hook in the file: {error:#}", self.agent.title()));
         }
-        if self.scope == Scope::Managed && fs::metadata(&settings.path).is_ok_and(|file| file.mode() & 0o004 == 0) {
+        if self.scope == SettingsScope::Managed
+            && fs::metadata(&settings.path).is_ok_and(|file| file.mode() & 0o004 == 0)
+        {
             terminal::warning(format_args!("{} guards only the users who may read it", settings.path.display()));
         }
         self.agent.next_step(self.scope).into_iter().for_each(terminal::say);
         match (self.agent, self.scope) {
-            (Agent::Claude, Scope::Managed) if settings.json()[MANAGED_ONLY.key] != true => terminal::say(
+            (Agent::Claude, SettingsScope::Managed) if settings.json()[MANAGED_ONLY.key] != true => terminal::say(
                 "Users' native hooks still run, outside the policy. To silence them, add --managed-only, which sets \
                  `allowManagedHooksOnly`.",
             ),
-            (Agent::Claude, Scope::User) => {
+            (Agent::Claude, SettingsScope::User) => {
                 for other in Agent::ALL.into_iter().filter(|other| *other != self.agent && lacks_us(*other, places)) {
                     terminal::say(format_args!("Found {}: hookcell install --agent {}", other.title(), other.name()));
                 }
@@ -199,7 +203,11 @@ fn lacks_us(agent: Agent, places: Places) -> bool {
     let folders: Vec<PathBuf> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
     let is_here = agent.folder(places.home).is_dir() || folders.iter().any(|it| it.join(agent.name()).is_file());
     let has_us = |path: PathBuf| agent.open(&path).is_ok_and(|file| file.entries().iter().any(|it| it.is_ours));
-    is_here && ![Scope::User, Scope::Managed].into_iter().filter_map(|it| agent.settings_file(it, places)).any(has_us)
+    is_here
+        && ![SettingsScope::User, SettingsScope::Managed]
+            .into_iter()
+            .filter_map(|it| agent.settings_file(it, places))
+            .any(has_us)
 }
 
 /// A managed entry that some user cannot run would block all that their agent does.

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::chain::{Judgement, Outcome, Step};
-use crate::hook::{Answer, Event, Output, Refusal, Verdict, sensitive, text};
+use crate::engine::{Judgement, Outcome, Step};
+use crate::model::{Answer, Event, Output, Refusal, Verdict, sensitive, text};
 use crate::platform::audit;
 use crate::store::Folders;
 use crate::store::log::{self, Decision, Log, Record};
@@ -99,7 +99,7 @@ pub fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
         background: hook.background,
         layer: Some(hook.layer),
         plugin: Some(masked(&hook.source.to_string())),
-        digest: hook.plugin.as_ref().ok().map(|plugin| plugin.digest.to_string()),
+        digest: hook.digest().map(ToString::to_string),
         fuel: run.fuel,
         time_ms: run.time.as_micros() as f64 / 1e3,
         ..Record::default()

@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, outside};
-use crate::hook::Mode;
-use crate::hook::text::inert_json;
+use crate::model::Mode;
+use crate::model::text::inert_json;
 use crate::store::Folders;
 use crate::store::log::{Damage, Decision, Log, Reader, Record};
 

@@ -1,37 +1,25 @@
 //! From an event to a judgement: the path that every command which runs hooks shares.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 
 use super::journal::{self, Journal};
 use super::selection::Flags;
-use crate::agent::{Agent, TIMEOUT_SECONDS};
-use crate::capability::Scene;
-use crate::chain::{self, Chain, Judgement, Judgements, Phase};
+use crate::agent::Whereabouts;
+use crate::capability::Environment;
 use crate::config::{Drift, Layers, Policy, Untrusted};
-use crate::hook::{Answer, Digest, Event, Hook, Role, Source, text};
-use crate::plugin::Plugins;
+use crate::engine::{self, Chain, Judgement, Judgements, Phase};
+use crate::model::{Answer, Digest, Event, Hook, Role, Source, text};
 use crate::sandbox::Sandbox;
-use crate::store::{Cache, Folders, Memory};
-
-/// All hooks of a call end within this, compiling included, which is before the agent would give up on us.
-pub const CALL_TIME: Duration = Duration::from_secs(TIMEOUT_SECONDS - 8);
-
-/// This user's folders and cache.
-pub struct Installation {
-    pub folders: Folders,
-    /// Why the cache cannot be trusted, if so. Plugins are then compiled on every call.
-    pub cache: Result<Cache>,
-}
+use crate::store::{Folders, Installation};
 
 /// The hooks for an event, and where they run.
 pub struct Plan {
     pub hooks: Vec<Arc<Hook>>,
-    pub scene: Scene,
+    pub environment: Environment,
     /// What fails the call whatever the hooks say, though they still run: a broken layer, for one.
     pub faults: Vec<String>,
     /// What the user should hear once in a session.
@@ -39,40 +27,7 @@ pub struct Plan {
     syslog: bool,
 }
 
-/// Where the agent was started, and where it is now.
-pub struct Whereabouts {
-    pub start: PathBuf,
-    pub cwd: PathBuf,
-}
-
-impl Whereabouts {
-    pub fn of(event: Option<&Event>) -> Result<Self> {
-        let absolute = |path: PathBuf| path.is_absolute().then_some(path);
-        let cwd = event.and_then(|event| absolute(event.text(&["cwd"])?.into())).map_or_else(env::current_dir, Ok)?;
-        // The event's `cwd` follows the model's `cd`, and this variable does not. Codex lacks it, but starts its
-        // hooks where the session began.
-        let start = match event.is_some_and(|event| event.agent() == Agent::Codex.name()) {
-            true => env::current_dir().ok(),
-            false => env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into())),
-        };
-        Ok(Self { start: start.unwrap_or_else(|| cwd.clone()), cwd })
-    }
-}
-
 impl Installation {
-    pub fn open() -> Result<Self> {
-        let folders = Folders::of_this_user()?;
-        Ok(Self { cache: Cache::open(&folders), folders })
-    }
-
-    pub fn plugins(&self) -> Plugins<'_> {
-        Plugins { folders: &self.folders, cache: self.cache.as_ref().ok() }
-    }
-
-    pub fn memory(&self) -> Memory {
-        Memory { folder: self.folders.data() }
-    }
-
     /// A live plan for the configured hooks, or for the plugins that are `named`.
     pub fn plan(&self, event: &Event, named: &[String], flags: &Flags) -> Result<Plan> {
         let Whereabouts { start, cwd } = Whereabouts::of(Some(event))?;
@@ -94,18 +49,18 @@ impl Installation {
 
     pub fn plan_for(&self, hooks: Vec<Hook>, root: &Path, cwd: &Path) -> Plan {
         let file = |hook: &Hook| if let Source::File(path) = &hook.source { Some(path.clone()) } else { None };
-        let scene = Scene {
+        let environment = Environment {
             folders: self.folders.clone(),
             root: root.into(),
             cwd: cwd.into(),
-            memory: self.memory(),
+            state: self.state(),
             plugin_files: hooks.iter().filter_map(file).collect(),
             live: true,
             stand_in: None,
         };
         Plan {
             hooks: hooks.into_iter().map(Arc::new).collect(),
-            scene,
+            environment,
             faults: Vec::new(),
             notice: None,
             syslog: false,
@@ -115,12 +70,13 @@ impl Installation {
     /// Judges an agent's real call, which unlike a trial is logged and told of the plan's faults.
     pub fn decide(&self, mut plan: Plan, events: &[Event], phase: Phase, deadline: Instant) -> Judgements {
         let (faults, notice) = (std::mem::take(&mut plan.faults), plan.notice.take());
-        let (root, syslog, folders) = (plan.scene.root.clone(), plan.syslog, &self.folders);
+        let (root, syslog, folders) = (plan.environment.root.clone(), plan.syslog, &self.folders);
         let log = |event: &Event, records| {
             Journal { folders, syslog, event_name: event.name(), event: Some(event), root: Some(&root) }.write(records);
         };
         let plugins = self.plugins();
-        let mut chain = Chain { sandbox: Sandbox::new(&plugins), scene: plan.scene.into(), phase, deadline };
+        let mut chain =
+            Chain { sandbox: Sandbox::new(&plugins), environment: plan.environment.into(), phase, deadline };
         let mut judgements = self.run_chain(&mut chain, &plan.hooks, events);
         // The process ends soon, and frees the engine and the last plugin sooner than we could.
         std::mem::forget(chain);
@@ -129,7 +85,7 @@ impl Installation {
         }
         if let (Phase::Reply, [event, ..]) = (phase, events) {
             for fault in faults {
-                let answer = chain::of_host(Some(event.kind()), &fault, true);
+                let answer = engine::of_host(Some(event.kind()), &fault, true);
                 log(event, vec![journal::of_host(&fault, &answer)]);
                 judgements.answer.merge(answer);
             }
@@ -142,7 +98,7 @@ impl Installation {
     fn is_news(&self, notice: &str, event: &Event) -> bool {
         let mark = || format!("{}.told", Digest::of(notice.as_bytes()).short());
         // On the other events the agent may show no message.
-        event.kind().role != Role::Report && self.memory().mark(&event.session_id(), &mark()).unwrap_or(true)
+        event.kind().role != Role::Report && self.state().mark(&event.session_id(), &mark()).unwrap_or(true)
     }
 
     pub fn judge(&self, plan: Plan, event: Event, phase: Phase, deadline: Instant) -> Judgement {
@@ -153,7 +109,8 @@ impl Installation {
     /// Judges the events that one call comes to, which share their kind and their working folder.
     pub fn judge_each(&self, plan: Plan, events: &[Event], phase: Phase, deadline: Instant) -> Judgements {
         let plugins = self.plugins();
-        let mut chain = Chain { sandbox: Sandbox::new(&plugins), scene: plan.scene.into(), phase, deadline };
+        let mut chain =
+            Chain { sandbox: Sandbox::new(&plugins), environment: plan.environment.into(), phase, deadline };
         self.run_chain(&mut chain, &plan.hooks, events)
     }
 
@@ -170,7 +127,7 @@ impl Installation {
 pub fn masks_any_output(named: &[String], flags: &Flags) -> Result<bool> {
     let event = Event::parse(r#"{"hook_event_name":"PostToolUse"}"#.into())?;
     let plan = Installation::open()?.plan(&event, named, flags)?;
-    let masks = |hook: &Arc<Hook>| chain::withholds_on_failure(hook, &event) && hook.hears(&event);
+    let masks = |hook: &Arc<Hook>| engine::withholds_on_failure(hook, &event) && hook.hears(&event);
     Ok(!plan.faults.is_empty() || plan.hooks.iter().any(masks))
 }
 

@@ -6,8 +6,8 @@ use anstyle::Style;
 use serde_json::{Value, json};
 
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::chain::{Judgement, Judgements, Outcome, Step};
-use crate::hook::{Answer, Mode, Output, Size, Verdict, text};
+use crate::engine::{Judgement, Judgements, Outcome, Step};
+use crate::model::{Answer, Mode, Output, Size, Verdict, text};
 use crate::sandbox::Run;
 
 const MAX_DETAIL_BYTES: usize = 4 << 10;

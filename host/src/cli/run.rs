@@ -8,13 +8,16 @@ use std::{env, process};
 use anyhow::{Result, anyhow};
 use clap::{Parser, ValueEnum};
 
-use super::pipeline::{self, CALL_TIME, Installation};
+use super::pipeline::{self};
 use super::selection::Flags;
 use super::{adopt, background, report, stdin};
-use crate::agent::{Agent, Caller, Reply, Scope};
-use crate::chain::{self, Phase};
-use crate::hook::Answer;
+use crate::agent::{Agent, Caller, SettingsScope};
+use crate::engine::CALL_TIME;
+use crate::engine::{self, Phase};
+use crate::model::Answer;
+use crate::model::Reply;
 use crate::platform::last_resort;
+use crate::store::Installation;
 use crate::store::captures;
 
 /// An agent writes the event at once, so a longer wait is for a person or a stuck pipe.
@@ -39,7 +42,7 @@ pub struct Run {
     agent: Option<Agent>,
     /// Which of the agent's settings files has this entry. It steps aside for ours in a higher one
     #[arg(long, value_enum, requires = "agent")]
-    scope: Option<Scope>,
+    scope: Option<SettingsScope>,
     #[arg(long = background::FLAG, hide = true)]
     background: bool,
 }
@@ -67,7 +70,7 @@ pub fn main(words: &[OsString]) -> ! {
     let reply = match catch_unwind(AssertUnwindSafe(|| call.answer(arguments, deadline))) {
         Ok(Ok(reply)) => reply,
         Ok(Err(error)) => call.logged_failure(&format!("{error:#}")),
-        Err(panic) => call.logged_failure(&chain::panic_message(&panic)),
+        Err(panic) => call.logged_failure(&engine::panic_message(&panic)),
     };
     last_resort::finish(&reply)
 }
@@ -106,18 +109,18 @@ impl Call<'_> {
         let plan = installation.plan(&events[0], &arguments.plugins, &arguments.flags)?;
         if env::var_os(captures::VARIABLE).is_some_and(|value| value == "1") {
             // No variable may change a verdict, so a failure shows only when the event is asked for.
-            let _ = captures::keep(&events[0], &plan.scene.root, &installation.folders);
+            let _ = captures::keep(&events[0], &plan.environment.root, &installation.folders);
         }
         let is_masked = |event| {
             plan.hooks
                 .iter()
-                .any(|hook| chain::withholds_on_failure(hook, event) && hook.reason_to_skip(event).is_none())
+                .any(|hook| engine::withholds_on_failure(hook, event) && hook.reason_to_skip(event).is_none())
         };
         if events.iter().any(is_masked) {
             self.withholds_output = true;
             self.arm(deadline);
         }
-        let root = plan.scene.root.clone();
+        let root = plan.environment.root.clone();
         let mut judgements = installation.decide(plan, &events, Phase::Reply, deadline);
         background::follow_up(&installation, self.words, &mut judgements);
         if events[0].name() == "SessionStart" {
@@ -155,7 +158,7 @@ impl Call<'_> {
     }
 
     fn failed(&self, cause: &str) -> Answer {
-        chain::of_host(self.caller.kind(), cause, self.withholds_output)
+        engine::of_host(self.caller.kind(), cause, self.withholds_output)
     }
 }
 

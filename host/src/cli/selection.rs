@@ -7,7 +7,7 @@ use clap::Args;
 use toml::{Table, Value};
 
 use crate::config::Entry;
-use crate::hook::{Grants, Hook, Layer, Limits, Name, Size, Source, Time, text};
+use crate::model::{Grants, Hook, Layer, Limits, Name, Size, Source, Time, text};
 use crate::plugin::Plugins;
 
 /// What the plugins that are named on the command line get.
@@ -46,10 +46,10 @@ impl Flags {
         let cwd = std::env::current_dir().unwrap_or_default();
         let hook = |written: &String| {
             let source = Source::parse(written, &cwd, &plugins.folders.home);
-            let scope = source.to_string();
-            let stem = Path::new(scope.trim_start_matches("builtin:")).file_stem().unwrap_or_default();
+            let origin = source.to_string();
+            let stem = Path::new(origin.trim_start_matches("builtin:")).file_stem().unwrap_or_default();
             let name = Name::from_lossy(&stem.to_string_lossy());
-            Hook { scope, ..entry.clone().into_hook(name, Layer::CommandLine, source, plugins) }
+            Hook { origin, ..entry.clone().into_hook(name, Layer::CommandLine, source, plugins) }
         };
         Ok(named.iter().map(hook).collect())
     }

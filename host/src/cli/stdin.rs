@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result};
 
-use crate::hook::MAX_EVENT_BYTES;
+use crate::model::MAX_EVENT_BYTES;
 use crate::platform;
 
 /// Up to this size the heap has room, and a mapping of its own would cost more than the event.

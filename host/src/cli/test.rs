@@ -9,14 +9,15 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::build;
-use super::pipeline::{CALL_TIME, Installation};
 use super::terminal::{self, BAD, DIM, GOOD};
 use crate::builder::{self, MANIFEST_FILE};
 use crate::cases::{self, CASES_FILE, Case, Difference, Stage};
-use crate::chain::{Outcome, Phase, Step};
-use crate::hook::{Event, Layer, Manifest, Name, Source, text};
+use crate::engine::CALL_TIME;
+use crate::engine::{Outcome, Phase, Step};
+use crate::model::{Event, Layer, Manifest, Name, Source, text};
+use crate::store::Installation;
 use crate::store::captures;
-use crate::store::{Folders, Memory};
+use crate::store::{Folders, StateStore};
 
 const MAX_SHOWN_BYTES: usize = 4 << 10;
 
@@ -136,9 +137,9 @@ impl Bench {
         let call = |event: Event| {
             let cwd = event.text(&["cwd"]).map_or_else(|| stage.project.clone(), |cwd| stage.project.join(cwd));
             let mut plan = installation.plan_for(vec![hook.clone()], &stage.project, &cwd);
-            plan.scene.folders = Folders { home: stage.home.clone() };
-            plan.scene.memory = Memory { folder: plan.scene.folders.data() };
-            plan.scene.stand_in = Some(stand_in.clone());
+            plan.environment.folders = Folders { home: stage.home.clone() };
+            plan.environment.state = StateStore { folder: plan.environment.folders.data() };
+            plan.environment.stand_in = Some(stand_in.clone());
             let mut judgement = installation.judge(plan, event, Phase::Both, Instant::now() + CALL_TIME);
             judgement.steps.pop().context("the hook was left out")
         };

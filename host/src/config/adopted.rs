@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Entry;
-use crate::hook::{Digest, Grants, Hook, Layer, Limits, Name, Plugin, Source};
+use crate::model::{Digest, Grants, Hook, Layer, Limits, Name, Plugin, Source};
 
 /// One `[adopted.NAME]` table: what an agent's own hook gets beside the standard grants.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

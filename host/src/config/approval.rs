@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigFile;
-use crate::hook::{Digest, Hook, Layer, Mode, Name, text};
+use crate::model::{Digest, Hook, Layer, Mode, Name, text};
 use crate::plugin::Plugins;
 use crate::store::{CONFIG_FILE, Folders, files};
 
@@ -79,12 +79,13 @@ impl Approval {
                 entry.get_mut().sha256 = Some(digest.clone());
             }
         }
-        let scope = self.project.to_string_lossy();
+        let origin = self.project.to_string_lossy();
         let approved = |mut hook: Hook| {
             if hook.source.can_be_pinned() && !self.plugins.contains_key(&hook.name) {
-                hook.plugin = Err("its plugin was never approved; run `hookcell trust`".into());
+                hook.plugin =
+                    Err(crate::model::Unusable::Broken("its plugin was never approved; run `hookcell trust`".into()));
             }
-            Hook { scope: scope.to_string(), ..hook }
+            Hook { origin: origin.to_string(), ..hook }
         };
         file.hooks(plugins).into_iter().map(approved).collect()
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::{ConfigFile, proposal};
-use crate::hook::{Digest, Layer, text};
+use crate::model::{Digest, Layer, text};
 use crate::store::{CONFIG_FILE, Folders, Lock, files};
 
 /// The lock is held for one read and one write, and never while a person is asked.

@@ -3,8 +3,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::DEFAULT_GUARDS;
-use crate::hook::{
-    Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin, Source,
+use crate::model::{
+    Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin, Source, Unusable,
 };
 use crate::plugin::signature::PublicKey;
 use crate::plugin::{Plugins, bundled};
@@ -57,7 +57,7 @@ impl Entry {
         if let Some(fault) = self.command_fault() {
             Err(fault.into())
         } else if self.plugin.is_none() && self.command.is_none() && !DEFAULT_GUARDS.contains(&name) {
-            let likely = crate::hook::text::closest(name, DEFAULT_GUARDS);
+            let likely = crate::model::text::closest(name, DEFAULT_GUARDS);
             Err(match (likely, bundled::named(name)) {
                 (Some(guard), _) => format!("has no `plugin`; did you mean [hooks.{guard}]?"),
                 (_, Ok(_)) => format!("has no `plugin`; add plugin = \"builtin:{name}\""),
@@ -96,17 +96,17 @@ impl Entry {
     }
 
     pub fn into_hook(self, name: Name, layer: Layer, source: Source, plugins: &Plugins) -> Hook {
-        let plugin = plugins.find(&source, self.sha256.as_ref()).map_err(|error| format!("{error:#}"));
+        let plugin = plugins.find(&source, self.sha256.as_ref()).map_err(Unusable::from);
         self.with_plugin(name, layer, source, plugin)
     }
 
     /// Fills in what the plugin's manifest may decide: when the hook runs, but not what it may do.
-    pub fn with_plugin(self, name: Name, layer: Layer, source: Source, plugin: Result<Plugin, String>) -> Hook {
+    pub fn with_plugin(self, name: Name, layer: Layer, source: Source, plugin: Result<Plugin, Unusable>) -> Hook {
         let manifest = plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
         Hook {
             name,
             layer,
-            scope: String::new(),
+            origin: String::new(),
             source,
             events: self.events.or_else(|| manifest?.events.clone()),
             matcher: self.matcher.or_else(|| manifest?.matcher.clone()),
@@ -122,7 +122,6 @@ impl Entry {
             vars: self.vars,
             limits: self.limits,
             highest_limits: Limits::default(),
-            is_refused: false,
             grants: self.grant,
             refused: self.refuse,
         }

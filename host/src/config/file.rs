@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{AdoptedEntry, Entry, Policy};
-use crate::hook::{Hook, Layer, Mode, Name, Source, text};
+use crate::model::{Hook, Layer, Mode, Name, Source, text};
 use crate::platform::MANAGED_FOLDER;
 use crate::plugin::Plugins;
 use crate::plugin::signature::PublicKey;
@@ -81,7 +81,7 @@ impl ConfigFile {
                 let keys = self.keys_of(entry.get_ref(), plugins.folders)?;
                 plugins.ensure_signed(&source, &plugin.digest, &keys).map(|()| plugin)
             });
-            entry.into_inner().with_plugin(name, self.layer, source, signed.map_err(|error| format!("{error:#}")))
+            entry.into_inner().with_plugin(name, self.layer, source, signed.map_err(crate::model::Unusable::from))
         };
         entries.into_iter().map(resolve).collect()
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::{ConfigFile, Entry, Policy};
-use crate::hook::{Hook, Layer, Name, Source};
+use crate::model::{Hook, Layer, Name, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::signature::PublicKey;
 use crate::plugin::{Candidate, Plugins, Shelf};
@@ -32,7 +32,7 @@ impl<'a> Intake<'a> {
 
     /// Fetches a plugin for a hook in `layer`. A source that the policy forbids is never contacted.
     pub fn fetch(&self, layer: Layer, source: &Source, wanted: Wanted) -> Result<Candidate> {
-        let unfetched = Err("it is not fetched yet".into());
+        let unfetched = Err(crate::model::Unusable::Broken("it is not fetched yet".into()));
         let hook = Entry::default().with_plugin(Name::from_lossy(""), layer, source.clone(), unfetched);
         self.policy.check(&hook, self.root, self.plugins)?;
         Candidate::fetch(source, wanted)

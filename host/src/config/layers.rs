@@ -6,7 +6,7 @@ use anyhow::{Error, Result};
 
 use super::project::Approved;
 use super::{ConfigFile, DEFAULT_GUARDS, Drift, Entry, Policy, Project};
-use crate::hook::{Hook, Layer, Name, Source};
+use crate::model::{Hook, Layer, Name, Source};
 use crate::plugin::Plugins;
 
 pub struct Layers {

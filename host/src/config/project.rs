@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use super::{Approval, ConfigFile};
-use crate::hook::{Digest, Source};
+use crate::model::{Digest, Source};
 use crate::plugin::{MAX_PLUGIN_BYTES, Plugins};
 use crate::store::repository::{Worktree, nearest_with};
 use crate::store::{CONFIG_FILE, Folders, files};

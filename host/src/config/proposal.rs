@@ -3,7 +3,7 @@
 use anyhow::Result;
 use toml::{Table, Value};
 
-use crate::hook::Manifest;
+use crate::model::Manifest;
 
 /// The keys of a hook on which a manifest has a say.
 pub const KEYS: [&str; 6] = ["events", "matcher", "if", "on-error", "limits", "grant"];

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Content;
 use super::policy::AllowedSource;
-use crate::hook::{Condition, Digest, EventKind, EventName, Matcher, Size, StateGrant, Template, Time};
+use crate::model::{Condition, Digest, EventKind, EventName, Matcher, Size, StateGrant, Template, Time};
 
 /// In draft 7, which editors' TOML plugins read.
 pub fn schema() -> Schema {

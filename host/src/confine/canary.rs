@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::own_data::{Author, OwnData};
 use super::policy::{Policy, Site, Terms};
 use super::running::{Bounds, Ending, Running};
-use crate::hook::Grants;
+use crate::model::Grants;
 use crate::store::Folders;
 
 const TIME: Duration = Duration::from_secs(20);

@@ -10,7 +10,7 @@ use super::protection::Names;
 use super::rules::{Effect, Rules};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub enum Intent {
     Read,
     Write,
 }
@@ -178,10 +178,10 @@ impl Policy {
     }
 
     /// A device, or a view of the kernel that is not open to all, opens only under a grant of its very path.
-    pub(super) fn check_named(&self, path: &Path, access: Access) -> Result<(), Lack> {
+    pub(super) fn check_named(&self, path: &Path, access: Intent) -> Result<(), Lack> {
         match access {
-            Access::Write if !self.writable.names(path) => Err(Lack::Write { path: path.into(), grant: path.into() }),
-            Access::Read if !self.readable.names(path) => Err(Lack::Read(path.into())),
+            Intent::Write if !self.writable.names(path) => Err(Lack::Write { path: path.into(), grant: path.into() }),
+            Intent::Read if !self.readable.names(path) => Err(Lack::Read(path.into())),
             _ => Ok(()),
         }
     }
@@ -223,7 +223,7 @@ impl Policy {
 mod tests {
     use super::*;
     use crate::confine::{OwnData, Site, Terms};
-    use crate::hook::Grants;
+    use crate::model::Grants;
     use crate::store::Folders;
 
     #[test]

@@ -10,7 +10,6 @@ pub const RUNS: [&str; 6] = ["config", "config.worktree", "hooks", "commondir", 
 /// Below these folders at the top of a repository the names are a user's choice, such as a branch called `hooks`.
 /// Deeper down they prove nothing, as a submodule or a worktree can be called `logs`.
 const DATA: [&str; 3] = ["refs", "logs", "objects"];
-const MAX_POINTER_BYTES: u64 = 8 << 10;
 
 /// `.git` itself counts, since as a file or a link it can name another repository.
 pub fn runs_code_by(path: &Path) -> bool {
@@ -32,15 +31,9 @@ pub fn is_in_repository(path: &Path) -> bool {
 /// The real path of the project's repository, if a `.git` file or link leads to one that has another name.
 pub fn repository_by_other_name(root: &Path) -> Option<PathBuf> {
     let entry = repository::nearest_with(".git", root)?.join(".git");
-    let own = follow(&entry, "gitdir: ").unwrap_or_else(|| files::real_path(&entry));
-    let shared = follow(&own.join("commondir"), "").unwrap_or(own);
+    let own = repository::follow(&entry, "gitdir: ").unwrap_or_else(|| files::real_path(&entry));
+    let shared = repository::follow(&own.join("commondir"), "").unwrap_or(own);
     (!is_in_repository(&shared)).then_some(shared)
-}
-
-/// The real path that a file names after `prefix`.
-fn follow(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = String::from_utf8(files::read(file, MAX_POINTER_BYTES).ok()?).ok()?;
-    Some(files::real_path(&file.parent()?.join(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n']))))
 }
 
 fn is_called(path: &Path, name: &str) -> bool {

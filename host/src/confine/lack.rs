@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Policy;
-use crate::hook::{Hook, Layer, Name, Refusal, Refused, Wanted, paths, text};
+use crate::model::{Hook, Layer, Name, Refusal, Refused, Wanted, paths, text};
 
 /// Something that exists, and that a program reached for in vain.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use super::own_data::OwnData;
 use super::policy::{Policy, Site, Terms};
 use super::running::{Bounds, Ending, Output, Running};
 use super::variables::Variables;
-use crate::hook::{Hook, Refusal};
+use crate::model::{Hook, Refusal};
 
 /// How long what a hook leaves running may go on, which is time enough to write a log.
 const GRACE: Duration = Duration::from_millis(500);

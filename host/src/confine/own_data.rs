@@ -6,7 +6,7 @@ use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::hook::Digest;
+use crate::model::Digest;
 use crate::store::files::{self, real_path};
 
 /// The folders of the agents, in the home folder and in a project.

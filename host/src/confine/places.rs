@@ -103,8 +103,9 @@ pub fn holds_packages(path: &Path, home: &Path) -> bool {
     let is_condas = |folder: &Path| {
         PREFIX_PARTS.iter().any(|part| folder.ends_with(part)) && folder.with_file_name("conda-meta").exists()
     };
+    let is_bare_repositorys = |folder: &Path| folder.ends_with("objects") && folder.with_file_name("HEAD").is_file();
     SYSTEM.iter().chain(&["/opt"]).any(|system| path.starts_with(system))
         || path.strip_prefix(home).unwrap_or(path).iter().any(|name| PACKAGE_FOLDERS.iter().any(|it| name == *it))
         || TOOLCHAINS.split_whitespace().any(|folder| path.starts_with(home.join(folder)))
-        || path.ancestors().any(is_condas)
+        || path.ancestors().any(|folder| is_condas(folder) || is_bare_repositorys(folder))
 }

@@ -6,7 +6,7 @@ use super::own_data::{Author, OwnData};
 use super::places;
 use super::protection::{Git, Protection};
 use super::rules::{Effect, Rules};
-use crate::hook::{Grants, Hook, paths};
+use crate::model::{Grants, Hook, paths};
 use crate::store::files::{real_path, real_path_in};
 use crate::store::{Folders, repository};
 

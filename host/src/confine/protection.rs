@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::git;
-use crate::hook::paths;
-use crate::hook::sensitive::{self, PathList};
+use crate::model::paths;
+use crate::model::sensitive::{self, PathList};
 use crate::platform::{KERNEL_FOLDERS, installed_path};
 use crate::store::Folders;
 use crate::store::files::{real_path, real_path_in};

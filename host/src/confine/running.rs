@@ -13,7 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::kernel::{self, Supervisor};
 use super::policy::Policy;
 use super::record::Record;
-use crate::hook::{Hook, Size, Time};
+use crate::model::{Hook, Size, Time};
 use crate::platform::last_resort::Group;
 use crate::platform::orphans::Orphans;
 

@@ -7,7 +7,7 @@ use super::git;
 use super::own_data::{AGENTS_OWN, Author, DATA_EXTENSIONS, LOG_EXTENSIONS, OwnData};
 use super::policy::Policy;
 use super::rules::{Effect, Rules};
-use crate::hook::sensitive::PathList;
+use crate::model::sensitive::PathList;
 
 /// What every program needs in order to start. It keeps to its process group, so that all of it can be ended.
 const BASE: &str = r#"(version 1)
@@ -210,7 +210,7 @@ fn any_case(pattern: &str) -> String {
 mod tests {
     use super::*;
     use crate::confine::{Names, Site, Terms};
-    use crate::hook::Grants;
+    use crate::model::Grants;
     use crate::store::Folders;
 
     fn allows(profile: &Profile, operation: Operation, path: &str) -> bool {

@@ -10,7 +10,7 @@ use super::lack::Lack;
 use super::policy::Policy;
 use super::record::Record;
 use super::{own_data, places};
-use crate::hook::{Hook, sensitive};
+use crate::model::{Hook, sensitive};
 use crate::store::files;
 
 /// The endings of the words that mark a name as a credential's.

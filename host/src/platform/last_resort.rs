@@ -8,13 +8,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-/// What to print and how to exit.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reply {
-    pub stdout: String,
-    pub stderr: String,
-    pub exit_code: u8,
-}
+use crate::model::Reply;
 
 static REPLY: AtomicPtr<Reply> = AtomicPtr::new(ptr::null_mut());
 static RUNNING_GROUP: AtomicI32 = AtomicI32::new(0);
@@ -46,8 +40,10 @@ fn handle_signals() {
         for signal in [libc::SIGALRM, libc::SIGTERM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL] {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
-        // A write past a file size limit must be an error, and not the end of the process.
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        // A write past a file size limit must be an error, and not the end of the process. The programs that we start
+        // would inherit `SIG_IGN`, but not a handler.
+        action.sa_sigaction = carry_on as *const () as libc::sighandler_t;
+        libc::sigaction(libc::SIGXFSZ, &action, ptr::null_mut());
     }
 }
 
@@ -75,6 +71,8 @@ extern "C" fn give_up(_signal: libc::c_int) {
         deliver(reply);
     }
 }
+
+extern "C" fn carry_on(_signal: libc::c_int) {}
 
 fn deliver(reply: &Reply) -> ! {
     print(reply.stdout.as_bytes(), reply.stderr.as_bytes());

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use wasmparser::{Parser, Payload};
 
 use super::Candidate;
-use crate::hook::Digest;
+use crate::model::Digest;
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::hook::{Digest, text};
+use crate::model::{Digest, text};
 
 pub struct Bundled {
     pub name: &'static str,

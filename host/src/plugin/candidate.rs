@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::remote::{self, Wanted};
 use super::signature::{Evidence, PublicKey};
 use super::{MAX_PLUGIN_BYTES, Plugins, Shelf, bundled, describe, section};
-use crate::hook::{Digest, Name, Plugin, Source};
+use crate::model::{Digest, Name, Plugin, Source};
 use crate::store::files;
 
 pub struct Candidate {

@@ -19,8 +19,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 pub use self::candidate::Candidate;
 pub use self::pinned::Shelf;
-use crate::hook::{Digest, Plugin, Source, text};
-use crate::store::{Cache, Folders, files};
+use crate::model::{Digest, Plugin, Source, text};
+use crate::store::{Cache, Folders, Installation, files};
 
 /// A larger plugin is refused. Python's whole runtime takes a sixth of this.
 pub const MAX_PLUGIN_BYTES: u64 = 128 << 20;
@@ -32,6 +32,12 @@ const SETTLING_TIME: Duration = Duration::from_millis(50);
 pub struct Plugins<'a> {
     pub folders: &'a Folders,
     pub cache: Option<&'a Cache>,
+}
+
+impl Installation {
+    pub fn plugins(&self) -> Plugins<'_> {
+        Plugins { folders: &self.folders, cache: self.cache.as_ref().ok() }
+    }
 }
 
 impl Plugins<'_> {

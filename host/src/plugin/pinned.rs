@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 
 use super::signature::Signature;
 use super::{Candidate, MAX_PLUGIN_BYTES, Plugins};
-use crate::hook::{Digest, Layer, Source};
+use crate::model::{Digest, Layer, Source};
 use crate::store::files;
 
 /// Where a pinned plugin is kept. Its digest is checked on use, so neither place needs to be trusted.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{MAX_PLUGIN_BYTES, Plugins, is_settled};
-use crate::hook::{Digest, Hook, Script, ScriptLanguage, Source};
+use crate::model::{Digest, Hook, Script, ScriptLanguage, Source};
 use crate::store::files;
 
 impl Plugins<'_> {

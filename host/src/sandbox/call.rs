@@ -13,9 +13,9 @@ use wasmtime_wasi::p2::bindings::{Command, CommandIndices};
 
 use super::Sandbox;
 use super::limiter::Limiter;
-use crate::capability::{Access, Call, Exit, MAX_HANDLES, Printed, Scene, Trace, bindings};
+use crate::capability::{Call, Environment, Exit, HostState, MAX_HANDLES, Printed, Trace, bindings};
 use crate::confine::{self, NativeRun};
-use crate::hook::{Answer, Budget, Event, Hook, Size, Time, Verdict, plain};
+use crate::model::{Answer, Budget, Event, Hook, Size, Time, Verdict, plain};
 
 /// How much fuel burns between looks at the clock: about a millisecond's worth.
 const FUEL_BETWEEN_CHECKS: u64 = 5_000_000;
@@ -86,12 +86,12 @@ impl Entry {
 }
 
 pub(super) struct State {
-    access: Access,
+    access: HostState,
     limiter: Limiter,
 }
 
-impl AsMut<Access> for State {
-    fn as_mut(&mut self) -> &mut Access {
+impl AsMut<HostState> for State {
+    fn as_mut(&mut self) -> &mut HostState {
         &mut self.access
     }
 }
@@ -104,7 +104,7 @@ enum Ending {
 
 impl Sandbox<'_> {
     /// Runs a hook's plugin. It ends by `deadline`, or sooner by its own time limit, which compiling does not use up.
-    pub fn run(&mut self, hook: &Arc<Hook>, event: &Event, scene: &Arc<Scene>, deadline: Instant) -> Run {
+    pub fn run(&mut self, hook: &Arc<Hook>, event: &Event, environment: &Arc<Environment>, deadline: Instant) -> Run {
         self.finished = None;
         let plugin = hook.plugin.as_ref().map_err(|cause| anyhow!("{cause}"));
         let loaded = plugin.and_then(|plugin| {
@@ -116,7 +116,8 @@ impl Sandbox<'_> {
             let left = deadline.saturating_duration_since(Instant::now());
             budget.time = budget.time.min(Duration::from_millis(left.as_millis() as u64));
             let deadline = Instant::now() + budget.time;
-            let details = Call { hook: hook.clone(), event: event.clone(), scene: scene.clone(), budget, deadline };
+            let details =
+                Call { hook: hook.clone(), event: event.clone(), environment: environment.clone(), budget, deadline };
             let (run, store) = call(&linked, entry, details)?;
             self.finished = Some(store);
             Ok(run)
@@ -130,7 +131,7 @@ fn call(linked: &InstancePre<State>, entry: Entry, call: Call) -> anyhow::Result
     let (budget, deadline, event_name) = (call.budget, call.deadline, call.event.name().to_string());
     let runtime = runtime_for(&call.hook)?;
     let max_transfer = call.max_transfer();
-    let access = Access::new(call, entry == Entry::PlainProgram);
+    let access = HostState::new(call, entry == Entry::PlainProgram);
     let mut store = Store::new(linked.engine(), State { access, limiter: Limiter { limit: budget.memory, used: 0 } });
     set_limits(&mut store, budget.fuel, max_transfer, deadline)?;
 

@@ -1,6 +1,6 @@
 use wasmtime::{ResourceLimiter, Result, ensure};
 
-use crate::hook::Size;
+use crate::model::Size;
 
 /// Limits all of a plugin's memories and tables together. Wasmtime's own limiter would allow that much for each.
 #[derive(Debug)]

@@ -18,7 +18,7 @@ pub use call::{Failure, Run};
 
 use self::call::{Entry, State};
 use crate::capability::Linker;
-use crate::hook::{Digest, Source};
+use crate::model::{Digest, Source};
 use crate::plugin::Plugins;
 
 /// Room for an interpreter to parse deeply nested JSON.

@@ -8,7 +8,7 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 
 use super::compile;
-use crate::hook::{Digest, Source};
+use crate::model::{Digest, Source};
 use crate::plugin::Plugins;
 
 /// `unsaved` is set to why the code could not be kept for the next call.

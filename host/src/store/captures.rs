@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::hook::{Event, MAX_EVENT_BYTES, Manifest, Name, sensitive};
+use crate::model::{Event, MAX_EVENT_BYTES, Manifest, Name, sensitive};
 use crate::store::{Folders, files};
 
 /// While this is 1, `hookcell run` keeps the latest event of each kind and tool.

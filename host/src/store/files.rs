@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::lock::wait_for;
 use super::ownership;
-use crate::hook::Size;
+use crate::model::Size;
 
 /// Linux's limits on one path.
 pub const MAX_LINKS: usize = 40;
@@ -159,7 +159,7 @@ pub fn real_path(path: &Path) -> PathBuf {
         // The first name that does not resolve may be a link to a file that is yet to be made.
         match names.next().and_then(|name| real.join(name).read_link().ok()) {
             Some(target) => path = real.join(target).join(names.as_path()),
-            None => return crate::hook::paths::normal(&real.join(missing)),
+            None => return crate::model::paths::normal(&real.join(missing)),
         }
     }
     path

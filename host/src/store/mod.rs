@@ -3,19 +3,21 @@
 mod cache;
 pub mod captures;
 pub mod files;
+mod installation;
 mod lock;
 pub mod log;
-mod memory;
 pub mod ownership;
 pub mod repository;
+mod state;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 pub use cache::Cache;
+pub use installation::Installation;
 pub use lock::Lock;
-pub use memory::Memory;
+pub use state::StateStore;
 
 use crate::platform;
 

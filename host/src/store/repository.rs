@@ -54,7 +54,7 @@ impl Worktree {
 }
 
 /// The real path that a file names after `prefix`.
-fn follow(file: &Path, prefix: &str) -> Option<PathBuf> {
+pub fn follow(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = String::from_utf8(files::read(file, MAX_POINTER_BYTES).ok()?).ok()?;
-    file.parent()?.join(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n'])).canonicalize().ok()
+    Some(files::real_path(&file.parent()?.join(text.strip_prefix(prefix)?.trim_end_matches(['\r', '\n']))))
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 
 use crate::harness::events::bash;
 use crate::harness::manifests::blocker_with;

@@ -135,13 +135,14 @@ fn an_entry_does_not_step_aside_for_one_on_another_event() {
 
 #[test]
 fn neither_an_agent_nor_a_plugin_may_change_any_agents_settings() {
-    use hookcell::agent::{Agent, Places, Scope};
+    use hookcell::agent::{Agent, Places, SettingsScope};
     let world = World::new();
     let in_project = [".codex/hooks.json", ".gemini/settings.json", ".github/hooks/a.json", ".cursor/hooks.json"];
     let switches = ["~/.codex/config.toml", "~/.gemini/trustedFolders.json", "~/.copilot/settings.json"];
     let mut paths: Vec<_> = in_project.into_iter().chain(switches).map(|file| world.path(file)).collect();
-    for (agent, scope) in
-        Agent::ALL.into_iter().flat_map(|it| [Scope::User, Scope::Local, Scope::Managed].map(|s| (it, s)))
+    for (agent, scope) in Agent::ALL
+        .into_iter()
+        .flat_map(|it| [SettingsScope::User, SettingsScope::Local, SettingsScope::Managed].map(|s| (it, s)))
     {
         paths.extend(agent.settings_file(scope, Places { home: &world.home, root: &world.project }));
     }

@@ -101,7 +101,7 @@ fn redact_masks_what_the_native_search_does() {
     }
     let reply =
         world.run(&events::with(events::named("PostToolUse.Bash"), json!({ "tool_response": { "stdout": text } })));
-    let expected = hookcell::hook::sensitive::mask(&text);
+    let expected = hookcell::model::sensitive::mask(&text);
     assert!(expected.matches("[redacted]").count() > 500 && reply.specific("updatedToolOutput")["stdout"] == *expected);
 }
 

@@ -38,7 +38,7 @@ fn a_slash_or_dot_at_the_end_of_a_path_means_what_it_does_natively() {
     let work = "mkdir work && cd work && mkdir folder && touch file folder/inner && ln -s folder link
         find link/ link/.; du -a link/ | wc -l; tar cf - link/. | tar tf -; touch -h link/; chown -h $(id -u) link/
         mkdir link/ file/ new/. made/; mkdir -p link/; ln -s file soft/; ln file hard/; mkfifo pipe/
-        rmdir link/; unlink file/; mv link/ moved; mv file other/; find . | sort";
+        rmdir link/; unlink file/; mv link/ moved; mv file other/; cat file/../file; find . | sort";
     assert_same_as_natively(work, "link/inner");
 }
 

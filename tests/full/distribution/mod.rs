@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 
 use crate::harness::events::bash;
 use crate::harness::manifests::blocker_with;

@@ -1,6 +1,6 @@
 use std::fs;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::{Value, json};
 
 use super::registry::{Registry, oras};

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

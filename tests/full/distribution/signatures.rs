@@ -1,6 +1,6 @@
 use std::fs;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::json;
 
 use super::cosign::{OLDER_FORM, Signer};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 
 use super::cosign::Signer;
 use super::registry::Registry;

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use hookcell::hook::Digest;
+use hookcell::model::Digest;
 use serde_json::json;
 
 use super::cosign::Signer;

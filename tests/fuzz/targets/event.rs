@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookcell::agent::{Agent, Caller};
-use hookcell::hook::{Answer, Condition, Event, Matcher, Output};
+use hookcell::model::{Answer, Condition, Event, Matcher, Output};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookcell::config::ConfigFile;
-use hookcell::hook::{Layer, Manifest, text};
+use hookcell::model::{Layer, Manifest, text};
 use hookcell::plugin::section;
 use wasmparser::{Parser, Payload};
 

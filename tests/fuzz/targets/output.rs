@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookcell::agent::{Agent, Caller};
-use hookcell::hook::{Answer, Verdict, plain, sensitive, text};
+use hookcell::model::{Answer, Verdict, plain, sensitive, text};
 use serde_json::Value;
 
 const DECISIONS: [&str; 3] =

@@ -9,10 +9,10 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hookcell::capability::{Access, Call, Scene};
+use hookcell::capability::{Call, Environment, HostState};
 use hookcell::config::Entry;
-use hookcell::hook::{Event, Layer, Name, Source};
-use hookcell::store::{Folders, Memory};
+use hookcell::model::{Event, Layer, Name, Source};
+use hookcell::store::{Folders, StateStore};
 use tempfile::TempDir;
 use wasmtime::component::Resource;
 use wasmtime_wasi::p2::FsResult;
@@ -99,7 +99,7 @@ pub fn check(input: &[u8]) {
 }
 
 /// Returns what could be read.
-fn act(access: &mut Access, verb: u8, path: String, previous: String) -> FsResult<Vec<u8>> {
+fn act(access: &mut HostState, verb: u8, path: String, previous: String) -> FsResult<Vec<u8>> {
     let top = access.get_directories().unwrap()[0].0.rep();
     let fd = Resource::new_borrow;
     let follow = if verb & 0x80 == 0 { PathFlags::SYMLINK_FOLLOW } else { PathFlags::empty() };
@@ -160,14 +160,29 @@ impl Tree {
         bytes.iter().take(MAX_NAMES).enumerate().map(name).collect::<Vec<_>>().join("/")
     }
 
-    fn access(&self, grant: &str) -> Access {
+    fn access(&self, grant: &str) -> HostState {
         let entry = Entry { grant: toml::from_str(&format!("state = true\n{grant}")).unwrap(), ..Entry::default() };
-        let hook = entry.with_plugin(Name::from_lossy("fuzz"), Layer::User, Source::File("".into()), Err("".into()));
+        let hook = entry.with_plugin(
+            Name::from_lossy("fuzz"),
+            Layer::User,
+            Source::File("".into()),
+            Err(hookcell::model::Unusable::Broken(String::new())),
+        );
         let (folders, root) = (Folders { home: self.home.clone() }, self.home.join("project"));
-        let memory = Memory { folder: folders.data() };
-        let scene =
-            Scene { folders, cwd: root.clone(), root, memory, plugin_files: Vec::new(), live: true, stand_in: None };
+        let state = StateStore { folder: folders.data() };
+        let environment = Environment {
+            folders,
+            cwd: root.clone(),
+            root,
+            state,
+            plugin_files: Vec::new(),
+            live: true,
+            stand_in: None,
+        };
         let (event, deadline) = (Event::parse("{}".into()).unwrap(), Instant::now() + Duration::from_secs(60));
-        Access::new(Call { budget: hook.budget(0), hook: hook.into(), event, scene: scene.into(), deadline }, false)
+        HostState::new(
+            Call { budget: hook.budget(0), hook: hook.into(), event, environment: environment.into(), deadline },
+            false,
+        )
     }
 }

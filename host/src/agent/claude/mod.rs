@@ -8,8 +8,8 @@ use std::time::Duration;
 pub(super) use rejection::rejected_value;
 pub(super) use reply::reply;
 
-use super::{Scope, Setup, Switch};
-use crate::hook::EventKind;
+use super::{SettingsScope, Setup, Switch};
+use crate::model::EventKind;
 use crate::platform::linux_or_macos;
 
 pub(super) const SETUP: Setup = Setup {
@@ -18,11 +18,11 @@ pub(super) const SETUP: Setup = Setup {
     folder: ".claude",
     moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
     files: &[
-        (Scope::Local, ".claude/settings.local.json"),
-        (Scope::Project, ".claude/settings.json"),
-        (Scope::User, "settings.json"),
-        (Scope::Managed, MANAGED[0]),
-        (Scope::Managed, MANAGED[1]),
+        (SettingsScope::Local, ".claude/settings.local.json"),
+        (SettingsScope::Project, ".claude/settings.json"),
+        (SettingsScope::User, "settings.json"),
+        (SettingsScope::Managed, MANAGED[0]),
+        (SettingsScope::Managed, MANAGED[1]),
     ],
     events: None,
     other_events: &[],

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::agent::Reply;
 use crate::agent::printed::Printed;
-use crate::hook::{Answer, Event, Output, Verdict, shape};
+use crate::model::{Answer, Event, Output, Verdict, shape};
 
 /// An output can be replaced only in its own shape, which an unreadable event does not show.
 const CANNOT_REPLACE: &str =

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::format::{Action, BEGIN, Change, END, parse};
 use crate::agent::draft::{Draft, absolute};
-use crate::agent::fields::Fields;
+use crate::agent::fields::RawObject;
 
 /// Adds the calls for a tool's input that is a patch.
 pub fn add(draft: &mut Draft, text: &str) -> Result<()> {
@@ -20,7 +20,7 @@ pub fn add_changes(draft: &mut Draft, changes: &[Change], folder: &Path) -> Resu
     draft.keys = None;
     for Change { action, path, moved_to, old, new } in changes {
         let (path, moved_to) = (absolute(path, folder), moved_to.map(|path| absolute(path, folder)));
-        let file = Fields::default().with("file_path", moved_to.as_ref().unwrap_or(&path));
+        let file = RawObject::default().with("file_path", moved_to.as_ref().unwrap_or(&path));
         match action {
             Action::Add => draft.add("Write", file.with("content", new))?,
             Action::Update => draft.add("Edit", file.with("old_string", old).with("new_string", new))?,
@@ -38,8 +38,8 @@ pub fn add_changes(draft: &mut Draft, changes: &[Change], folder: &Path) -> Resu
 pub fn add_removal(draft: &mut Draft, path: &str, moved_to: Option<&str>) -> Result<()> {
     draft.keys = None;
     if !draft.name().starts_with("Post") {
-        draft.add("Write", Fields::default().with("file_path", path).with("content", ""))?;
+        draft.add("Write", RawObject::default().with("file_path", path).with("content", ""))?;
     }
     let words = [if moved_to.is_some() { "mv" } else { "rm" }, path].into_iter().chain(moved_to);
-    draft.add("Bash", Fields::default().with("command", shlex::try_join(words)?))
+    draft.add("Bash", RawObject::default().with("command", shlex::try_join(words)?))
 }

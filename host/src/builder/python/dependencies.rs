@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::modules;
 use crate::builder::toolchain;
-use crate::hook::text;
+use crate::model::text;
 
 /// These packages use their native modules only for speed, and do without them.
 const ALSO_PURE: [&str; 6] = ["charset_normalizer", "markupsafe", "simplejson", "tomli", "wrapt", "yaml"];

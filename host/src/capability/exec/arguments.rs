@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::capability::{Access, Error};
-use crate::hook::{Filled, Refused, text};
+use crate::capability::{Error, HostState};
+use crate::model::{Filled, Refused, text};
 
-impl Access {
+impl HostState {
     /// The argument that a filled word makes. A relative path starts in `folder`, as it would for the program.
     pub(super) fn checked_argument(&mut self, program: &str, filled: &Filled, folder: &Path) -> Result<String, Error> {
         let Filled { word, value: given } = filled;

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::line_for;
 use crate::capability::bindings::hookcell::plugin::exec::Output;
-use crate::capability::{Access, Call, process};
-use crate::hook::{Refused, paths};
+use crate::capability::{Call, HostState, process};
+use crate::model::{Refused, paths};
 use crate::store::files::real_path;
 
 impl Call {
@@ -15,8 +15,8 @@ impl Call {
     /// A script means what it would run natively: a path starts in its own folder, and a name may lead into the
     /// project through `PATH`, as with an active `.venv`. A template names such a program by its path.
     pub(super) fn program_meant(&self, word: &str, folder: &Path) -> String {
-        let (root, home) = (&self.scene.root, &self.scene.folders.home);
-        if self.hook.script().is_none() || self.scene.stand_in.is_some() {
+        let (root, home) = (&self.environment.root, &self.environment.folders.home);
+        if self.hook.script().is_none() || self.environment.stand_in.is_some() {
             return word.into();
         }
         let path = if word.contains('/') {
@@ -36,19 +36,20 @@ impl Call {
 
     /// Paths are compared by where they are, so `./bin/x` is also `/project/bin/x`.
     pub(super) fn is_same_program(&self, one: &str, other: &str) -> bool {
-        let place = |program| paths::normal(&paths::absolute(program, &self.scene.root, &self.scene.folders.home));
+        let place =
+            |program| paths::normal(&paths::absolute(program, &self.environment.root, &self.environment.folders.home));
         one == other || one.contains('/') && other.contains('/') && place(one) == place(other)
     }
 
     pub(super) fn is_installed(&self, program: &str) -> bool {
-        if let Some(stand_in) = &self.scene.stand_in {
+        if let Some(stand_in) = &self.environment.stand_in {
             return stand_in.has_program(program);
         }
-        process::find_program(program, &self.scene.root, &self.scene.folders.home).is_some()
+        process::find_program(program, &self.environment.root, &self.environment.folders.home).is_some()
     }
 }
 
-impl Access {
+impl HostState {
     /// Whether a program is granted and installed. A no that might natively be a yes is a refusal.
     pub(super) fn look_for(&mut self, word: &str, folder: &Path) -> bool {
         let program = self.call.program_meant(word, folder);

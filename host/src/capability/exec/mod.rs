@@ -9,13 +9,13 @@ mod variables;
 use self::line::Line;
 use self::start::Start;
 use super::bindings::hookcell::plugin::exec::{self, Command, FilledTemplate, Options, Output};
-use super::{Access, Error, env, failed, process};
-use crate::hook::{Filled, Hook, Name, Refused, Template, text};
+use super::{Error, HostState, env, failed, process};
+use crate::model::{Filled, Hook, Name, Refused, Template, text};
 
 /// What a shell exits with when it cannot find a program.
 const NOT_FOUND_STATUS: i32 = 127;
 
-impl exec::Host for Access {
+impl exec::Host for HostState {
     fn granted(&mut self) -> Vec<String> {
         self.call.hook.grants.exec.keys().cloned().collect()
     }
@@ -39,16 +39,16 @@ impl exec::Host for Access {
     }
 
     fn installed(&mut self, program: String) -> bool {
-        let folder = self.call.scene.cwd.clone();
+        let folder = self.call.environment.cwd.clone();
         self.look_for(&program, &folder)
     }
 }
 
-impl Access {
+impl HostState {
     fn run_named(&mut self, name: &str, values: &[(String, String)], start: &Start) -> Result<Output, Error> {
         let hook = self.call.hook.clone();
         let Some(template) = hook.grants.exec.get(name) else {
-            let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+            let manifest = hook.manifest();
             let asked = manifest.and_then(|manifest| manifest.grant.exec.get(name));
             let line = grant_line(name, asked.map_or(&["PROGRAM".into(), "ARGUMENT".into()], Template::written));
             return Err(self.lacks_grant(Refused::Exec, &format!("`{name}`"), &line));
@@ -74,7 +74,7 @@ impl Access {
         let result = self.run_template(template, &filled, start);
         // Natively it would have run, and a script takes any error for the program's own.
         if let Err(Error::Failed(cause)) = &result
-            && self.call.scene.live
+            && self.call.environment.live
             && self.call.is_installed(template.program())
         {
             self.refuse(Refused::Exec, &shown, cause);
@@ -117,7 +117,7 @@ impl Access {
         let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
         let variables = self.checked_variables(program, &start.variables)?;
         let words = [&[program.into()], &arguments[..]].concat();
-        if let Some(stand_in) = &self.call.scene.stand_in {
+        if let Some(stand_in) = &self.call.environment.stand_in {
             return stand_in.run(&words, &start.stdin);
         }
         self.act(|| format!("run `{}`", words.join(" ")))?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::variables::Change;
 use crate::capability::bindings::hookcell::plugin::exec::Options;
-use crate::capability::{Access, Error};
-use crate::hook::{Refused, paths, text};
+use crate::capability::{Error, HostState};
+use crate::model::{Refused, paths, text};
 use crate::store::files::real_path;
 
 /// A plugin's options, with the folder checked.
@@ -15,28 +15,28 @@ pub struct Start {
     pub variables: Vec<Change>,
 }
 
-impl Access {
+impl HostState {
     pub(super) fn prepare_start(&mut self, Options { stdin, folder, variables }: Options) -> Result<Start, Error> {
         let folder = match folder {
             Some(chosen) => self.checked_folder(&chosen)?,
-            None => self.call.scene.cwd.clone(),
+            None => self.call.environment.cwd.clone(),
         };
         // A case's folders need not exist.
-        if self.call.scene.stand_in.is_none() && !folder.is_dir() {
+        if self.call.environment.stand_in.is_none() && !folder.is_dir() {
             return Err(Error::Failed(format!("cannot start a program in {}: it is no folder", folder.display())));
         }
         Ok(Start { stdin, folder, variables })
     }
 
     fn checked_folder(&mut self, chosen: &str) -> Result<PathBuf, Error> {
-        let scene = self.call.scene.clone();
-        let written = paths::absolute(chosen, &scene.cwd, &scene.folders.home);
-        let (named, root, cwd) = (paths::normal(&written), real_path(&scene.root), real_path(&scene.cwd));
-        if named == scene.cwd || named == cwd {
+        let environment = self.call.environment.clone();
+        let written = paths::absolute(chosen, &environment.cwd, &environment.folders.home);
+        let (named, root, cwd) = (paths::normal(&written), real_path(&environment.root), real_path(&environment.cwd));
+        if named == environment.cwd || named == cwd {
             return Ok(cwd);
         }
         // Even looking at a path can leak its text, so only one in the project has its links followed here.
-        if named.starts_with(&scene.root) || named.starts_with(&root) {
+        if named.starts_with(&environment.root) || named.starts_with(&root) {
             let real = real_path(&named);
             if real.starts_with(&root) {
                 return Ok(real);

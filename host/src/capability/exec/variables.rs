@@ -1,7 +1,7 @@
 //! Which variables a plugin may set for a program. None may change what the program loads or runs.
 
-use crate::capability::{Access, Error, env};
-use crate::hook::Refused;
+use crate::capability::{Error, HostState, env};
+use crate::model::Refused;
 
 /// A variable's name, and its new value or `None` to unset it.
 pub type Change = (String, Option<String>);
@@ -22,7 +22,7 @@ const LOADER_PARTS: &str = "ASKPASS BROWSER CMD COMMAND CONF DIR EDITOR EXEC FIL
 /// Short names that the two lists above cannot hold.
 const LOADER_NAMES: &str = "AR CC CXX ENV IFS LD PS4";
 
-impl Access {
+impl HostState {
     /// The changes to make to a program's environment, which starts with the granted variables.
     pub(super) fn checked_variables(&mut self, program: &str, wanted: &[Change]) -> Result<Vec<Change>, Error> {
         let call = self.call.clone();

@@ -7,13 +7,13 @@ use rustix::fs::Access as Use;
 
 use super::layout::Zone;
 use super::{Location, metadata};
-use crate::capability::Access;
+use crate::capability::HostState;
 use crate::capability::bindings::hookcell::plugin::posix::FileFacts;
-use crate::hook::{Refused, text};
+use crate::model::{Refused, text};
 
 const TEMPORARY: &str = "/tmp";
 
-impl Access {
+impl HostState {
     /// The real path of something in a `read` or `write` grant.
     pub(in crate::capability) fn granted_path(&mut self, path: &str) -> Option<PathBuf> {
         let location = self.view().layout.resolve_from_cwd(path).ok()?;

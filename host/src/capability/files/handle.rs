@@ -13,7 +13,7 @@ use super::layout::{Ending, NULL_DEVICE};
 use super::open_file::OpenFile;
 use super::view::{View, Writing};
 use super::{FileError, Location, Result};
-use crate::capability::Access;
+use crate::capability::HostState;
 use crate::capability::trace::Purpose;
 
 pub type Fd = Resource<Descriptor>;
@@ -42,7 +42,7 @@ pub fn error_code(error: &io::Error) -> ErrorCode {
     }
 }
 
-impl Access {
+impl HostState {
     pub(super) fn handle(&self, fd: &Fd) -> FsResult<&Handle> {
         Ok(self.table.get(&cast(fd))?)
     }

@@ -9,7 +9,7 @@ use rustix::io::Errno;
 
 use crate::capability::{Call, transcript};
 use crate::confine::Names;
-use crate::hook::{StateGrant, paths};
+use crate::model::{StateGrant, paths};
 use crate::store::files::{MAX_LINKS, MAX_PATH_BYTES, make_private_folder, real_path};
 
 /// Every plugin may open it.
@@ -74,15 +74,20 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(call: &Call) -> Self {
-        let (scene, grants) = (&call.scene, &call.hook.grants);
-        let aliases = [&scene.root, &scene.folders.home, &scene.cwd].map(|path| (paths::normal(path), real_path(path)));
+        let (environment, grants) = (&call.environment, &call.hook.grants);
+        let aliases = [&environment.root, &environment.folders.home, &environment.cwd]
+            .map(|path| (paths::normal(path), real_path(path)));
         let [root, home, cwd] = aliases.clone().map(|(_, real)| real);
         let (mounts, vouched, escaping, private) = Default::default();
         let mut layout = Self { root, home, mounts, vouched, escaping, private, cwd, aliases: aliases.into() };
         for (written, writable) in
             grants.read.iter().map(|it| (it, false)).chain(grants.write.iter().map(|it| (it, true)))
         {
-            layout.grant(&paths::normal(&paths::absolute(written, &scene.root, &scene.folders.home)), call, writable);
+            layout.grant(
+                &paths::normal(&paths::absolute(written, &environment.root, &environment.folders.home)),
+                call,
+                writable,
+            );
         }
         let transcript = transcript::granted_path(call).map(PathBuf::from);
         if let Some((folder, name)) = transcript.as_ref().and_then(|path| path.parent().zip(path.file_name())) {
@@ -92,9 +97,9 @@ impl Layout {
         if grants.state != StateGrant::None {
             let (id, session) = (call.hook.state_id(), call.event.session_id());
             // If these cannot be made, each use of them fails with the cause.
-            let _ = scene.memory.open_session(&session);
+            let _ = environment.state.open_session(&session);
             for (seen, folder) in
-                [("/state", scene.memory.state(&id)), ("/tmp", scene.memory.session_state(&session, &id))]
+                [("/state", environment.state.lasting(&id)), ("/tmp", environment.state.for_session(&session, &id))]
             {
                 let _ = make_private_folder(&folder);
                 layout.private.push((Path::new(seen), real_path(&folder)));
@@ -106,7 +111,7 @@ impl Layout {
     fn grant(&mut self, written: &Path, call: &Call, writable: bool) {
         let real = real_path(written);
         // The project, and not the user, decides where its links lead. If it is the home folder, they are the same.
-        let in_project = written.strip_prefix(&call.scene.root).or_else(|_| written.strip_prefix(&self.root));
+        let in_project = written.strip_prefix(&call.environment.root).or_else(|_| written.strip_prefix(&self.root));
         match in_project.ok().filter(|_| !self.home.starts_with(&self.root)).map(|inside| self.root.join(inside)) {
             Some(named) if !real.starts_with(&self.root) => return self.escaping.push(named),
             Some(named) => {

@@ -20,8 +20,8 @@ use std::io;
 pub use view::View;
 
 use self::layout::Location;
-use super::{Access, Error, failed};
-use crate::hook::Refusal;
+use super::{Error, HostState, failed};
+use crate::model::Refusal;
 
 /// Refused is kept apart from broken: only a refusal is reported with its remedy.
 #[derive(Debug)]
@@ -38,7 +38,7 @@ impl<E: Into<io::Error>> From<E> for FileError {
     }
 }
 
-impl Access {
+impl HostState {
     fn view(&mut self) -> &mut View {
         self.view.get_or_insert_with(|| View::new(self.call.clone()))
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{FileError, Location, View};
-use crate::hook::{Refusal, Refused, Size, paths, text};
+use crate::model::{Refusal, Refused, Size, paths, text};
 
 pub fn refusal(access: Refused, location: &Location, remedy: impl Into<String>) -> FileError {
     FileError::Refused(Refusal::new(access, location.path.to_string_lossy(), remedy))

@@ -19,7 +19,7 @@ use super::refusals::refusal;
 use super::{Location, Result};
 use crate::capability::Call;
 use crate::confine::{Git, Protection};
-use crate::hook::Refused;
+use crate::model::Refused;
 use crate::platform;
 use crate::store::{Lock, files, ownership};
 
@@ -64,7 +64,7 @@ impl View {
         for path in missing.map(|mount| mount.path.clone()).collect::<Vec<_>>() {
             let location =
                 Location { path, zone: Zone::Granted, host: None, other_names: Vec::new(), ending: Ending::Name };
-            if self.call.scene.live && self.check_write(&location).is_ok() {
+            if self.call.environment.live && self.check_write(&location).is_ok() {
                 // If it cannot be made, each use of it fails with the cause.
                 let _ = files::make_users_folder(&location.path);
             }
@@ -74,7 +74,7 @@ impl View {
     /// Whether changing this is allowed but only listed, because the call is not live.
     pub(super) fn only_rehearses(&mut self, location: &Location) -> Result<bool> {
         self.check_write(location)?;
-        Ok(location.zone == Zone::Granted && !self.call.scene.live)
+        Ok(location.zone == Zone::Granted && !self.call.environment.live)
     }
 
     /// Even a secret can be seen to exist. `None` is a folder of which nothing else is known.
@@ -210,8 +210,10 @@ impl View {
     }
 
     fn protection(&self) -> &Protection {
-        let (scene, layout) = (&self.call.scene, &self.layout);
-        let new = || Protection::new(&scene.folders, &layout.home, &layout.root, &scene.plugin_files, Git::Closed);
+        let (environment, layout) = (&self.call.environment, &self.layout);
+        let new = || {
+            Protection::new(&environment.folders, &layout.home, &layout.root, &environment.plugin_files, Git::Closed)
+        };
         self.protection.get_or_init(new)
     }
 
@@ -248,7 +250,7 @@ impl View {
     fn enter(&mut self, location: &Location) -> Result<(Dir, OsString)> {
         let Some(host) = &location.host else { return Err(self.lacks_grant(Refused::Read, location)) };
         if self.lock.is_none() && (location.zone == Zone::Private || self.is_writable(location)) {
-            self.lock = Some(self.call.scene.memory.lock(&self.call.hook.state_id(), self.call.deadline)?);
+            self.lock = Some(self.call.environment.state.lock(&self.call.hook.state_id(), self.call.deadline)?);
         }
         Ok((open_folder(host.parent().unwrap_or(host))?, host.file_name().unwrap_or(".".as_ref()).into()))
     }

@@ -23,12 +23,12 @@ use super::metadata::{identity, stat, timestamps, type_of};
 use super::open_file::Stream;
 use super::refusals::refusal;
 use super::view::{View, Writing};
-use crate::capability::Access;
-use crate::hook::Refused;
+use crate::capability::HostState;
+use crate::model::Refused;
 
 type Listing = Mutex<ReadDir>;
 
-impl Access {
+impl HostState {
     fn refuse_link(&mut self, fd: Fd, path: &str) -> FsResult<()> {
         let location = self.locate_entry(fd, path)?;
         self.checked(|_| Err(refusal(Refused::Write, &location, "a plugin cannot make links")))
@@ -41,13 +41,13 @@ impl Access {
     }
 }
 
-impl preopens::Host for Access {
+impl preopens::Host for HostState {
     fn get_directories(&mut self) -> wasmtime::Result<Vec<(Fd, String)>> {
         Ok(vec![(cast(&self.table.push(Handle::Top)?), "/".into())])
     }
 }
 
-impl types::Host for Access {
+impl types::Host for HostState {
     fn convert_error_code(&mut self, error: FsError) -> wasmtime::Result<ErrorCode> {
         Ok(error.downcast()?.into())
     }
@@ -57,7 +57,7 @@ impl types::Host for Access {
     }
 }
 
-impl types::HostDescriptor for Access {
+impl types::HostDescriptor for HostState {
     fn open_at(
         &mut self,
         fd: Fd,
@@ -240,7 +240,7 @@ impl types::HostDescriptor for Access {
     }
 }
 
-impl types::HostDirectoryEntryStream for Access {
+impl types::HostDirectoryEntryStream for HostState {
     fn read_directory_entry(&mut self, stream: Resource<DirectoryEntryStream>) -> FsResult<Option<DirectoryEntry>> {
         let listing = self.table.get_mut::<Listing>(&cast(&stream))?.get_mut().map_err(|_| IoCode::Io)?;
         for entry in listing {

@@ -12,8 +12,8 @@ use url::Url;
 
 use self::prefix::Prefix;
 use super::bindings::hookcell::plugin::http::{self, Request, Response};
-use super::{Access, Error, failed, process};
-use crate::hook::{Refused, text};
+use super::{Error, HostState, failed, process};
+use crate::model::{Refused, text};
 
 const MAX_REDIRECTS: usize = 5;
 /// Others can open a tunnel, or echo a secret header back.
@@ -33,10 +33,10 @@ const RESERVED_HEADERS: [&str; 11] = [
     "accept-encoding",
 ];
 
-impl http::Host for Access {
+impl http::Host for HostState {
     async fn send(&mut self, mut request: Request) -> Result<Response, Error> {
         let (mut prefix, mut url) = self.granted_url(&request.url)?;
-        if let Some(stand_in) = &self.call.scene.stand_in {
+        if let Some(stand_in) = &self.call.environment.stand_in {
             return stand_in.send(url.as_str(), &request);
         }
         self.act(|| format!("{} {}", request.method, request.url))?;
@@ -59,22 +59,24 @@ impl http::Host for Access {
     }
 }
 
-impl Access {
+impl HostState {
     fn granted_url(&mut self, written: &str) -> Result<(Prefix, Url), Error> {
         let grants = &self.call.hook.grants.http;
         // A plugin names a URL that it may not see by the grant's own text.
         if let Some(grant) = grants.iter().find(|grant| grant.url == written) {
-            return Prefix::new(grant, &self.call.scene).map(|prefix| (prefix.clone(), prefix.url)).map_err(failed);
+            return Prefix::new(grant, &self.call.environment)
+                .map(|prefix| (prefix.clone(), prefix.url))
+                .map_err(failed);
         }
         let url = Url::parse(written).ok();
-        match url.and_then(|url| Some((prefix::covering(grants, &self.call.scene, &url, false)?, url))) {
+        match url.and_then(|url| Some((prefix::covering(grants, &self.call.environment, &url, false)?, url))) {
             Some((prefix, url)) => Ok((prefix.map_err(failed)?, url)),
             None => Err(self.lacks_grant(Refused::Http, written, &format!("http = [{}]", text::quoted(written)))),
         }
     }
 
     fn granted_redirect(&mut self, url: &Url, from: &Prefix) -> Result<(Prefix, Url), Error> {
-        match prefix::covering(&self.call.hook.grants.http, &self.call.scene, url, from.is_secret) {
+        match prefix::covering(&self.call.hook.grants.http, &self.call.environment, url, from.is_secret) {
             Some(prefix) => Ok((prefix.map_err(failed)?, url.clone())),
             None => {
                 // The rest of the URL may repeat a secret.

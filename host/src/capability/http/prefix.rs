@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
-use crate::capability::Scene;
-use crate::hook::HttpGrant;
-use crate::hook::urls::covers;
+use crate::capability::Environment;
+use crate::model::HttpGrant;
+use crate::model::urls::covers;
 
 #[derive(Clone)]
 pub struct Prefix {
@@ -19,12 +19,12 @@ pub struct Prefix {
 }
 
 impl Prefix {
-    pub fn new(grant: &HttpGrant, scene: &Scene) -> Result<Self> {
+    pub fn new(grant: &HttpGrant, environment: &Environment) -> Result<Self> {
         let mut secrets = Secrets::default();
-        let url = secrets.url_of(grant, scene)?;
+        let url = secrets.url_of(grant, environment)?;
         let mut headers = HeaderMap::new();
         for (name, value) in &grant.headers {
-            let value = HeaderValue::try_from(secrets.expand(value, scene)?);
+            let value = HeaderValue::try_from(secrets.expand(value, environment)?);
             headers.insert(
                 HeaderName::try_from(name)?,
                 value.with_context(|| format!("the header `{name}` is not valid"))?,
@@ -35,11 +35,16 @@ impl Prefix {
 }
 
 /// The narrowest grant that covers `url`. Secret URLs count only if asked for, or a plugin could guess at them.
-pub fn covering(grants: &[HttpGrant], scene: &Scene, url: &Url, with_secret_urls: bool) -> Option<Result<Prefix>> {
+pub fn covering(
+    grants: &[HttpGrant],
+    environment: &Environment,
+    url: &Url,
+    with_secret_urls: bool,
+) -> Option<Result<Prefix>> {
     let candidates = grants.iter().filter(|grant| with_secret_urls || !is_secret(grant));
-    let prefixes = candidates.filter_map(|grant| Some((grant, Secrets::default().url_of(grant, scene).ok()?)));
+    let prefixes = candidates.filter_map(|grant| Some((grant, Secrets::default().url_of(grant, environment).ok()?)));
     let covering = prefixes.filter(|(_, prefix)| covers(prefix, url));
-    covering.max_by_key(|(_, prefix)| prefix.as_str().len()).map(|(grant, _)| Prefix::new(grant, scene))
+    covering.max_by_key(|(_, prefix)| prefix.as_str().len()).map(|(grant, _)| Prefix::new(grant, environment))
 }
 
 fn is_secret(grant: &HttpGrant) -> bool {
@@ -68,9 +73,10 @@ impl Secrets {
         String::from_utf8_lossy(&self.hide(text.into())).into()
     }
 
-    fn url_of(&mut self, grant: &HttpGrant, scene: &Scene) -> Result<Url> {
-        let url =
-            Url::parse(&self.expand(&grant.url, scene)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    fn url_of(&mut self, grant: &HttpGrant, environment: &Environment) -> Result<Url> {
+        let url = Url::parse(&self.expand(&grant.url, environment)?)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.with_context(|| format!("`{}` in the `http` grant is not an http or https URL", grant.url))?;
         if is_secret(grant) {
             // An error, ours or the server's, tends to repeat one part alone.
@@ -80,13 +86,14 @@ impl Secrets {
         Ok(url)
     }
 
-    fn expand(&mut self, mut written: &str, scene: &Scene) -> Result<String> {
+    fn expand(&mut self, mut written: &str, environment: &Environment) -> Result<String> {
         let mut expanded = String::new();
         while let Some((before, (name, after))) =
             written.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
         {
             // One that was read from a file may still have its line ending.
-            let value = scene.variable(name).map(|value| value.trim().to_string()).filter(|value| !value.is_empty());
+            let value =
+                environment.variable(name).map(|value| value.trim().to_string()).filter(|value| !value.is_empty());
             let value =
                 value.with_context(|| format!("the `http` grant needs the variable {name}, which is not set"))?;
             expanded.extend([before, &value]);

@@ -11,11 +11,11 @@ use crate::adopt::identity::Owner;
 use crate::adopt::{Ledger, MovedHook, Snapshot};
 use crate::agent::Agent;
 use crate::cli::manage::Target;
-use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, BOLD, DIM, GOOD, WARN, outside};
 use crate::config::{Approval, Editor, Entry, Project, Section};
 use crate::confine;
-use crate::hook::{Grants, Layer, Mode, Power, Source, sensitive};
+use crate::model::{Grants, Layer, Mode, Power, Source, sensitive};
+use crate::store::Installation;
 use crate::store::files;
 
 /// One hook that is to go back.

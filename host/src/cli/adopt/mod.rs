@@ -12,14 +12,14 @@ use clap::Args;
 pub use self::notice::session_notice;
 use super::describe::{self, shown};
 use super::install::precompile;
-use super::pipeline::Installation;
 use super::prompt::Consent;
 use super::terminal::{self, BOLD, DIM, GOOD, WARN, outside};
 use crate::adopt::{self, Found, Ledger, Plan, Step};
-use crate::agent::{Agent, Places, Scope};
+use crate::agent::{Agent, Places, SettingsScope};
 use crate::config::{ConfigFile, Layers, Project};
 use crate::confine;
-use crate::hook::{Layer, paths};
+use crate::model::{Layer, paths};
+use crate::store::Installation;
 use crate::store::{CONFIG_FILE, files};
 
 /// Confine the hooks that your agents already have, where they stand
@@ -49,7 +49,7 @@ const CODEX_REVIEW: &str = "Codex skips a changed hook until you have reviewed i
 /// The agents and the settings that one `adopt` is about.
 struct Choice {
     agents: Vec<Agent>,
-    scope: Scope,
+    scope: SettingsScope,
     root: PathBuf,
 }
 
@@ -103,7 +103,7 @@ impl Adopt {
             if !agents.contains(&Agent::Claude) && (agents.is_empty() || root.join(".claude").exists()) {
                 agents.insert(0, Agent::Claude);
             }
-            return Ok(Choice { agents, scope: Scope::User, root });
+            return Ok(Choice { agents, scope: SettingsScope::User, root });
         };
         let named = paths::normal(&std::path::absolute(named)?);
         let is_file_of = |scope, root: &Path| {
@@ -111,10 +111,10 @@ impl Adopt {
             file.is_some_and(|file| files::real_path(&file) == files::real_path(&named))
         };
         let project = named.ancestors().nth(2).unwrap_or(&root);
-        let (scope, root) = if is_file_of(Scope::User, home) {
-            (Scope::User, root.clone())
-        } else if is_file_of(Scope::Local, project) || is_file_of(Scope::Project, project) {
-            (Scope::Local, project.into())
+        let (scope, root) = if is_file_of(SettingsScope::User, home) {
+            (SettingsScope::User, root.clone())
+        } else if is_file_of(SettingsScope::Local, project) || is_file_of(SettingsScope::Project, project) {
+            (SettingsScope::Local, project.into())
         } else {
             bail!("{} is neither your Claude Code settings nor a project's", named.display());
         };

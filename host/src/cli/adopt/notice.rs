@@ -7,10 +7,11 @@ use clap::ValueEnum;
 use indexmap::IndexSet;
 
 use crate::adopt::{Ledger, Standing, Survey, prefix};
+use crate::agent::Whereabouts;
 use crate::agent::{Agent, Places};
-use crate::cli::pipeline::{Installation, Whereabouts};
 use crate::config::ConfigFile;
-use crate::hook::{Event, Layer, text};
+use crate::model::{Event, Layer, text};
+use crate::store::Installation;
 
 pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -> Option<String> {
     let folders = &installation.folders;
@@ -41,7 +42,7 @@ pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -
     if lines.is_empty() {
         return None;
     }
-    let is_first = installation.memory().mark(&event.session_id(), "unconfined.told").unwrap_or(true);
+    let is_first = installation.state().mark(&event.session_id(), "unconfined.told").unwrap_or(true);
     is_first.then(|| text::labelled("hookcell", &(lines.join("\n") + " `hookcell doctor` says more.")))
 }
 

@@ -17,19 +17,22 @@ use clap::Parser;
 
 use self::review::Review;
 use super::manage::checked;
-use super::pipeline::{self, Installation, Whereabouts};
+use super::pipeline::{self};
 use super::run::{EVENT_WAIT, GRACE, caller_in, usage_error};
 use super::selection::parse_grants;
 use super::stdin;
 use crate::adopt::identity::{self, Owner};
 use crate::adopt::project_env;
-use crate::agent::{Agent, Caller, NativeAnswer, Reply};
-use crate::chain;
+use crate::agent::Whereabouts;
+use crate::agent::{Agent, Caller, NativeAnswer};
 use crate::config::{ConfigFile, Policy, Project, proposal};
 use crate::confine::{Bounds, NativeHook, Site};
-use crate::hook::{Event, Hook, Layer, MAX_EVENT_BYTES, Name, Size, Time};
+use crate::engine;
+use crate::model::Reply;
+use crate::model::{Event, Hook, Layer, MAX_EVENT_BYTES, Name, Size, Time};
 use crate::platform::keeper::Keeper;
 use crate::platform::last_resort;
+use crate::store::Installation;
 
 /// The agent has a timeout of its own for each hook, so this only ends what it has lost track of.
 const DEFAULT_TIME: Duration = Duration::from_secs(3600);
@@ -128,13 +131,13 @@ impl Call {
         let cause = match catch_unwind(attempt) {
             Ok(Ok(exit_code)) => last_resort::exit(exit_code),
             Ok(Err(error)) => format!("{error:#}"),
-            Err(panic) => chain::panic_message(&panic),
+            Err(panic) => engine::panic_message(&panic),
         };
         pipeline::log_failure(
             &caller.event_name,
             caller.event.as_ref(),
             &cause,
-            &chain::of_host(caller.kind(), &cause, false),
+            &engine::of_host(caller.kind(), &cause, false),
         );
         last_resort::finish(&failure(&caller, &cause))
     }
@@ -230,7 +233,7 @@ impl Call {
 }
 
 fn failure(caller: &Caller, cause: &str) -> Reply {
-    caller.reply(&chain::of_host(caller.kind(), cause, false))
+    caller.reply(&engine::of_host(caller.kind(), cause, false))
 }
 
 /// Passes on at once a first line by which the hook tells Claude Code not to wait. Returns whether that line is over.

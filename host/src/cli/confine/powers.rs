@@ -2,7 +2,7 @@
 
 use crate::agent::Caller;
 use crate::confine::{Author, NativeRun};
-use crate::hook::{Hook, Power, Refusal, Refused};
+use crate::model::{Hook, Power, Refusal, Refused};
 
 /// What matters in the answer that is left.
 #[derive(Default)]

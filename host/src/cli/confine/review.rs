@@ -8,12 +8,12 @@ use anyhow::Result;
 use super::Call;
 use super::powers::{self, Said};
 use crate::agent::NativeReply;
-use crate::chain::{self, Outcome, Phase, Step, refusals};
 use crate::cli::journal::{self, Journal};
-use crate::cli::pipeline::CALL_TIME;
 use crate::cli::selection::Flags;
 use crate::confine::{Author, Ending, NativeRun};
-use crate::hook::{Answer, Event, Hook, Power, Refusal, Verdict, text};
+use crate::engine::CALL_TIME;
+use crate::engine::{self, Outcome, Phase, Step, refusals};
+use crate::model::{Answer, Event, Hook, Power, Refusal, Verdict, text};
 use crate::sandbox::Run;
 
 pub struct Review<'a> {
@@ -64,15 +64,15 @@ impl Review<'_> {
     /// What hookcell has to say of the hook's run and of its answer.
     fn own_answer(&self, event: &Event, run: &Run, said: &Said) -> Result<Answer> {
         let mut ours = match &run.answer {
-            Err(failure) => chain::of_hook(self.hook, event, failure, run),
+            Err(failure) => engine::of_hook(self.hook, event, failure, run),
             Ok(_) => self.judge_rewrites(event, &said.new_inputs)?,
         };
-        let (memory, lacked) = (self.call.installation.memory(), &run.trace.of_programs);
+        let (state, lacked) = (self.call.installation.state(), &run.trace.of_programs);
         if said.objects {
-            refusals::tell(self.hook, event, &memory, lacked, &mut ours);
+            refusals::tell(self.hook, event, &state, lacked, &mut ours);
             return Ok(ours);
         }
-        refusals::weigh(self.hook, event, &memory, lacked, &mut ours);
+        refusals::weigh(self.hook, event, &state, lacked, &mut ours);
         if let Some(refusal) = said.lost_rewrite.as_ref().filter(|_| event.name() == "PreToolUse") {
             // Going on would run the very input that the hook wanted changed.
             let reason = text::labelled(&self.hook.name, &format!("It {refusal}."));
@@ -86,9 +86,9 @@ impl Review<'_> {
         let mut run = Run { answer: Ok(Answer::default()), ..Run::failed(String::new()) };
         lacked.into_iter().for_each(|refusal| run.trace.refuse_program(refusal));
         if let Some(event) = self.call.event().filter(|event| event.kind().shows_messages()) {
-            let (memory, mut answer) = (self.call.installation.memory(), Answer::default());
-            refusals::tell(self.hook, event, &memory, &run.trace.of_programs, &mut answer);
-            answer.messages.iter().for_each(|message| _ = memory.leave_notice(message));
+            let (state, mut answer) = (self.call.installation.state(), Answer::default());
+            refusals::tell(self.hook, event, &state, &run.trace.of_programs, &mut answer);
+            answer.messages.iter().for_each(|message| _ = state.leave_notice(message));
         }
         self.log(run, Answer::default());
     }

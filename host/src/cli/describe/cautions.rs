@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use super::shown;
 use crate::confine;
-use crate::hook::{Grants, Power, Template, paths, sensitive};
+use crate::model::{Grants, Power, Template, paths, sensitive};
 
 pub fn cautions(grants: &Grants) -> Vec<String> {
     let mut lines = Vec::new();

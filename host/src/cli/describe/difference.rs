@@ -1,7 +1,7 @@
 //! What a hook's new version changes.
 
 use super::{allows, cautions, field, limits, on_failure, warnings, when};
-use crate::hook::Hook;
+use crate::model::Hook;
 
 pub struct Difference {
     pub text: String,

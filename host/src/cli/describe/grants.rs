@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::shown;
-use crate::hook::{Grants, HttpGrant, Power, StateGrant, Template};
+use crate::model::{Grants, HttpGrant, Power, StateGrant, Template};
 
 pub const NOTHING: &str = "see the event, and pass, ask, deny or tell you; it reaches no file, program or network";
 

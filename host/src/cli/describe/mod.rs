@@ -13,14 +13,14 @@ pub use self::cautions::cautions;
 pub use self::difference::{difference, gained};
 pub use self::grants::allows;
 use super::terminal::{BOLD, DIM, WARN};
-use crate::hook::{Hook, Limits, Mode, OnError, Source, text};
+use crate::model::{Hook, Limits, Mode, OnError, Source, text};
 use crate::plugin::signature::PublicKey;
 
 const MAX_DESCRIPTION_BYTES: usize = 400;
 
 /// What a hook is, when it runs and what it may do.
 pub fn hook(hook: &Hook) -> String {
-    let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+    let manifest = hook.manifest();
     let mut text = format!("{BOLD}{}{BOLD:#}", hook.name);
     if let Some(manifest) = manifest {
         let _ = write!(text, " {}", prose(&manifest.version));
@@ -35,7 +35,7 @@ pub fn hook(hook: &Hook) -> String {
             field("Pinned", ["only this line is, and not the scripts that it runs".into()])
         }
         Ok(plugin) => field("SHA-256", [plugin.digest.to_string()]),
-        Err(cause) => field("Problem", [prose(cause)]),
+        Err(cause) => field("Problem", [prose(&cause.to_string())]),
     };
     text + &conduct(hook)
 }
@@ -63,7 +63,7 @@ pub fn json(hook: &Hook) -> Value {
         "layer": hook.layer,
         "plugin": hook.source.to_string(),
         "sha256": plugin.map(|plugin| &plugin.digest),
-        "problem": hook.plugin.as_ref().err(),
+        "problem": hook.plugin.as_ref().err().map(ToString::to_string),
         "manifest": plugin.map(|plugin| &plugin.manifest),
         "mode": hook.mode,
         "events": hook.events,

@@ -7,10 +7,10 @@ use super::Findings;
 use super::Level::{Problem, Warning};
 use crate::capability::find_program;
 use crate::cli::install::precompile;
-use crate::cli::pipeline::Installation;
 use crate::config::{Drift, Layers};
-use crate::hook::{Hook, Layer, Mode, Script, ScriptLanguage, Source};
+use crate::model::{Hook, Layer, Mode, Script, ScriptLanguage, Source};
 use crate::platform::audit;
+use crate::store::Installation;
 use crate::store::log::Log;
 use crate::store::{CONFIG_FILE, files};
 

@@ -14,11 +14,11 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
-use super::pipeline::Installation;
 use super::terminal::{self, BAD, DIM, GOOD, WARN, outside};
 use crate::agent::{Agent, Places};
 use crate::config::{Policy, Project};
-use crate::hook::sensitive;
+use crate::model::sensitive;
+use crate::store::Installation;
 
 /// Check that the hooks really guard the agents here; exits 1 if there is a problem
 #[derive(Args)]

@@ -6,19 +6,19 @@ use std::path::Path;
 use super::Findings;
 use super::Level::{Problem, Warning};
 use crate::adopt::{Found, Ledger, Standing, Survey, prefix};
-use crate::agent::{self, Agent, Places, Scope};
-use crate::cli::pipeline::Installation;
+use crate::agent::{self, Agent, Places, SettingsScope};
 use crate::config::{ConfigFile, Layers};
 use crate::confine;
-use crate::hook::{Hook, Layer, Mode, Source};
+use crate::model::{Hook, Layer, Mode, Source};
 use crate::store::Folders;
+use crate::store::Installation;
 
 /// `only_managed` if a switch silences the hooks of every other file.
 pub fn check(agent: Agent, places: Places, only_managed: bool, findings: &mut Findings) {
     let (survey, folders) = (Survey::of(agent, places), Folders { home: places.home.into() });
     let ledger = Ledger::read(&folders).unwrap_or_default();
     let is_adopted = ledger.links().next().is_some();
-    for found in survey.unconfined().filter(|found| found.scope == Some(Scope::Managed) || !only_managed) {
+    for found in survey.unconfined().filter(|found| found.scope == Some(SettingsScope::Managed) || !only_managed) {
         let (file, command) = (found.file.display(), found.command());
         let finding = format_args!("{file} runs `{command}` with all of your rights");
         findings.add(Warning, "native-hook", finding, way_to_confine(found));
@@ -39,7 +39,7 @@ pub fn check(agent: Agent, places: Places, only_managed: bool, findings: &mut Fi
     }
     if let Some(file) = survey.other_prefix().filter(|_| is_adopted) {
         let finding = format_args!("{} sets another shell prefix, so no hook is confined here", file.display());
-        let is_users = agent.settings_file(Scope::User, places).as_deref() == Some(file);
+        let is_users = agent.settings_file(SettingsScope::User, places).as_deref() == Some(file);
         let fix = if is_users { "hookcell adopt" } else { "hookcell adopt .claude/settings.local.json" };
         findings.add(Problem, "prefix-overridden", finding, fix);
     }
@@ -55,10 +55,11 @@ pub fn check(agent: Agent, places: Places, only_managed: bool, findings: &mut Fi
 
 fn way_to_confine(found: &Found) -> &'static str {
     match (found.standing, found.scope) {
-        (Standing::Bare, Some(Scope::Managed)) | (Standing::Borrowed, Some(Scope::User | Scope::Managed)) => {
+        (Standing::Bare, Some(SettingsScope::Managed))
+        | (Standing::Borrowed, Some(SettingsScope::User | SettingsScope::Managed)) => {
             "Start that entry's command with `hookcell confine --`"
         }
-        (Standing::Bare, Some(Scope::Project)) | (Standing::Borrowed, _) => {
+        (Standing::Bare, Some(SettingsScope::Project)) | (Standing::Borrowed, _) => {
             "Start that entry's command with `hookcell confine --name project.NAME --`"
         }
         (Standing::SelfGranted, _) => "Give its `hookcell confine` no --grant, and in a project `--name project.NAME`",

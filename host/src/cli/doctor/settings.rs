@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::Level::{Problem, Warning};
 use super::{Findings, command, native};
-use crate::agent::{Agent, Places, Registered, Scope, TIMEOUT_SECONDS, claude};
-use crate::hook::{EventKind, Role};
+use crate::agent::{Agent, Places, Registered, SettingsScope, TIMEOUT_SECONDS, claude};
+use crate::model::{EventKind, Role};
 
 /// A settings file that the agent accepts.
 struct Loaded {
-    scope: Scope,
+    scope: SettingsScope,
     path: PathBuf,
     json: Value,
     entries: Vec<Registered>,
@@ -42,7 +42,7 @@ pub fn check(only: Option<Agent>, places: Places, has_policy: bool, findings: &m
         } else {
             let level = if all.iter().any(is_installed) { Warning } else { Problem };
             let finding = format_args!("{} does not call hookcell", settings.agent.title());
-            findings.add(level, "not-installed", finding, settings.install(Scope::User));
+            findings.add(level, "not-installed", finding, settings.install(SettingsScope::User));
         }
         native::check(settings.agent, places, settings.runs_only_managed(), findings);
         if has_policy {
@@ -75,28 +75,28 @@ impl Settings {
     }
 
     fn is_managed(&self) -> bool {
-        self.ours().any(|(file, _)| file.scope == Scope::Managed)
+        self.ours().any(|(file, _)| file.scope == SettingsScope::Managed)
     }
 
-    fn install(&self, scope: Scope) -> String {
+    fn install(&self, scope: SettingsScope) -> String {
         let agent =
             if self.agent == Agent::default() { String::new() } else { format!(" --agent {}", self.agent.name()) };
         match scope {
-            Scope::User => format!("hookcell install{agent}"),
-            Scope::Local => format!("hookcell install{agent} --scope local"),
-            Scope::Managed => format!("sudo hookcell install{agent} --scope managed"),
-            Scope::Project => "Take hookcell's entries out of the project's settings".into(),
+            SettingsScope::User => format!("hookcell install{agent}"),
+            SettingsScope::Local => format!("hookcell install{agent} --scope local"),
+            SettingsScope::Managed => format!("sudo hookcell install{agent} --scope managed"),
+            SettingsScope::Project => "Take hookcell's entries out of the project's settings".into(),
         }
     }
 
     fn check_switches(&self, findings: &mut Findings) {
         for file in &self.files {
             for switch in self.agent.switches(file.scope, &file.json) {
-                let spares = switch.spares_managed && (switch.managed_only || file.scope != Scope::Managed);
+                let spares = switch.spares_managed && (switch.managed_only || file.scope != SettingsScope::Managed);
                 if !(spares && self.is_managed()) {
                     let (key, path) = (switch.key, file.path.display());
                     let finding = format_args!("`{key}` in {path} keeps {} from calling hookcell", self.agent.title());
-                    let withstand = format!(", or withstand it: {}", self.install(Scope::Managed));
+                    let withstand = format!(", or withstand it: {}", self.install(SettingsScope::Managed));
                     let fix = format_args!("Remove `{key}` there{}", if spares { &withstand } else { "" });
                     findings.add(Problem, "hooks-disabled", finding, fix);
                 }
@@ -106,7 +106,8 @@ impl Settings {
 
     fn check_skips(&self, places: Places, findings: &mut Findings) {
         let all: Vec<_> = self.files.iter().map(|file| &file.json).collect();
-        for (file, entry) in self.ours().filter(|(file, _)| file.scope == Scope::Managed || !self.is_managed()) {
+        for (file, entry) in self.ours().filter(|(file, _)| file.scope == SettingsScope::Managed || !self.is_managed())
+        {
             if let Some(skip) = self.agent.skips(places.home, (file.scope, &file.path), entry, &all) {
                 let (title, path) = (self.agent.title(), file.path.display());
                 let finding = format_args!("{title} skips an entry for hookcell in {path}: {}", skip.cause);
@@ -122,7 +123,7 @@ impl Settings {
             let level = if missing.iter().any(|(_, kind)| kind.role == Role::Guarded) { Problem } else { Warning };
             let names = missing.iter().map(|(own, _)| *own).collect::<Vec<_>>().join(", ");
             let finding = format_args!("{} does not always wait for hookcell on {names}", self.agent.title());
-            let scope = if self.is_managed() { Scope::Managed } else { Scope::User };
+            let scope = if self.is_managed() { SettingsScope::Managed } else { SettingsScope::User };
             findings.add(level, "missing-events", finding, self.install(scope));
         }
         for (file, entry) in self.ours() {
@@ -130,7 +131,7 @@ impl Settings {
             let is_guarded = EventKind::named(&entry.event).is_some_and(|it| it.role == Role::Guarded);
             // Of two entries with one command, a lower file's replaces a user's but never a managed one.
             let is_backed = |(other_file, other): (&Loaded, &Registered)| {
-                (other_file.scope == Scope::Managed || other.command != entry.command)
+                (other_file.scope == SettingsScope::Managed || other.command != entry.command)
                     && other.event == entry.event
                     && other.fails_closed == Some(true)
             };
@@ -153,7 +154,8 @@ impl Settings {
     fn check_commands(&self, places: Places, findings: &mut Findings) {
         // Of the entries that start one program, one is tried: for tool calls, and of a rank that does not step aside.
         let mut entries: Vec<_> = self.ours().collect();
-        let rank = |scope| [Scope::Managed, Scope::User].iter().take_while(|higher| **higher != scope).count();
+        let rank =
+            |scope| [SettingsScope::Managed, SettingsScope::User].iter().take_while(|higher| **higher != scope).count();
         entries.sort_by_key(|(file, entry)| {
             (entry.event != "PreToolUse", !entry.command.contains("--scope"), rank(file.scope))
         });
@@ -177,7 +179,7 @@ impl Settings {
         let is_claude = self.agent == Agent::Claude;
         if !self.is_managed() || is_claude && !self.files.iter().any(is_set) {
             let finding = format_args!("a user or project can evade the policy in {}'s settings", self.agent.title());
-            let fix = self.install(Scope::Managed) + if is_claude { " --managed-only" } else { "" };
+            let fix = self.install(SettingsScope::Managed) + if is_claude { " --managed-only" } else { "" };
             findings.add(Warning, "policy-escape", finding, fix);
         }
     }

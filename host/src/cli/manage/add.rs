@@ -5,18 +5,18 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use toml::{Table, Value};
 
-use super::{Scope, Target, checked, is_default_guard};
+use super::{ConfigScope, Target, checked, is_default_guard};
 use crate::cli::describe;
 use crate::cli::install::precompile;
-use crate::cli::pipeline::Installation;
 use crate::cli::prompt::Consent;
 use crate::cli::selection::Flags;
 use crate::cli::terminal::{self, outside};
 use crate::config::{Admitted, DEFAULT_GUARDS, Editor, Intake, proposal};
-use crate::hook::{Digest, EventName, Layer, Matcher, Name, Source};
+use crate::model::{Digest, EventName, Layer, Matcher, Name, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::signature::{self, PublicKey};
 use crate::plugin::{Candidate, Shelf};
+use crate::store::Installation;
 
 /// Add a hook: show what its plugin asks for, ask, then pin and compile it
 #[derive(Args)]
@@ -28,8 +28,8 @@ pub struct Add {
     #[arg(long, value_parser = checked::<Name>)]
     name: Option<Name>,
     /// Which hookcell.toml to add it to
-    #[arg(long, value_enum, default_value_t = Scope::User)]
-    scope: Scope,
+    #[arg(long, value_enum, default_value_t = ConfigScope::User)]
+    scope: ConfigScope,
     /// Accept only the bytes with this digest
     #[arg(long, value_name = "DIGEST", value_parser = checked::<Digest>)]
     sha256: Option<Digest>,

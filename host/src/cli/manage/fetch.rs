@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use crate::cli::install::precompile;
-use crate::cli::pipeline::Installation;
 use crate::cli::terminal;
 use crate::config::{ConfigFile, Intake, Project};
-use crate::hook::Layer;
+use crate::model::Layer;
 use crate::plugin::Shelf;
+use crate::store::Installation;
 use crate::store::files;
 
 /// As root, put the plugins that a managed config pins where every user finds them, and check that it can run

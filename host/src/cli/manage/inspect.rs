@@ -4,11 +4,11 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::list;
-use crate::cli::pipeline::Installation;
 use crate::cli::{describe, terminal};
 use crate::config::{Entry, proposal};
-use crate::hook::{Hook, Layer, Name, text};
+use crate::model::{Hook, Layer, Name, text};
 use crate::plugin::Candidate;
+use crate::store::Installation;
 
 /// Show in plain words what a plugin asks for, or what a configured hook may do
 #[derive(Args)]

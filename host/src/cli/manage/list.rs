@@ -3,11 +3,11 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::describe::{self, prose, shown};
-use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, BAD, BOLD, DIM};
 use crate::config::Layers;
-use crate::hook::{Hook, Mode};
+use crate::model::{Hook, Mode};
 use crate::plugin::{self, bundled};
+use crate::store::Installation;
 
 /// List the hooks that apply here
 #[derive(Args)]
@@ -38,7 +38,7 @@ impl List {
         table(["HOOK", "LAYER", "MODE", "PLUGIN", "GRANTS", "RUNS"], hooks.iter().map(row).collect());
         for hook in hooks.iter().filter(|hook| hook.mode != Mode::Off) {
             if let Err(cause) = &hook.plugin {
-                terminal::say(format_args!("{BAD}{} cannot run:{BAD:#} {}", hook.name, prose(cause)));
+                terminal::say(format_args!("{BAD}{} cannot run:{BAD:#} {}", hook.name, prose(&cause.to_string())));
             }
         }
         Ok(())

@@ -13,11 +13,11 @@ use std::env;
 
 use anyhow::{Result, bail};
 
-pub use self::target::{Scope, Target};
-use super::pipeline::Installation;
+pub use self::target::{ConfigScope, Target};
 use crate::config::DEFAULT_GUARDS;
-use crate::hook::{Source, paths};
+use crate::model::{Source, paths};
 use crate::plugin::bundled;
+use crate::store::Installation;
 use crate::store::files;
 
 /// Reads an argument as the config would read that value.

@@ -2,9 +2,9 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::pipeline::Installation;
 use crate::cli::terminal::{self, DIM, outside};
 use crate::plugin::{Candidate, remote};
+use crate::store::Installation;
 
 /// Publish a plugin to an OCI registry, with Docker's login for it
 #[derive(Args)]

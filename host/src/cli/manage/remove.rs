@@ -1,10 +1,10 @@
 use anyhow::Result;
 use clap::Args;
 
-use super::{Scope, Target, is_default_guard};
-use crate::cli::pipeline::Installation;
+use super::{ConfigScope, Target, is_default_guard};
 use crate::cli::terminal::{self, outside};
-use crate::hook::{Layer, Mode};
+use crate::model::{Layer, Mode};
+use crate::store::Installation;
 
 /// Remove a hook, or turn a default guard off
 #[derive(Args)]
@@ -14,7 +14,7 @@ pub struct Remove {
     name: String,
     /// Which hookcell.toml to remove it from [default: yours or the project's, whichever has it]
     #[arg(long, value_enum)]
-    scope: Option<Scope>,
+    scope: Option<ConfigScope>,
 }
 
 const EXAMPLES: &str = "\

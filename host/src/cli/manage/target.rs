@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 
-use crate::cli::pipeline::Installation;
 use crate::cli::terminal;
 use crate::config::{self, Approval, ConfigFile, Editor, Project};
-use crate::hook::{Layer, Mode, Source, text};
+use crate::model::{Layer, Mode, Source, text};
+use crate::store::Installation;
 use crate::store::{CONFIG_FILE, files};
 
 /// A layer of `hookcell.toml`, as a person chooses it.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Scope {
+pub enum ConfigScope {
     /// For you, in every project
     User,
     /// For everyone who trusts this project
@@ -23,7 +23,7 @@ pub enum Scope {
     Managed,
 }
 
-impl Scope {
+impl ConfigScope {
     pub fn or_all_unmanaged(chosen: Option<Self>) -> Vec<Self> {
         chosen.map_or(vec![Self::User, Self::Project], |scope| vec![scope])
     }
@@ -39,22 +39,22 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(installation: &'a Installation, scope: Scope) -> Result<Self> {
+    pub fn new(installation: &'a Installation, scope: ConfigScope) -> Result<Self> {
         let Project { root, untrusted_file, .. } = Project::find(&installation.folders, &env::current_dir()?);
         let file = untrusted_file.as_deref().and_then(Path::parent);
         let (layer, folder) = match scope {
-            Scope::User => (Layer::User, installation.folders.config()),
-            Scope::Project => (Layer::Project, file.unwrap_or(&root).into()),
-            Scope::Managed => (Layer::Managed, installation.folders.managed().into()),
+            ConfigScope::User => (Layer::User, installation.folders.config()),
+            ConfigScope::Project => (Layer::Project, file.unwrap_or(&root).into()),
+            ConfigScope::Managed => (Layer::Managed, installation.folders.managed().into()),
         };
         Ok(Self { installation, layer, folder, root })
     }
 
     /// The one file that has the hook `name`. The managed file is changed only where `scope` says so.
-    pub fn holding(installation: &'a Installation, name: &str, scope: Option<Scope>) -> Result<Self> {
+    pub fn holding(installation: &'a Installation, name: &str, scope: Option<ConfigScope>) -> Result<Self> {
         let mut found = Vec::new();
         let mut known = Vec::new();
-        for scope in Scope::or_all_unmanaged(scope) {
+        for scope in ConfigScope::or_all_unmanaged(scope) {
             let target = Self::new(installation, scope)?;
             let names: Vec<_> = target.draft()?.names().into_iter().map(String::from).collect();
             if names.iter().any(|known| known == name) && found.iter().all(|it: &Self| it.folder != target.folder) {
@@ -62,7 +62,7 @@ impl<'a> Target<'a> {
             }
             known.extend(names);
         }
-        let is_managed = || anyhow::Ok(Self::new(installation, Scope::Managed)?.draft()?.keys(name));
+        let is_managed = || anyhow::Ok(Self::new(installation, ConfigScope::Managed)?.draft()?.keys(name));
         let likely = text::closest(name, known.iter().map(String::as_str).chain(config::DEFAULT_GUARDS));
         match (found.pop(), likely) {
             (Some(target), _) if found.is_empty() => Ok(target),
@@ -70,8 +70,8 @@ impl<'a> Target<'a> {
             _ if scope.is_none() && is_managed()?.is_some() => {
                 bail!("`{name}` is a managed hook; only root can change it, with --scope managed")
             }
-            _ if config::DEFAULT_GUARDS.contains(&name) && scope != Some(Scope::Project) => {
-                Self::new(installation, scope.unwrap_or(Scope::User))
+            _ if config::DEFAULT_GUARDS.contains(&name) && scope != Some(ConfigScope::Project) => {
+                Self::new(installation, scope.unwrap_or(ConfigScope::User))
             }
             (_, Some(likely)) if likely != name => bail!("there is no hook `{name}`; did you mean `{likely}`?"),
             _ => bail!("there is no hook `{name}`; `hookcell list` shows them all"),

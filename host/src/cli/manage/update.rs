@@ -4,16 +4,16 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use toml::Table;
 
-use super::{Scope, Target};
+use super::{ConfigScope, Target};
 use crate::cli::describe::{self, prose, shown};
 use crate::cli::install::precompile;
-use crate::cli::pipeline::Installation;
 use crate::cli::prompt::Consent;
 use crate::cli::terminal::{self, BOLD};
 use crate::config::{Editor, Intake, proposal};
-use crate::hook::{Hook, Layer, Name, Plugin, Source};
+use crate::model::{Hook, Layer, Name, Plugin, Source};
 use crate::plugin::remote::Wanted;
 use crate::plugin::{Candidate, Plugins, Shelf};
+use crate::store::Installation;
 
 /// Pin what a hook's tag, address or file holds now; if that asks for more, or is a project's, ask first
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub struct Update {
     names: Vec<Name>,
     /// Which hookcell.toml to update
     #[arg(long, value_enum)]
-    scope: Option<Scope>,
+    scope: Option<ConfigScope>,
     /// Move one hook to another source, such as a newer tag
     #[arg(long, value_name = "SOURCE")]
     to: Option<String>,
@@ -63,7 +63,7 @@ impl Update {
     fn chosen<'a>(&self, installation: &'a Installation) -> Result<Vec<(Target<'a>, Name)>> {
         let named = self.names.iter().map(|name| Ok((Target::holding(installation, name, self.scope)?, name.clone())));
         let mut hooks = named.collect::<Result<Vec<_>>>()?;
-        for scope in Scope::or_all_unmanaged(self.scope).into_iter().filter(|_| self.names.is_empty()) {
+        for scope in ConfigScope::or_all_unmanaged(self.scope).into_iter().filter(|_| self.names.is_empty()) {
             let target = Target::new(installation, scope)?;
             // Nobody has agreed to contact what an untrusted file names.
             if self.scope.is_none() && target.layer == Layer::Project && !target.is_trusted()? {
@@ -89,8 +89,12 @@ impl Update {
         // A builtin's earlier manifest went with the earlier binary, and an unpinned plugin's is not kept.
         let uncached = Plugins { cache: None, ..plugins };
         let old = entry.sha256.as_ref().and_then(|pin| uncached.find(&source, Some(pin)).ok());
-        let old_hook =
-            entry.clone().with_plugin(name.clone(), file.layer, source.clone(), old.clone().ok_or_else(String::new));
+        let old_hook = entry.clone().with_plugin(
+            name.clone(),
+            file.layer,
+            source.clone(),
+            old.clone().ok_or_else(|| crate::model::Unusable::Broken("it is not on this machine".into())),
+        );
 
         let intake = Intake::new(&plugins, &target.root)?;
         let source = self.to.as_ref().map_or(Ok(source), |typed| super::source(installation, typed))?;
@@ -148,7 +152,7 @@ impl Update {
 
 fn heading(old: &Hook, new: &Hook) -> String {
     let version = |hook: &Hook| {
-        let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+        let manifest = hook.manifest();
         manifest.map_or("an unknown version".into(), |manifest| prose(&manifest.version))
     };
     let from = |source: &Source| describe::field("From", [shown(&source.to_string())]);

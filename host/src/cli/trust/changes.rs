@@ -7,7 +7,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::cli::describe::{self, shown};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::hook::{Hook, text};
+use crate::model::{Hook, text};
 
 pub fn in_words(old: &[Hook], new: &[Hook]) -> String {
     let mut words = String::new();

@@ -8,12 +8,12 @@ use clap::Args;
 
 use super::describe::{self, shown};
 use super::install::precompile;
-use super::pipeline::Installation;
 use super::prompt::Consent;
 use super::terminal;
 use crate::config::{Approval, ConfigFile, Intake, Project};
-use crate::hook::{Hook, Layer, Mode};
+use crate::model::{Hook, Layer, Mode};
 use crate::plugin::{Candidate, Plugins, Shelf};
+use crate::store::Installation;
 use crate::store::{CONFIG_FILE, Folders, files};
 
 /// Approve this project's hookcell.toml and its plugins, after seeing what changed

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::hook::sensitive::{self, PathList};
-use crate::hook::text::quoted;
-use crate::hook::{Grants, HttpGrant, Limits, StateGrant, Template, Word, paths, urls};
+use crate::model::sensitive::{self, PathList};
+use crate::model::text::quoted;
+use crate::model::{Grants, HttpGrant, Limits, StateGrant, Template, Word, paths, urls};
 use crate::store::files::real_path;
 
 /// What `.` and `~` stand for.

@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use source::AllowedSource;
 
 use super::ConfigFile;
-use crate::hook::{Digest, Grants, Hook, Layer, Limits, Mode, Source, paths};
+use crate::model::{Digest, Grants, Hook, Layer, Limits, Mode, Source, Unusable, paths};
 use crate::plugin::Plugins;
 use crate::plugin::signature::PublicKey;
 use crate::store::{Folders, files};
@@ -75,7 +75,7 @@ impl Policy {
         if hook.mode != Mode::Off
             && let Err(breach) = self.check(hook, root, plugins).and_then(|()| self.check_signed(hook, plugins))
         {
-            (hook.plugin, hook.is_refused) = (Err(format!("{breach:#}")), true);
+            hook.plugin = Err(Unusable::Refused(format!("{breach:#}")));
         }
     }
 
@@ -101,7 +101,7 @@ impl Policy {
     }
 
     fn find_breach(&self, hook: &Hook, root: &Path, plugins: &Plugins) -> Result<()> {
-        let digest = hook.plugin.as_ref().ok().map(|plugin| &plugin.digest);
+        let digest = hook.digest();
         if let Some(digest) = digest.filter(|digest| self.revoked.contains(digest)) {
             bail!("its sha256 {digest} is revoked (`policy.revoked`)");
         }

@@ -1,7 +1,7 @@
 use serde::Deserialize;
 
 use super::ceiling::Places;
-use crate::hook::{Source, urls};
+use crate::model::{Source, urls};
 
 /// An `oci://` or `https://` prefix, or a folder. A relative folder starts at the project root.
 #[derive(Clone, Debug, Deserialize)]

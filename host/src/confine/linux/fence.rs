@@ -74,8 +74,6 @@ fn enter(ruleset: BorrowedFd, instructions: &mut [libc::sock_filter]) -> io::Res
     let (mut header, mut sets) = ([CAPABILITY_VERSION, 0], [0u32; 6]);
     // SAFETY: each pointer is to a live value of the layout that its call expects, and the listener is a new file.
     unsafe {
-        // hookcell ignores this signal, and a program would inherit that.
-        libc::signal(libc::SIGXFSZ, libc::SIG_DFL);
         check(libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC))?;
         check(libc::syscall(libc::SYS_capget, &raw mut header, &raw mut sets))?;
         sets = [sets[0] & kept, sets[1] & kept, 0, 0, 0, 0];

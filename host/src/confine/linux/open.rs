@@ -13,7 +13,7 @@ use super::outcome::{Fault, Outcome, look_outside};
 use super::procfs::process_in;
 use super::resolve::Last;
 use super::target::{Entry, Found, Tail, Target, kind_by_mode};
-use crate::confine::checks::{Access, Kind};
+use crate::confine::checks::{Intent, Kind};
 use crate::confine::lack::Lack;
 use crate::confine::protection::is_kernel_view;
 use crate::confine::{probes, variables};
@@ -75,7 +75,7 @@ impl Broker<'_> {
         if target.path == Path::new("/dev/tty") && is_terminal_probe(flags) {
             return Err(Errno::NXIO.into());
         }
-        let access = if writes { Access::Write } else { Access::Read };
+        let access = if writes { Intent::Write } else { Intent::Read };
         if let Err(lack) = self.check_open(target, found, access) {
             // What the file's own mode forbids would have failed natively too.
             let wanted = if writes { fs::Access::WRITE_OK } else { fs::Access::READ_OK };
@@ -112,17 +112,17 @@ impl Broker<'_> {
         }
     }
 
-    fn check_open(&self, target: &Target, found: &Found, access: Access) -> Result<(), Lack> {
+    fn check_open(&self, target: &Target, found: &Found, access: Intent) -> Result<(), Lack> {
         let (path, policy) = (target.path.as_path(), self.policy);
         if target.is_anonymous() || HARMLESS_DEVICES.iter().any(|device| path == Path::new(device)) {
             return Ok(());
         }
         match found.kind() {
             FileType::CharacterDevice | FileType::BlockDevice => policy.check_named(path, access),
-            _ if is_kernel_view(path) && access == Access::Read => self.check_kernel_view(path, found),
+            _ if is_kernel_view(path) && access == Intent::Read => self.check_kernel_view(path, found),
             _ if is_other_proc(found) => Err(look_outside()),
             FileType::Directory => policy.check_listing(path),
-            _ if access == Access::Write => self.check_content_change(target, found, Kind::File),
+            _ if access == Intent::Write => self.check_content_change(target, found, Kind::File),
             _ => policy.check_read(target.names()).and_then(|()| self.check_links(target, found)),
         }
     }
@@ -133,14 +133,14 @@ impl Broker<'_> {
         match process_in(path) {
             Some(process) if self.groups.holds(process) => Ok(()),
             Some(_) if found.kind() == FileType::Directory && path.iter().count() == 3 => {
-                self.policy.check_named(proc, Access::Read)
+                self.policy.check_named(proc, Intent::Read)
             }
             Some(_) if PROCESS_LISTING.iter().any(|name| path.ends_with(name)) => {
-                self.policy.check_named(proc, Access::Read)
+                self.policy.check_named(proc, Intent::Read)
             }
             Some(_) => Err(look_outside()),
             None if found.stat.st_mode & 0o004 != 0 && !path.ends_with("keys") => Ok(()),
-            None => self.policy.check_named(path, Access::Read),
+            None => self.policy.check_named(path, Intent::Read),
         }
     }
 

@@ -14,7 +14,7 @@ use super::caller::Caller;
 use super::outcome::{Outcome, look_outside};
 use super::procfs::process_in;
 use super::target::{Found, Tail, Target, open_exactly};
-use crate::hook::paths;
+use crate::model::paths;
 use crate::store::files::MAX_LINKS;
 
 /// How `/proc` marks the name of an open file that has been removed.
@@ -72,6 +72,9 @@ impl Broker<'_> {
         let mut current = PathBuf::new();
         while let Some(name) = pending.pop() {
             if name == ".." {
+                if !current.is_dir() {
+                    return Err(Errno::NOTDIR.into());
+                }
                 current.pop();
                 continue;
             }

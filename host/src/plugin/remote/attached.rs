@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use oci_client::manifest::{ImageIndexEntry, OciDescriptor};
 
 use super::registry::Registry;
-use crate::hook::Digest;
+use crate::model::Digest;
 use crate::plugin::artifact;
 use crate::plugin::signature::{self, Evidence, SIGNS_SUBJECT, Signature};
 

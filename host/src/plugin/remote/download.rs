@@ -8,7 +8,7 @@ use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::hook::Size;
+use crate::model::Size;
 
 /// Shown only on a terminal, and gone when it is dropped.
 pub fn progress(verb: &'static str, size: Option<u64>) -> ProgressBar {

@@ -6,7 +6,7 @@ use reqwest::{Client, StatusCode};
 use url::Url;
 
 use super::{CONNECT_TIME, SILENCE, USER_AGENT, download};
-use crate::hook::Digest;
+use crate::model::Digest;
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::plugin::signature::{self, Evidence, Signature};
 

@@ -17,7 +17,7 @@ use oci_client::RegistryOperation;
 use super::Candidate;
 use super::artifact::Artifact;
 use super::signature::Evidence;
-use crate::hook::{Digest, urls};
+use crate::model::{Digest, urls};
 
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 /// How long a server may send nothing.

@@ -5,7 +5,7 @@ use oci_client::RegistryOperation;
 
 use super::registry::{Registry, is_unanswered};
 use super::{Wanted, attached};
-use crate::hook::Digest;
+use crate::model::Digest;
 use crate::plugin::signature::Evidence;
 use crate::plugin::{MAX_PLUGIN_BYTES, artifact};
 

@@ -5,7 +5,7 @@ use oci_client::errors::{OciDistributionError as Failure, OciEnvelope, OciErrorC
 
 use super::download;
 use super::login::Login;
-use crate::hook::text;
+use crate::model::text;
 
 const MAX_COMPLAINT_BYTES: usize = 500;
 

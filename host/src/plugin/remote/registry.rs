@@ -20,7 +20,7 @@ use reqwest::header::WWW_AUTHENTICATE;
 
 use super::login::Login;
 use super::{CONNECT_TIME, SILENCE, USER_AGENT, download, reference, refusal};
-use crate::hook::{Digest, Size};
+use crate::model::{Digest, Size};
 use crate::platform;
 use crate::plugin::artifact::{Artifact, Blob};
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::PublicKey;
-use crate::hook::{Digest, text};
+use crate::model::{Digest, text};
 use crate::plugin::artifact;
 
 /// What the output of `cosign sign-blob` is called, after the name of the plugin that it lies beside.

@@ -5,7 +5,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use webpki::{RawPublicKeyEntity, ring};
 
-use crate::hook::{Digest, paths, text};
+use crate::model::{Digest, paths, text};
 use crate::store::files;
 
 const PEM_START: &str = "-----BEGIN";

@@ -12,7 +12,7 @@ use self::cosign::Finding;
 pub use self::cosign::{FILE_ENDINGS, MAX_BYTES, SIGNS_SUBJECT, Signature};
 pub use self::key::PublicKey;
 use super::Plugins;
-use crate::hook::{Digest, Source};
+use crate::model::{Digest, Source};
 use crate::store::files;
 
 /// The signatures that came with a plugin, and why any could not be read. That matters only if none is valid.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::reader::{Damage, Reader};
 use super::{Folders, Lock, files};
-use crate::hook::{Layer, Mode, Wanted};
+use crate::model::{Layer, Mode, Wanted};
 
 pub const FORMAT: u32 = 1;
 const MAX_FILE_BYTES: u64 = 8 << 20;

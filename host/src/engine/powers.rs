@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use crate::hook::{Answer, Event, Hook, Output, Power, Role, Verdict, shape, text};
+use crate::model::{Answer, Event, Hook, Output, Power, Role, Verdict, shape, text};
 
 /// More than the agent passes on whole.
 const MAX_CONTEXT_BYTES: usize = 256 << 10;

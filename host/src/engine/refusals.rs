@@ -1,12 +1,12 @@
 //! What comes of the refusals that a native program met. It cannot tell one from any other error, and often goes on.
 
 use super::failure::SHOWN_REFUSALS;
-use crate::hook::{Answer, Digest, Event, Hook, Refusal, Refused, Role, Verdict, text};
-use crate::store::Memory;
+use crate::model::{Answer, Digest, Event, Hook, Refusal, Refused, Role, Verdict, text};
+use crate::store::StateStore;
 
 /// A guard that passes after a refusal has not really judged, so the user is asked. Of others the user hears once a
 /// session.
-pub fn weigh(hook: &Hook, event: &Event, memory: &Memory, refusals: &[Refusal], answer: &mut Answer) {
+pub fn weigh(hook: &Hook, event: &Event, state: &StateStore, refusals: &[Refusal], answer: &mut Answer) {
     if refusals.is_empty() {
         return;
     }
@@ -16,15 +16,15 @@ pub fn weigh(hook: &Hook, event: &Event, memory: &Memory, refusals: &[Refusal], 
         let reason = format!("It had no objection, but was not free to judge. {}", listed(refusals.iter()));
         answer.verdict = Verdict::Ask(text::labelled(&hook.name, &reason));
     }
-    tell(hook, event, memory, refusals, answer);
+    tell(hook, event, state, refusals, answer);
 }
 
 /// Tells the user of each refusal once a session.
-pub fn tell(hook: &Hook, event: &Event, memory: &Memory, refusals: &[Refusal], answer: &mut Answer) {
+pub fn tell(hook: &Hook, event: &Event, state: &StateStore, refusals: &[Refusal], answer: &mut Answer) {
     let is_news = |refusal: &&Refusal| {
         let subject = refusal.wanted.as_ref().map_or(&refusal.target, |wanted| &wanted.line);
         let mark = format!("{}.told", Digest::of(format!("{} {subject}", hook.id()).as_bytes()).short());
-        memory.mark(&event.session_id(), &mark).unwrap_or(true)
+        state.mark(&event.session_id(), &mark).unwrap_or(true)
     };
     let news: Vec<_> = refusals.iter().filter(is_news).collect();
     if news.is_empty() {
@@ -33,7 +33,7 @@ pub fn tell(hook: &Hook, event: &Event, memory: &Memory, refusals: &[Refusal], a
     let message = text::labelled(&hook.name, &listed(news.into_iter()));
     if !event.kind().shows_messages() && !hook.background {
         // If it cannot be kept for a later reply, the log still has it.
-        let _ = memory.leave_notice(&message);
+        let _ = state.leave_notice(&message);
     }
     answer.messages.push(message);
 }

@@ -11,14 +11,18 @@ mod stops;
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use failure::{of_hook, of_host, panic_message, withholds_on_failure};
 pub use several::Judgements;
 
-use crate::capability::Scene;
-use crate::hook::{Answer, Event, Hook, Layer, Mode, Output, Power, Role, Source, text};
+use crate::agent::TIMEOUT_SECONDS;
+use crate::capability::Environment;
+use crate::model::{Answer, Event, Hook, Layer, Mode, Output, Power, Role, Source, text};
 use crate::sandbox::{Run, Sandbox};
+
+/// All hooks of a call end within this, compiling included, which is before the agent would give up on us.
+pub const CALL_TIME: Duration = Duration::from_secs(TIMEOUT_SECONDS - 8);
 
 /// What the hooks made of an event.
 #[derive(Debug)]
@@ -67,7 +71,7 @@ pub enum Phase {
 
 pub struct Chain<'a> {
     pub sandbox: Sandbox<'a>,
-    pub scene: Arc<Scene>,
+    pub environment: Arc<Environment>,
     pub phase: Phase,
     pub deadline: Instant,
 }
@@ -102,27 +106,28 @@ impl Chain<'_> {
             return outcome;
         }
         let event = &so_far.event;
-        let take_turn = || self.scene.memory.turn(&event.session_id(), &format!("{}.once", hook.id()), deadline);
+        let take_turn = || self.environment.state.turn(&event.session_id(), &format!("{}.once", hook.id()), deadline);
         let turn = match hook.once.then(take_turn) {
             Some(Ok(None)) => return Outcome::Skipped("it has run once in this session"),
             turn => turn.and_then(|turn| turn.ok().flatten()),
         };
         let call = || match Instant::now() < deadline {
             true => match (&hook.source, &hook.plugin) {
-                (Source::Command(line), Ok(_)) => command::run(line, hook, event, &self.scene, deadline),
-                _ => self.sandbox.run(hook, event, &self.scene, deadline),
+                (Source::Command(line), Ok(_)) => command::run(line, hook, event, &self.environment, deadline),
+                _ => self.sandbox.run(hook, event, &self.environment, deadline),
             },
             false => Run::failed("ran out of time: the hooks before it used up their share of the call".into()),
         };
         let mut run = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| Run::failed(panic_message(&panic)));
-        let reviewed = run.answer.clone().and_then(|answer| Ok(script::review(hook, &self.scene, &run.trace, answer)?));
+        let reviewed =
+            run.answer.clone().and_then(|answer| Ok(script::review(hook, &self.environment, &run.trace, answer)?));
         let allowed = reviewed.and_then(|answer| Ok(powers::allow(hook, event, answer)?));
         let (mut answer, rewritten) = allowed.unwrap_or_else(|failure| {
             let answer = failure::of_hook(hook, event, &failure, &run);
             run.answer = Err(failure);
             (answer, None)
         });
-        refusals::weigh(hook, event, &self.scene.memory, &run.trace.of_programs, &mut answer);
+        refusals::weigh(hook, event, &self.environment.state, &run.trace.of_programs, &mut answer);
         answer.messages.extend(self.sandbox.plugins.staleness(hook).map(|notice| text::labelled(&hook.name, &notice)));
         // A hook that failed, or was killed, has not had its turn.
         if let Some(turn) = turn.filter(|_| run.answer.is_ok()) {
@@ -130,7 +135,7 @@ impl Chain<'_> {
         }
         if hook.mode == Mode::Enforce && !hook.background {
             if event.kind().role == Role::Stop {
-                stops::limit(hook, event, &self.scene.memory, &mut answer);
+                stops::limit(hook, event, &self.environment.state, &mut answer);
             }
             so_far.answer.merge(answer.clone());
             // Later hooks get what the model gets, and so nothing of an output that could not be masked.

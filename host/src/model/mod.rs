@@ -12,6 +12,7 @@ mod matcher;
 pub mod paths;
 pub mod plain;
 pub use hookcell_sensitive as sensitive;
+mod reply;
 pub mod shape;
 mod source;
 mod template;
@@ -33,7 +34,8 @@ pub use kind::{EventKind, EventName, Role};
 pub use limits::{Budget, Limits, Size, Time};
 pub use manifest::{Manifest, Script, ScriptLanguage};
 pub use matcher::Matcher;
-pub use source::{Digest, Name, Plugin, Source};
+pub use reply::Reply;
+pub use source::{Digest, Name, Plugin, Source, Unusable};
 pub use template::{Filled, Template, Word};
 
 /// Added to a script's default: Python burns most of the usual fuel just to read a few hundred lines of YAML.
@@ -45,10 +47,10 @@ pub struct Hook {
     pub name: Name,
     pub layer: Layer,
     /// With the layer and name, what tells this hook from all others: its project, or its file on the command line.
-    pub scope: String,
+    pub origin: String,
     pub source: Source,
-    /// Why the plugin cannot be had is kept, because the hook must then fail wherever it would have run.
-    pub plugin: Result<Plugin, String>,
+    /// A hook whose plugin is unusable is kept, because it must fail wherever it would have run.
+    pub plugin: Result<Plugin, Unusable>,
     /// `None` is every event.
     pub events: Option<Vec<EventName>>,
     pub matcher: Option<Matcher>,
@@ -65,8 +67,6 @@ pub struct Hook {
     pub limits: Limits,
     /// What the managed policy lowers its default limits to.
     pub highest_limits: Limits,
-    /// Whether the managed policy refuses it. `plugin` then says why.
-    pub is_refused: bool,
     pub grants: Grants,
     /// What its native programs are refused without a word, even under the standard grants.
     pub refused: Grants,
@@ -93,9 +93,17 @@ impl Hook {
         self.events.as_ref().is_none_or(|names| names.iter().any(|name| **name == *event.name()))
     }
 
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.plugin.as_ref().ok()?.manifest.as_ref()
+    }
+
+    pub fn digest(&self) -> Option<&Digest> {
+        self.plugin.as_ref().ok().map(|plugin| &plugin.digest)
+    }
+
     /// What its plugin was built from, if that was a script.
     pub fn script(&self) -> Option<&Script> {
-        self.plugin.as_ref().ok()?.manifest.as_ref()?.script.as_ref()
+        self.manifest()?.script.as_ref()
     }
 
     pub fn budget(&self, event_bytes: usize) -> Budget {
@@ -136,22 +144,22 @@ impl Hook {
 
     /// A file name that only this hook has.
     pub fn id(&self) -> String {
-        format!("{}.{}", self.layer_id(&self.scope), self.name)
+        format!("{}.{}", self.layer_id(), self.name)
     }
 
     /// The file name of its state, which hooks of one layer can share by naming it.
     pub fn state_id(&self) -> String {
         match &self.grants.state {
             StateGrant::Shared(name) if self.layer == Layer::CommandLine => format!("{}+{name}", self.layer),
-            StateGrant::Shared(name) => format!("{}+{name}", self.layer_id(&self.scope)),
+            StateGrant::Shared(name) => format!("{}+{name}", self.layer_id()),
             _ => self.id(),
         }
     }
 
-    fn layer_id(&self, scope: &str) -> String {
-        match scope {
+    fn layer_id(&self) -> String {
+        match self.origin.as_str() {
             "" => self.layer.to_string(),
-            scope => format!("{}-{}", self.layer, Digest::of(scope.as_bytes()).short()),
+            origin => format!("{}-{}", self.layer, Digest::of(origin.as_bytes()).short()),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::files::{make_private_folder, open_private};
 use super::{Lock, ownership};
-use crate::hook::Digest;
+use crate::model::Digest;
 
 /// A session's files go when nothing was added to them for this long.
 const SESSION_LIFE: Duration = Duration::from_secs(14 * 24 * 60 * 60);
@@ -15,7 +15,7 @@ const MAX_NOTICE_BYTES: u64 = 64 << 10;
 
 /// What is remembered between calls: plugins' state, and what has happened in each session.
 #[derive(Clone, Debug)]
-pub struct Memory {
+pub struct StateStore {
     /// The data folder, or a throwaway one.
     pub folder: PathBuf,
 }
@@ -30,13 +30,13 @@ impl Turn {
     }
 }
 
-impl Memory {
-    pub fn state(&self, id: &str) -> PathBuf {
+impl StateStore {
+    pub fn lasting(&self, id: &str) -> PathBuf {
         self.folder.join("state").join(id)
     }
 
     /// A folder that lasts as long as the session does.
-    pub fn session_state(&self, session: &str, id: &str) -> PathBuf {
+    pub fn for_session(&self, session: &str, id: &str) -> PathBuf {
         self.session(session).join(format!("{id}.tmp"))
     }
 

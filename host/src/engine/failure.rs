@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Write;
 
-use crate::hook::{Answer, Event, EventKind, Hook, Layer, Mode, OnError, Output, Power, Role, text};
+use crate::model::{Answer, Event, EventKind, Hook, Layer, Mode, OnError, Output, Power, Role, Unusable, text};
 use crate::sandbox::{Failure, Run};
 
 /// The end of stderr is where a traceback names its cause.
@@ -23,7 +23,7 @@ fn stands_before_model(hook: &Hook, event: &Event) -> bool {
 /// Whether its word can keep an output from the model. A bundled plugin that lacks the power it asks for is set up
 /// wrong, and is no stranger whom this would give a power.
 fn masks(hook: &Hook) -> bool {
-    let manifest = hook.plugin.as_ref().ok().and_then(|plugin| plugin.manifest.as_ref());
+    let manifest = hook.manifest();
     let asks = || manifest.is_some_and(|manifest| manifest.grant.powers.contains(&Power::Rewrite));
     hook.may(Power::Rewrite) || hook.source.is_builtin() && asks()
 }
@@ -75,9 +75,11 @@ fn found_something_to_mask(hook: &Hook, event: &Event, run: &Run) -> bool {
 
 fn way_out(hook: &Hook, failure: &Failure) -> String {
     let setting = if failure.may_be_deny { "mode = \"off\"" } else { "on-error = \"warn\"" };
-    let remedy = match hook.is_refused {
-        true => format!("ask the administrator to allow it, or change or remove [hooks.{}]", hook.name),
-        false => format!("look into it with `hookcell explain`, or set `{setting}` under [hooks.{}]", hook.name),
+    let remedy = match hook.plugin {
+        Err(Unusable::Refused(_)) => {
+            format!("ask the administrator to allow it, or change or remove [hooks.{}]", hook.name)
+        }
+        _ => format!("look into it with `hookcell explain`, or set `{setting}` under [hooks.{}]", hook.name),
     };
     match hook.layer {
         Layer::Managed => "The administrator who set this hook can mend it.".into(),

@@ -6,7 +6,7 @@ use std::time::Instant;
 use indexmap::IndexSet;
 
 use super::{Chain, Judgement};
-use crate::hook::{Answer, Event, Hook, Output, Role, Verdict, text};
+use crate::model::{Answer, Event, Hook, Output, Role, Verdict, text};
 
 /// However many files there are, the agent gets no more text of one kind.
 const MAX_TEXT_BYTES: usize = 32 << 10;
