@@ -15,4 +15,5 @@ pub mod model;
 pub mod platform;
 pub mod plugin;
 pub mod sandbox;
+pub mod serve;
 pub mod store;

@@ -1,4 +1,4 @@
-//! Collects what a hook component does beside its verdict. The chain decides which of it counts.
+//! Collects what a hook component does beside its verdict. The engine decides which of it counts.
 
 use wasmtime::{Result, ensure};
 
@@ -6,18 +6,12 @@ use super::HostState;
 use super::bindings::hookcell::plugin::effects;
 use crate::model::{Answer, Output, Size};
 
-#[derive(Default)]
-pub struct Effects {
-    pub answer: Answer,
-    bytes: usize,
-}
-
 impl HostState {
     fn keep(&mut self, text: &str) -> Result<&mut Answer> {
         let limit = self.call.budget.output;
-        self.effects.bytes += text.len() + size_of::<String>();
-        ensure!(self.effects.bytes <= limit, "gave more than its {} of output (`limits.output`)", Size(limit as u64));
-        Ok(&mut self.effects.answer)
+        self.effects_bytes += text.len() + size_of::<String>();
+        ensure!(self.effects_bytes <= limit, "gave more than its {} of output (`limits.output`)", Size(limit as u64));
+        Ok(&mut self.effects)
     }
 }
 

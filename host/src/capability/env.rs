@@ -3,18 +3,18 @@
 use indexmap::IndexMap;
 
 use super::bindings::hookcell::plugin::env;
-use super::{Call, Environment, Error, HostState};
+use super::{Call, Error, HostState, PluginKind};
 use crate::model::{Refused, text};
 
 /// The granted variables that are set.
 pub fn granted(call: &Call) -> impl Iterator<Item = (String, String)> {
-    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), call.environment.variable(name)?)))
+    call.hook.grants.env.iter().filter_map(|name| Some((name.clone(), call.environment.outside.variable(name)?)))
 }
 
 /// A plugin's WASI environment. A plain program cannot call our imports, so it finds the same facts here.
-pub fn variables(call: &Call, is_plain_program: bool) -> Vec<(String, String)> {
+pub fn variables(call: &Call, kind: PluginKind) -> Vec<(String, String)> {
     let mut variables = IndexMap::new();
-    if is_plain_program {
+    if kind == PluginKind::PlainProgram {
         variables.extend(facts(call));
     }
     variables.extend(granted(call).chain(call.hook.vars.clone()));
@@ -38,19 +38,10 @@ pub fn facts(call: &Call) -> impl Iterator<Item = (String, String)> {
     facts.into_iter().filter_map(|(name, value)| Some((name.to_string(), value?)))
 }
 
-impl Environment {
-    pub(super) fn variable(&self, name: &str) -> Option<String> {
-        match &self.stand_in {
-            Some(stand_in) => stand_in.env.get(name).cloned(),
-            None => std::env::var_os(name).map(|value| value.to_string_lossy().into()),
-        }
-    }
-}
-
 impl env::Host for HostState {
     fn get(&mut self, name: String) -> Result<Option<String>, Error> {
         if self.call.hook.grants.env.contains(&name) {
-            return Ok(self.call.environment.variable(&name));
+            return Ok(self.call.environment.outside.variable(&name));
         }
         Err(self.lacks_variable(&name))
     }
@@ -58,7 +49,7 @@ impl env::Host for HostState {
 
 impl HostState {
     pub(super) fn lacks_variable(&mut self, name: &str) -> Error {
-        self.lacks_grant(Refused::Env, &format!("${name}"), &grant_line(name))
+        self.lacks_grant(Refused::Env, format!("${name}"), &grant_line(name))
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::bindings::hookcell::plugin::notify;
 use super::process::{self, Reach};
-use super::{Error, HostState, failed, one_line};
+use super::{Error, HostState, failed};
 use crate::model::{Refused, text};
 use crate::platform::notifier::{DESKTOP_VARIABLES, notifiers, session_buses};
 
@@ -21,12 +21,12 @@ impl notify::Host for HostState {
         if self.notifications > MAX_PER_CALL {
             return Err(self.refuse(Refused::Notify, "a notification", format!("a call may show {MAX_PER_CALL}")));
         }
-        let title = text::labelled(&self.call.hook.name, &one_line(&title, MAX_TITLE_BYTES));
+        let title = text::labelled(&self.call.hook.name, &text::one_line(&title, MAX_TITLE_BYTES));
         let body = text::clean(&body, MAX_BODY_BYTES);
-        if let Some(stand_in) = &self.call.environment.stand_in {
-            return stand_in.notify(&title, &body);
+        let act = || format!("notify \"{title}: {body}\"");
+        if let Some(result) = self.intercept(act, |stand_in| stand_in.notify(&title, &body)) {
+            return result;
         }
-        self.act(|| format!("notify \"{title}: {body}\""))?;
         self.show(&title, &body).map_err(failed)
     }
 }
@@ -35,8 +35,9 @@ impl HostState {
     fn show(&mut self, title: &str, body: &str) -> Result<()> {
         for notifier in notifiers(title, body) {
             let Ok(mut command) = process::command(&self.call, notifier.program) else { continue };
-            let desktop =
-                DESKTOP_VARIABLES.into_iter().filter_map(|name| Some((name, self.call.environment.variable(name)?)));
+            let desktop = DESKTOP_VARIABLES
+                .into_iter()
+                .filter_map(|name| Some((name, self.call.environment.outside.variable(name)?)));
             command.args(notifier.arguments).envs(desktop).envs(notifier.variables);
             let reach = if notifier.needs_only_bus { Reach::Sockets(session_buses()) } else { Reach::Everything };
             let output = self.run_program(command, b"", reach)?;

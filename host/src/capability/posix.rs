@@ -1,7 +1,6 @@
 //! What a script's runtime needs of a POSIX system beyond WASI: modes, locks, and the variables that it missed.
 
-use std::collections::HashMap;
-use std::fs::{File, TryLockError};
+use std::fs::TryLockError;
 
 use super::bindings::hookcell::plugin::posix::{self, FileFacts, Lock};
 use super::files::FileError;
@@ -9,9 +8,6 @@ use super::{Error, HostState, failed};
 
 /// Each lock keeps a file open, beside the plugin's own handles.
 const MAX_LOCKS: usize = 8;
-
-/// The files that a call has locked, by real path.
-pub type FileLocks = HashMap<String, File>;
 
 impl posix::Host for HostState {
     fn facts_of(&mut self, path: String, follow_link: bool) -> Option<FileFacts> {
@@ -22,7 +18,7 @@ impl posix::Host for HostState {
         let (real_path, file) = match self.open_to_read(&path) {
             Ok(opened) => opened,
             // A file whose writing is only listed was never made.
-            Err(FileError::Io(_)) if !self.call.environment.live => return Ok(true),
+            Err(FileError::Io(_)) if self.call.environment.outside.is_rehearsed() => return Ok(true),
             // Removing a lock file before unlocking it is common. The lock then lasts until the call ends.
             Err(FileError::Io(_)) if kind == Lock::Unlocked => return Ok(true),
             Err(error) => return Err(self.report(error)),
@@ -50,7 +46,7 @@ impl posix::Host for HostState {
         let hook = &self.call.hook;
         // A script may remove a variable that it was given, and then look for it.
         let was_given = hook.grants.env.contains(&name) || hook.vars.contains_key(&name);
-        if !was_given && self.call.environment.variable(&name).is_some() {
+        if !was_given && self.call.environment.outside.variable(&name).is_some() {
             self.lacks_variable(&name);
         }
     }

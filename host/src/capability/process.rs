@@ -8,9 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::bindings::hookcell::plugin::exec::Output;
 use super::{Call, HostState};
-use crate::confine::{Bounds, Ending, Policy, Running, Terms};
+use crate::confine::{Bounds, Confinement, Ending, Running, Terms};
 use crate::model::{Size, paths};
-use crate::store::files::real_path;
+use crate::store::files::{is_program, real_path};
 
 /// What a program may reach beyond its hook's grants.
 pub enum Reach {
@@ -22,7 +22,7 @@ pub enum Reach {
 
 /// Where a template's program is. Only one that is written as a path may lie in the project.
 pub fn find_program(program: &str, root: &Path, home: &Path) -> Option<PathBuf> {
-    let runs = |path: &PathBuf| path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok();
+    let runs = |path: &PathBuf| is_program(path);
     if program.contains('/') {
         return Some(paths::absolute(program, root, home)).filter(runs);
     }
@@ -58,24 +58,14 @@ impl HostState {
     /// Runs a command to its end, which is that of all that it has started.
     pub(super) fn run_program(&mut self, mut command: Command, input: &[u8], reach: Reach) -> Result<Output> {
         let call = self.call.clone();
-        let (hook, environment) = (&call.hook, &call.environment);
+        let hook = &call.hook;
         let temporary = tempfile::tempdir().context("cannot make a temporary folder for the program")?;
-        let policy = (!hook.grants.unconfined && !matches!(reach, Reach::Everything)).then(|| {
-            self.make_write_folders();
-            command.env("TMPDIR", temporary.path());
-            let search_path = search_path(&environment.root, &environment.folders.home);
-            let mut policy = Policy::for_exec(
-                Terms::of(hook),
-                environment.site(),
-                command.get_program().as_ref(),
-                &search_path,
-                temporary.path(),
-            );
-            if let Reach::Sockets(sockets) = &reach {
-                sockets.iter().for_each(|socket| policy.open_socket(socket));
-            }
-            policy
-        });
+        let policy = match reach {
+            _ if hook.grants.unconfined => None,
+            Reach::Everything => None,
+            Reach::Grants => Some(self.confine(&mut command, temporary.path(), &[])),
+            Reach::Sockets(sockets) => Some(self.confine(&mut command, temporary.path(), &sockets)),
+        };
         let bounds = Bounds::of(hook, call.event.json().len(), call.budget.time, call.deadline);
         let mut running = Running::start(command, policy.as_ref(), input, bounds)?;
         let ending = running.wait(|_| {})?;
@@ -86,9 +76,20 @@ impl HostState {
         }
         let Ending::Exited(status) = ending else { bail!("the program {ending}") };
         // An unconfined program's daemon, such as a linter's server, is meant to stay.
-        running.spare(false);
+        running.spare_daemons();
         let output = running.take_output();
         Ok(Output { status, stdout: output.stdout, stderr: output.stderr })
+    }
+
+    /// What `command` may reach, with `temporary` as its only temporary folder.
+    fn confine(&mut self, command: &mut Command, temporary: &Path, sockets: &[PathBuf]) -> Confinement {
+        self.make_write_folders();
+        command.env("TMPDIR", temporary);
+        let (terms, site) = (Terms::of(&self.call.hook), self.call.environment.site());
+        let search_path = search_path(site.root, &site.folders.home);
+        let mut policy = Confinement::for_exec(terms, site, command.get_program().as_ref(), &search_path, temporary);
+        sockets.iter().for_each(|socket| policy.open_socket(socket));
+        policy
     }
 }
 

@@ -15,18 +15,18 @@ impl socket::Host for HostState {
     async fn call(&mut self, name: String, request: Vec<u8>) -> Result<Vec<u8>, Error> {
         let target = format!("the socket `{name}`");
         let Some(written) = self.call.hook.grants.socket.get(&name) else {
-            return Err(self.lacks_grant(Refused::Socket, &target, &format!("socket.{name} = \"PATH\"")));
+            return Err(self.lacks_grant(Refused::Socket, target, &format!("socket.{name} = \"PATH\"")));
         };
         let root = &self.call.environment.root;
         let path = paths::normal(&paths::absolute(written, root, &self.call.environment.folders.home));
         // A cloned repository can make any of its paths a link to, say, Docker's socket.
         if path.starts_with(root) && !real_path(&path).starts_with(real_path(root)) {
-            return Err(self.refuse(Refused::Socket, &target, "its path is a link that leads out of the project"));
+            return Err(self.refuse(Refused::Socket, target, "its path is a link that leads out of the project"));
         }
-        if let Some(stand_in) = &self.call.environment.stand_in {
-            return stand_in.call(&name, &request);
+        let act = || format!("send {} bytes to {}", request.len(), path.display());
+        if let Some(result) = self.intercept(act, |stand_in| stand_in.call(&name, &request)) {
+            return result;
         }
-        self.act(|| format!("send {} bytes to {}", request.len(), path.display()))?;
         let reply = exchange(&path, &request, self.call.budget.output).await;
         reply.with_context(|| format!("no reply from {}", path.display())).map_err(failed)
     }

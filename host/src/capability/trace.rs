@@ -1,14 +1,13 @@
 //! The record of a call's refusals, and which of them may have changed a script's verdict.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Environment, one_line};
-use crate::model::{Refusal, Refused};
+use crate::model::{Refusal, Refused, text};
 
 /// Further refusals and acts of one call are not listed.
 const MAX_LISTED: usize = 50;
-const MAX_TARGET_BYTES: usize = 500;
+const MAX_ACT_BYTES: usize = 500;
 /// A file is a log if it is appended to, or if one of these is a word of its path.
 const LOG_WORDS: [&str; 9] = ["audit", "debug", "history", "jsonl", "log", "logging", "logs", "ndjson", "trace"];
 
@@ -22,7 +21,7 @@ pub struct Trace {
     #[serde(skip)]
     pub of_programs: Vec<Refusal>,
     #[serde(skip)]
-    purposes: HashSet<(String, Purpose)>,
+    purposes: HashSet<(PathBuf, Purpose)>,
 }
 
 /// What a refused path was opened for. One with neither was only looked at, made or replaced.
@@ -33,17 +32,12 @@ pub enum Purpose {
 }
 
 impl Trace {
-    /// Records a refusal and returns its text.
-    pub(super) fn refuse(&mut self, Refusal { access, target, remedy, wanted }: Refusal) -> String {
-        let target = one_line(&target, MAX_TARGET_BYTES);
-        let refusal = Refusal { access, target, remedy: one_line(&remedy, 2 * MAX_TARGET_BYTES), wanted };
-        let text = refusal.to_string();
+    pub(super) fn refuse(&mut self, refusal: Refusal) {
         // Counted by kind, so that a flood of one kind cannot hide another.
-        let listed = self.refusals.iter().filter(|other| other.access == access).count();
+        let listed = self.refusals.iter().filter(|other| other.access == refusal.access).count();
         if listed < MAX_LISTED && !self.refusals.contains(&refusal) {
             self.refusals.push(refusal);
         }
-        text
     }
 
     /// Records what the kernel refused a native program.
@@ -55,40 +49,36 @@ impl Trace {
     }
 
     pub fn rehearse(&mut self, act: &str) {
-        let act = one_line(act, MAX_TARGET_BYTES);
+        let act = text::one_line(act, MAX_ACT_BYTES);
         if self.rehearsed.len() < MAX_LISTED && !self.rehearsed.contains(&act) {
             self.rehearsed.push(act);
         }
     }
 
     pub(super) fn note_purpose(&mut self, path: &Path, purpose: Purpose) {
-        if let Some(refusal) = self.refusals.iter().find(|refusal| *path == *refusal.target) {
-            self.purposes.insert((refusal.target.clone(), purpose));
+        if self.refusals.iter().any(|refusal| refusal.path() == Some(path)) {
+            self.purposes.insert((path.into(), purpose));
         }
     }
 
     /// The first refusal that is not of a log, nor of a look at that log or the folders above it.
-    pub fn lack(&self, environment: &Environment) -> Option<&Refusal> {
-        let was_for = |refusal: &Refusal, purpose| self.purposes.contains(&(refusal.target.clone(), purpose));
-        let is_named_log = |refusal: &Refusal| is_named_as_log(Path::new(&refusal.target), environment);
-        let is_log = |refusal: &&Refusal| {
-            refusal.access == Refused::Write && (was_for(refusal, Purpose::Append) || is_named_log(refusal))
-        };
-        let logs: Vec<_> = self.refusals.iter().filter(is_log).map(|refusal| Path::new(&refusal.target)).collect();
-        let goes_with_log = |refusal: &Refusal| {
-            matches!(refusal.access, Refused::Read | Refused::Write)
-                && logs.iter().any(|log| log.starts_with(&refusal.target))
+    pub fn first_that_matters(&self, root: &Path, home: &Path) -> Option<&Refusal> {
+        let was_for = |path: &Path, purpose| self.purposes.contains(&(path.into(), purpose));
+        let written = self.refusals.iter().filter(|it| it.access == Refused::Write).filter_map(Refusal::path);
+        let logs: Vec<_> =
+            written.filter(|path| was_for(path, Purpose::Append) || is_named_as_log(path, root, home)).collect();
+        let goes_with_log = |path: &Path| {
+            logs.iter().any(|log| log.starts_with(path))
                 // A log that is one JSON list is read before it is written.
-                && (!was_for(refusal, Purpose::Content) || is_named_log(refusal))
+                && (!was_for(path, Purpose::Content) || is_named_as_log(path, root, home))
         };
-        self.refusals.iter().find(|refusal| !goes_with_log(refusal))
+        self.refusals.iter().find(|refusal| !refusal.path().is_some_and(goes_with_log))
     }
 }
 
-fn is_named_as_log(path: &Path, environment: &Environment) -> bool {
+fn is_named_as_log(path: &Path, root: &Path, home: &Path) -> bool {
     // What the project or the user is called says nothing of the file.
-    let own_part =
-        path.strip_prefix(&environment.root).or_else(|_| path.strip_prefix(&environment.folders.home)).unwrap_or(path);
+    let own_part = path.strip_prefix(root).or_else(|_| path.strip_prefix(home)).unwrap_or(path);
     let own_part = own_part.to_string_lossy().to_lowercase();
     own_part.split(|c: char| !c.is_alphabetic()).any(|word| LOG_WORDS.contains(&word))
 }

@@ -18,7 +18,7 @@ pub const CASES_FILE: &str = "cases.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Content {
+struct CasesFile {
     defaults: Case,
     case: Vec<Case>,
 }
@@ -57,7 +57,7 @@ struct Earlier {
 /// The cases in a file, with its defaults and the stage's paths filled in.
 pub fn read(path: &Path, stage: &Stage) -> Result<Vec<Case>> {
     let written = files::read_text(path)?.with_context(|| format!("there is no {}", path.display()))?;
-    let Content { defaults, case: cases } =
+    let CasesFile { defaults, case: cases } =
         text::parse_toml(&stage.fill(&written)).map_err(|error| anyhow!("{}, {error}", path.display()))?;
     ensure!(!cases.is_empty(), "{} has no [[case]]", path.display());
     ensure!(

@@ -14,7 +14,7 @@ use crate::model::{Answer, Output};
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {
-    verdict: Option<Verdict>,
+    verdict: Option<ExpectedVerdict>,
     reason: Option<Text>,
     messages: Option<Text>,
     context: Option<Text>,
@@ -29,7 +29,7 @@ pub struct Expect {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Verdict {
+enum ExpectedVerdict {
     Pass,
     Ask,
     Deny,
@@ -84,11 +84,7 @@ impl Expect {
         if failure.is_some() && matches!(self.failure, None | Some(Text::Present(false))) {
             return iter::once(Difference::new("failure", "nothing", failure.as_deref())).chain(unanswered).collect();
         }
-        let label = format!("[{}] ", step.hook.name);
-        let joined = |texts: &[String]| {
-            let texts: Vec<_> = texts.iter().map(|text| text.strip_prefix(&label).unwrap_or(text)).collect();
-            (!texts.is_empty()).then(|| texts.join("\n"))
-        };
+        let joined = |texts: &[String]| (!texts.is_empty()).then(|| texts.join("\n"));
         let refused: Vec<_> = run.iter().flat_map(|run| &run.trace.refusals).map(ToString::to_string).collect();
         let sent: Vec<_> = acts.iter().map(|act| format!("{}\n{}", act.title, act.content).trim_end().into()).collect();
         let texts = [
@@ -122,10 +118,10 @@ impl Expect {
             Some(verdict) => verdict,
             // A case that is about a failure may leave the verdict open.
             None if self.failure.is_some() => return None,
-            None => Verdict::Pass,
+            None => ExpectedVerdict::Pass,
         };
         let name = serde_json::json!(expected);
-        let is_met = name == got || expected == Verdict::Pass && got == "skipped";
+        let is_met = name == got || expected == ExpectedVerdict::Pass && got == "skipped";
         (!is_met).then(|| Difference::new("verdict", name.as_str().unwrap_or_default(), Some(got)))
     }
 }
@@ -166,11 +162,12 @@ impl Parts {
 
 fn rewrite(subject: &str, expected: &Option<Value>, json: Option<&str>) -> Option<Difference> {
     let got = json.and_then(|json| serde_json::from_str::<Value>(json).ok());
-    match expected.as_ref()? {
-        Value::Bool(present) => Text::Present(*present).unmet(json),
-        expected => got.is_none_or(|got| !includes(&got, expected)).then(|| expected.to_string()),
-    }
-    .map(|expected| Difference::new(subject, expected, json))
+    let unmet = match expected.as_ref()? {
+        Value::Bool(present) => Text::Present(*present).unmet(json)?,
+        expected if got.is_some_and(|got| includes(&got, expected)) => return None,
+        expected => expected.to_string(),
+    };
+    Some(Difference::new(subject, unmet, json))
 }
 
 /// Whether `got` is `expected`, apart from keys that `expected` leaves out.

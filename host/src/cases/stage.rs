@@ -1,7 +1,6 @@
 //! The throwaway home and project in which a case runs.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -68,7 +67,7 @@ impl Stage {
     pub(super) fn add_link(&self, written: &str, target: &str) -> Result<()> {
         let link = self.path(written)?;
         fs::create_dir_all(link.parent().unwrap_or(&link))?;
-        symlink(target, link).with_context(|| format!("cannot make the link {written}"))
+        files::make_link(target.as_ref(), &link).with_context(|| format!("cannot make the link {written}"))
     }
 
     /// A path in the project, or with `~/` in the home folder.

@@ -9,11 +9,13 @@ use clap::Args;
 use serde_json::json;
 
 use super::selection::Flags;
-use super::{manage, report, stdin, terminal};
+use super::{manage, report, terminal};
 use crate::agent::{Agent, Caller};
+use crate::capability::Outside;
 use crate::engine::CALL_TIME;
-use crate::engine::Phase;
+use crate::engine::{self, Phase, Plan};
 use crate::model::Event;
+use crate::serve::stdin;
 use crate::store::Installation;
 
 /// Show what each hook makes of an event, without acting on it
@@ -51,14 +53,15 @@ impl Explain {
         let events = self.events()?;
         let installation = Installation::open()?;
         self.plugins.iter().try_for_each(|typed| manage::source(&installation, typed).map(drop))?;
-        let mut plan = installation.plan(&events[0], &self.plugins, &self.flags)?;
+        let mut plan = Plan::load(&installation, events.first(), &self.flags.selection(&self.plugins))?;
         ensure!(plan.faults.is_empty(), "{}", plan.faults.join("\n"));
         plan.notice.iter().for_each(terminal::warning);
         let throwaway = tempfile::tempdir().context("cannot make a folder for throwaway state")?;
         if !self.live {
-            (plan.environment.live, plan.environment.state.folder) = (false, throwaway.path().into());
+            plan.environment.outside = Outside::Rehearsed;
+            plan.environment.state.folder = throwaway.path().into();
         }
-        let judgements = installation.judge_each(plan, &events, Phase::Both, Instant::now() + CALL_TIME);
+        let judgements = engine::judge(&installation, plan, &events, Phase::Trial, Instant::now() + CALL_TIME);
         if self.json {
             return terminal::say_json(&report::json(&judgements));
         }

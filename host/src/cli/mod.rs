@@ -2,7 +2,6 @@
 
 mod adopt;
 mod allow;
-mod background;
 mod build;
 mod completions;
 mod confine;
@@ -10,20 +9,18 @@ mod describe;
 mod doctor;
 mod explain;
 mod install;
-mod journal;
 mod log;
 mod manage;
 mod new;
-mod pipeline;
 mod prefix;
 mod prompt;
 mod report;
 mod run;
 mod selection;
-mod stdin;
 mod terminal;
 mod test;
 mod trust;
+mod usage;
 
 use std::env;
 use std::path::PathBuf;

@@ -14,8 +14,10 @@ const MAX_DETAIL_BYTES: usize = 4 << 10;
 
 pub fn text(Judgements { answer, each }: &Judgements) -> String {
     let steps = |judgement: &Judgement| {
-        let subject = || judgement.event.file_path().or_else(|| judgement.event.command());
-        steps_text(judgement, &(each.len() > 1).then(subject).flatten().unwrap_or_default())
+        // Several events of one call are told apart by their subjects.
+        let subject =
+            if each.len() > 1 { judgement.event.file_path().or_else(|| judgement.event.command()) } else { None };
+        steps_text(judgement, &subject.unwrap_or_default())
     };
     each.iter().map(steps).chain([verdict_text(answer)]).collect()
 }
@@ -38,7 +40,11 @@ fn steps_text(judgement: &Judgement, subject: &str) -> String {
                     _ => "",
                 };
                 let cost = format!("{:.1?}, {} fuel, {}", run.time, run.fuel, Size(run.memory));
-                write!(report, "{style}{verdict}{style:#}{aside}  {DIM}{cost}{DIM:#}\n{}", details(run, answer))
+                write!(
+                    report,
+                    "{style}{verdict}{style:#}{aside}  {DIM}{cost}{DIM:#}\n{}",
+                    details(run, &answer.clone().said_by(&hook.name))
+                )
             }
         };
     }
@@ -115,7 +121,7 @@ fn step_json(Step { hook, outcome }: &Step) -> Value {
                 "stdout": String::from_utf8_lossy(&run.printed.stdout),
                 "stderr": String::from_utf8_lossy(&run.printed.stderr),
             });
-            merged([identity, json!(answer), measured, json!(run.trace)])
+            merged([identity, json!(answer.clone().said_by(&hook.name)), measured, json!(run.trace)])
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Plugins named on the command line, with the flags that stand in for their config.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use toml::{Table, Value};
 
 use crate::config::Entry;
-use crate::model::{Grants, Hook, Layer, Limits, Name, Size, Source, Time, text};
-use crate::plugin::Plugins;
+use crate::engine::Selection;
+use crate::model::{Grants, Limits, Size, Time, text};
+
+/// The grants that are lists, to which each flag adds.
+const LISTS: [&str; 5] = ["read", "write", "http", "env", "powers"];
 
 /// What the plugins that are named on the command line get.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
@@ -37,21 +38,18 @@ impl Flags {
         Ok(Entry { grant: parse_grants(&self.grant)?, config: parse_config(&self.config)?, limits, ..Entry::default() })
     }
 
-    pub fn hooks(&self, named: &[String], plugins: &Plugins) -> Result<Vec<Hook>> {
-        if named.is_empty() {
-            ensure!(*self == Self::default(), "grants, config and limits on the command line need a PLUGIN there too");
-            return Ok(Vec::new());
+    /// Which hooks run if these flags come with the `named` plugins.
+    pub fn selection(&self, named: &[String]) -> Selection {
+        if named.is_empty() && *self == Self::default() {
+            return Selection::Configured;
         }
-        let entry = self.entry()?;
-        let cwd = std::env::current_dir().unwrap_or_default();
-        let hook = |written: &String| {
-            let source = Source::parse(written, &cwd, &plugins.folders.home);
-            let origin = source.to_string();
-            let stem = Path::new(origin.trim_start_matches("builtin:")).file_stem().unwrap_or_default();
-            let name = Name::from_lossy(&stem.to_string_lossy());
-            Hook { origin, ..entry.clone().into_hook(name, Layer::CommandLine, source, plugins) }
-        };
-        Ok(named.iter().map(hook).collect())
+        if named.is_empty() {
+            return Selection::Invalid("grants, config and limits on the command line need a PLUGIN there too".into());
+        }
+        match self.entry() {
+            Ok(entry) => Selection::Named { plugins: named.into(), entry: entry.into() },
+            Err(error) => Selection::Invalid(format!("{error:#}")),
+        }
     }
 }
 
@@ -60,29 +58,32 @@ pub fn parse_grants(flags: &[String]) -> Result<Grants> {
     let mut table = Table::new();
     for flag in flags {
         let (key, value) = flag.split_once('=').map_or((flag.as_str(), None), |(key, value)| (key, Some(value)));
-        let items = match (key, value.zip(value.map(parse_value))) {
-            ("read" | "write" | "http" | "env" | "powers", Some((_, Value::Array(items)))) => items,
-            ("env" | "powers", Some((names, _))) => names.split(',').map(Value::from).collect(),
-            ("read" | "write" | "http", Some((item, _))) => vec![item.into()],
-            ("read" | "write" | "http" | "env" | "powers", None) => bail!("--grant {key} needs a value: {key}=…"),
-            (_, Some((line, _))) if key.starts_with("exec.") && !line.starts_with('[') => {
-                set(
-                    &mut table,
-                    key,
-                    shlex::split(line).with_context(|| format!("--grant {key} has an open quote"))?.into(),
-                )?;
-                continue;
+        if LISTS.contains(&key) {
+            let items = list_items(key, value.with_context(|| format!("--grant {key} needs a value: {key}=…"))?);
+            if let Value::Array(list) = table.entry(key).or_insert(Value::Array(Vec::new())) {
+                list.extend(items);
             }
-            _ => {
-                set(&mut table, key, value.map_or(true.into(), parse_value))?;
-                continue;
-            }
-        };
-        if let Value::Array(list) = table.entry(key).or_insert(Value::Array(Vec::new())) {
-            list.extend(items);
+            continue;
         }
+        let value = match value {
+            None => true.into(),
+            Some(line) if key.starts_with("exec.") && !line.starts_with('[') => {
+                shlex::split(line).with_context(|| format!("--grant {key} has an open quote"))?.into()
+            }
+            Some(value) => parse_value(value),
+        };
+        set(&mut table, key, value)?;
     }
     table.try_into().map_err(|error: toml::de::Error| anyhow!("--grant: {}", text::with_suggestion(error.message())))
+}
+
+/// A TOML list, names between commas, or one path or URL.
+fn list_items(key: &str, text: &str) -> Vec<Value> {
+    match parse_value(text) {
+        Value::Array(items) => items,
+        _ if key == "env" || key == "powers" => text.split(',').map(Value::from).collect(),
+        _ => vec![text.into()],
+    }
 }
 
 pub fn parse_config(flags: &[String]) -> Result<Table> {

@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use super::DEFAULT_GUARDS;
 use crate::model::{
-    Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin, Source, Unusable,
+    Condition, Digest, EventName, GrantPlace, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin,
+    Source, Unusable,
 };
 use crate::plugin::signature::PublicKey;
 use crate::plugin::{Plugins, bundled};
@@ -123,6 +124,7 @@ impl Entry {
             limits: self.limits,
             highest_limits: Limits::default(),
             grants: self.grant,
+            grant_place: GrantPlace::of(layer),
             refused: self.refuse,
         }
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::own_data::{Author, OwnData};
-use super::policy::{Policy, Site, Terms};
+use super::policy::{Confinement, Site, Terms};
 use super::running::{Bounds, Ending, Running};
 use crate::model::Grants;
 use crate::store::Folders;
@@ -27,7 +27,7 @@ pub fn prove() -> Result<()> {
     }
     let (site, none) = (Site { folders: &folders, root, cwd: root, plugin_files: &[] }, Grants::default());
     let terms = Terms { granted: &none, refused: &none };
-    let policy = Policy::for_native_hook(terms, site, OwnData::new(Author::Stranger, root.join(".claude")));
+    let policy = Confinement::for_native_hook(terms, site, OwnData::new(Author::Stranger, root.join(".claude")));
     let mut command = Command::new("/bin/sh");
     command.args(["-c", SCRIPT]).current_dir(root).env_clear();
 

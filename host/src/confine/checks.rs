@@ -1,11 +1,11 @@
-//! Whether a [`Policy`] allows one act on one file, and if not, what the program lacks.
+//! Whether a [`Confinement`] allows one act on one file, and if not, what the program lacks.
 
 use std::path::{Path, PathBuf};
 
 use super::lack::Lack;
 use super::own_data::{self, Author};
 use super::places;
-use super::policy::Policy;
+use super::policy::Confinement;
 use super::protection::Names;
 use super::rules::{Effect, Rules};
 
@@ -25,14 +25,15 @@ pub enum Kind {
     Other,
 }
 
-impl Policy {
+impl Confinement {
     pub(super) fn check_read(&self, names: Names) -> Result<(), Lack> {
         self.check_listing(names.path)?;
         // Every program starts by loading the system's libraries, and need not wait for a search of the dotfiles.
         let is_system = |path: &Path| places::SYSTEM.iter().any(|system| path.starts_with(system));
-        let is_secret = match is_system(names.path) && !self.home.starts_with("/usr") {
-            true => self.protection.is_secret(names.path, &self.vouched),
-            false => self.protection.withholds(names, &self.vouched),
+        let is_secret = if is_system(names.path) && !self.home.starts_with("/usr") {
+            self.protection.is_secret(names.path, &self.vouched)
+        } else {
+            self.protection.withholds(names, &self.vouched)
         };
         let is_granted_by_link = names.aliases.iter().any(|alias| self.vouched.contains(alias))
             && !self.protection.is_secret(names.path, &self.vouched);
@@ -232,7 +233,7 @@ mod tests {
         let (site, none) = (Site { folders: &folders, root, cwd: root, plugin_files: &[] }, Grants::default());
         let (agent_folder, data) = (folders.home.join(".claude"), folders.home.join(".claude/plugins/data/it"));
         let own = OwnData { plugin_data: Some(data.clone()), ..OwnData::new(Author::Trusted, agent_folder.clone()) };
-        let policy = Policy::for_native_hook(Terms { granted: &none, refused: &none }, site, own);
+        let policy = Confinement::for_native_hook(Terms { granted: &none, refused: &none }, site, own);
         for kind in [Kind::Program, Kind::Other] {
             assert_eq!(policy.check_name_change(Names::only(&data.join("venv/lib64")), kind), Ok(()));
             assert!(policy.check_name_change(Names::only(&agent_folder.join("venv/lib64")), kind).is_err());

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Policy;
-use crate::model::{Hook, Layer, Name, Refusal, Refused, Wanted, paths, text};
+use super::Confinement;
+use crate::model::{Hook, Layer, Name, Refusal, Refused, Remedy, Subject, paths, text};
 
 /// Something that exists, and that a program reached for in vain.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,44 +30,63 @@ pub enum Lack {
 }
 
 impl Lack {
-    pub fn refusal(&self, hook: &Hook, policy: &Policy) -> Refusal {
-        let shown = |path: &Path| path.to_string_lossy().into_owned();
-        // A hook that runs in every project gets the secret of this one only.
+    pub fn refusal(&self, hook: &Hook, policy: &Confinement) -> Refusal {
+        let line = self.line(hook, policy);
+        let remedy =
+            if self.is_grantable(hook) { Remedy::exact_grant(hook, &line) } else { Remedy::acceptance(hook, &line) };
+        let (access, subject): (_, Subject) = match self {
+            Self::Read(path) | Self::Secret(path) | Self::HardLink(path) => (Refused::Read, path.as_path().into()),
+            Self::Write { path, .. } | Self::Protected(path) => (Refused::Write, path.as_path().into()),
+            Self::Network(what) => (Refused::Network, what.as_str().into()),
+            Self::Socket(path) => (Refused::Socket, path.as_path().into()),
+            Self::Variable(name) => (Refused::Env, format!("${name}").into()),
+            Self::EnvFile => (Refused::Write, "$CLAUDE_ENV_FILE".into()),
+            Self::Detach => (Refused::Detach, "a process running".into()),
+            Self::Forbidden(what) => (Refused::Unsupported, what.as_str().into()),
+        };
+        Refusal { access, subject, cause: self.cause(hook).map(String::from), remedy: Some(remedy) }
+    }
+
+    /// Its line in a `grant` or `refuse` table.
+    fn line(&self, hook: &Hook, policy: &Confinement) -> String {
+        let written = |path: &Path| text::quoted(&paths::written(path, &policy.root, &policy.home));
         let is_for_all_projects = hook.layer != Layer::Project && !hook.name.starts_with("project.");
-        let root =
-            if matches!(self, Self::Secret(_)) && is_for_all_projects { Path::new("none") } else { &policy.root };
-        let written = |path: &Path| text::quoted(&paths::written(path, root, &policy.home));
-        let listed = |key: &str, path: &Path| format!("{key} = [{}]", written(path));
-        let (access, target, line) = match self {
-            Self::Read(path) | Self::Secret(path) | Self::HardLink(path) => {
-                (Refused::Read, shown(path), listed("read", path))
+        match self {
+            // A path from the root would open that secret in every project.
+            Self::Secret(path) if is_for_all_projects => {
+                format!("read = [{}]", text::quoted(&paths::written_from_home(path, &policy.home)))
             }
-            Self::Write { path, grant } => (Refused::Write, shown(path), listed("write", grant)),
-            Self::Protected(path) => (Refused::Write, shown(path), listed("write", path)),
-            Self::Network(what) => (Refused::Network, what.clone(), "network = true".into()),
+            Self::Read(path) | Self::Secret(path) | Self::HardLink(path) => format!("read = [{}]", written(path)),
+            Self::Write { grant: path, .. } | Self::Protected(path) => format!("write = [{}]", written(path)),
+            Self::Network(_) => "network = true".into(),
             Self::Socket(path) => {
-                let name = Name::from_lossy(&shown(path.file_name().unwrap_or_default().as_ref()));
-                let key: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
-                (Refused::Socket, shown(path), format!("socket.{key} = {}", written(path)))
+                let name = Name::from_lossy(&path.file_name().unwrap_or_default().to_string_lossy());
+                format!("socket.{} = {}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"), written(path))
             }
-            Self::Variable(name) => (Refused::Env, format!("${name}"), format!("env = [{}]", text::quoted(name))),
-            Self::EnvFile => (Refused::Write, "$CLAUDE_ENV_FILE".into(), "env-file = true".into()),
-            Self::Detach => (Refused::Detach, "a process running".into(), "detach = true".into()),
-            Self::Forbidden(what) => (Refused::Unsupported, what.clone(), "unconfined = true".into()),
-        };
-        let (cause, is_grantable) = match self {
-            Self::Secret(_) => ("it is withheld as a secret; ", true),
-            Self::HardLink(_) => ("it is a hard link, whose other name may be a secret's; ", true),
-            Self::Variable(_) => ("it is withheld as a credential; ", true),
-            Self::Protected(_) => ("it is protected, and no grant reaches it; ", false),
-            Self::Detach if !hook.is_adopted() => ("it was ended, so wait for it and set `background = true`; ", false),
-            Self::Forbidden(_) => ("no confined program can; ", false),
-            _ => ("", true),
-        };
-        let way_out = match is_grantable {
-            true => hook.remedy_by_allow(&line),
-            false => format!("`hookcell allow {} --refuse` accepts that, and `--unconfined` frees the hook", hook.name),
-        };
-        Refusal { access, target, remedy: format!("{cause}{way_out}"), wanted: Some(Wanted { line, is_grantable }) }
+            Self::Variable(name) => format!("env = [{}]", text::quoted(name)),
+            Self::EnvFile => "env-file = true".into(),
+            Self::Detach => "detach = true".into(),
+            Self::Forbidden(_) => "unconfined = true".into(),
+        }
+    }
+
+    fn is_grantable(&self, hook: &Hook) -> bool {
+        match self {
+            Self::Protected(_) | Self::Forbidden(_) => false,
+            Self::Detach => hook.is_adopted(),
+            _ => true,
+        }
+    }
+
+    fn cause(&self, hook: &Hook) -> Option<&'static str> {
+        match self {
+            Self::Secret(_) => Some("it is withheld as a secret"),
+            Self::HardLink(_) => Some("it is a hard link, whose other name may be a secret's"),
+            Self::Variable(_) => Some("it is withheld as a credential"),
+            Self::Protected(_) => Some("it is protected, and no grant reaches it"),
+            Self::Detach if !hook.is_adopted() => Some("it was ended, so wait for it and set `background = true`"),
+            Self::Forbidden(_) => Some("no confined program can"),
+            _ => None,
+        }
     }
 }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use rustix::event::PollFlags;
 use rustix::process::{Pid, test_kill_process_group};
 
-use super::policy::Policy;
-use super::record::{Record, Usage};
+use super::policy::Confinement;
+use super::record::{Observed, Usage};
 use super::seatbelt::Profile;
 
 pub const REPORTS_REFUSALS: bool = false;
@@ -19,12 +19,12 @@ const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 /// Knows a program only by its process group, which the profile keeps it from leaving.
 pub struct Supervisor<'a> {
     group: Pid,
-    _policy: &'a Policy,
+    _policy: &'a Confinement,
 }
 
 impl<'a> Supervisor<'a> {
     /// `connect` sets the command's streams.
-    pub fn spawn(command: Command, policy: &'a Policy, connect: impl Fn(&mut Command)) -> Result<(Child, Self)> {
+    pub fn spawn(command: Command, policy: &'a Confinement, connect: impl Fn(&mut Command)) -> Result<(Child, Self)> {
         let mut confined = Command::new(SANDBOX_EXEC);
         confined.arg("-p").arg(Profile::of(policy).to_string()).arg(command.get_program()).args(command.get_args());
         confined.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -52,8 +52,8 @@ impl<'a> Supervisor<'a> {
         Usage::default()
     }
 
-    pub fn take_record(&mut self) -> Record {
-        Record::default()
+    pub fn take_record(&mut self) -> Observed {
+        Observed::default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs native programs in the kernel's sandbox, under a hook's grants.
 //!
-//! A [`Policy`] says what one program and its children may reach. On Linux a supervisor in this process enforces it
+//! A [`Confinement`] says what one program and its children may reach. On Linux a supervisor in this process enforces it
 //! and records each refusal. On macOS it becomes a Seatbelt profile.
 
 mod canary;
@@ -34,8 +34,8 @@ use linux as kernel;
 use macos as kernel;
 pub use native::{NativeHook, NativeRun};
 pub use own_data::{Author, OwnData};
-pub use policy::{Policy, Site, Terms};
+pub use policy::{Confinement, Site, Terms};
 pub use protection::{Git, Names, Protection};
-pub use record::Record;
-pub use running::{Bounds, Ending, Output, Running};
+pub use record::Observed;
+pub use running::{Bounds, Ending, Running, Streams};
 pub use variables::is_credential_name;

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::lack::Lack;
 use super::own_data::OwnData;
-use super::policy::{Policy, Site, Terms};
-use super::running::{Bounds, Ending, Output, Running};
+use super::policy::{Confinement, Site, Terms};
+use super::running::{Bounds, Ending, Running, Streams};
 use super::variables::Variables;
 use crate::model::{Hook, Refusal};
 
@@ -17,7 +17,7 @@ const GRACE: Duration = Duration::from_millis(500);
 
 pub struct NativeHook<'a> {
     hook: &'a Hook,
-    policy: Policy,
+    policy: Confinement,
     variables: Variables,
 }
 
@@ -25,19 +25,24 @@ pub struct NativeHook<'a> {
 pub struct NativeRun {
     pub ending: Ending,
     pub time: Duration,
-    pub output: Output,
+    pub output: Streams,
     /// Those that the user has not accepted.
     pub refusals: Vec<Refusal>,
     pub rehearsed: Vec<String>,
 }
 
 impl<'a> NativeHook<'a> {
-    pub fn new(hook: &'a Hook, site: Site, own_data: OwnData, is_live: bool) -> Self {
-        let mut policy = Policy::for_native_hook(Terms::of(hook), site, own_data);
-        if !is_live {
-            policy.rehearse();
+    pub fn new(hook: &'a Hook, site: Site, own_data: OwnData) -> Self {
+        Self {
+            hook,
+            policy: Confinement::for_native_hook(Terms::of(hook), site, own_data),
+            variables: Variables::of(hook),
         }
-        Self { hook, policy, variables: Variables::of(hook) }
+    }
+
+    /// Makes its runs dry ones, in which changes outside the temporary folders and all connections are only listed.
+    pub fn rehearse(&mut self) {
+        self.policy.is_live = false;
     }
 
     /// Runs `command`, with the variables that it sets laid over ours. `watch` sees its stdout as that grows.
@@ -61,7 +66,7 @@ impl<'a> NativeHook<'a> {
         let has_exited = matches!(ending, Ending::Exited(_));
         let is_cut_short = has_exited && !grants.detach && !running.linger(GRACE)?;
         if has_exited {
-            running.spare(true);
+            running.spare_all();
         } else {
             // Half an answer is none.
             running.output.stdout.clear();

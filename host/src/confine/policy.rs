@@ -33,7 +33,7 @@ impl<'a> Terms<'a> {
     }
 }
 
-pub struct Policy {
+pub struct Confinement {
     pub(super) home: PathBuf,
     pub(super) root: PathBuf,
     pub(super) protection: Protection,
@@ -53,7 +53,7 @@ pub struct Policy {
     pub(super) is_live: bool,
 }
 
-impl Policy {
+impl Confinement {
     /// The standard grants, and the hook's own on top of them.
     pub fn for_native_hook(terms: Terms, site: Site, own_data: OwnData) -> Self {
         let mut policy = Self::empty(terms, site, places::temporary_folders(&site.folders.home));
@@ -91,11 +91,6 @@ impl Policy {
             }
         }
         policy
-    }
-
-    /// Makes this the policy of a dry run.
-    pub fn rehearse(&mut self) {
-        self.is_live = false;
     }
 
     /// Opens one more Unix socket: a path, or `@` and an abstract name.

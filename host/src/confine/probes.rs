@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Lack, Policy, Record};
+use super::{Confinement, Lack, Observed};
 
 /// Name services that the C library asks before it reads its own files.
 const NAME_SERVICES: [&str; 5] =
@@ -16,7 +16,7 @@ const CLIENTS: [&str; 8] = ["node", "bun", "deno", "pnpm", "uv", "curl", "git", 
 const NOTES: [&str; 2] = [".config/go/telemetry", ".config/configstore"];
 
 /// `program` gives the file name of the program that was refused.
-pub fn is_probe(lack: &Lack, policy: &Policy, program: impl Fn() -> String) -> bool {
+pub fn is_probe(lack: &Lack, policy: &Confinement, program: impl Fn() -> String) -> bool {
     match lack {
         Lack::Socket(path) => NAME_SERVICES.iter().any(|service| path.starts_with(service)),
         Lack::Secret(path) => {
@@ -34,7 +34,7 @@ pub fn is_probe(lack: &Lack, policy: &Policy, program: impl Fn() -> String) -> b
 }
 
 /// Whether a secret is being loaded into the environment, as Bun does for every script and `dotenv` for many.
-pub fn is_dotenv_load(path: &Path, record: &Record, program: &str) -> bool {
+pub fn is_dotenv_load(path: &Path, record: &Observed, program: &str) -> bool {
     let is_dotenv_file = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"));
     let has_library = || record.scripts.iter().any(|script| script.iter().any(|name| name == "dotenv"));
     let is_loader = program == "bun" || (program == "node" || program.starts_with("python")) && has_library();

@@ -7,7 +7,7 @@ use super::lack::Lack;
 
 /// What the kernel showed of a program's run.
 #[derive(Debug, Default)]
-pub struct Record {
+pub struct Observed {
     pub lacks: Vec<Lack>,
     /// What it would have done, had the run been live.
     pub rehearsed: Vec<String>,

@@ -11,8 +11,8 @@ use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::kernel::{self, Supervisor};
-use super::policy::Policy;
-use super::record::Record;
+use super::policy::Confinement;
+use super::record::Observed;
 use crate::model::{Hook, Size, Time};
 use crate::platform::last_resort::Group;
 use crate::platform::orphans::Orphans;
@@ -67,7 +67,7 @@ impl fmt::Display for Ending {
 }
 
 #[derive(Debug, Default)]
-pub struct Output {
+pub struct Streams {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
@@ -82,7 +82,7 @@ pub struct Running<'a> {
     unsent: &'a [u8],
     /// Its stdout and stderr, until each is closed.
     streams: [Option<std::fs::File>; 2],
-    pub output: Output,
+    pub output: Streams,
     bounds: Bounds,
     next_tick: Instant,
     group: Option<Group>,
@@ -93,7 +93,12 @@ pub struct Running<'a> {
 
 impl<'a> Running<'a> {
     /// Starts `command`, whose environment is all in it. Without a policy it has all of the user's rights.
-    pub fn start(mut command: Command, policy: Option<&'a Policy>, input: &'a [u8], bounds: Bounds) -> Result<Self> {
+    pub fn start(
+        mut command: Command,
+        policy: Option<&'a Confinement>,
+        input: &'a [u8],
+        bounds: Bounds,
+    ) -> Result<Self> {
         let piped = |command: &mut Command| {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         };
@@ -119,7 +124,7 @@ impl<'a> Running<'a> {
             status: None,
             unsent: input,
             streams: streams.map(|stream| stream.map(Into::into)),
-            output: Output::default(),
+            output: Streams::default(),
             next_tick: Instant::now() + TICK,
             child,
             stdin,
@@ -163,17 +168,22 @@ impl<'a> Running<'a> {
         Ok(true)
     }
 
-    /// Lets an unconfined program's daemons stay, and with `and_group` also what it left in its own process group.
-    pub fn spare(&mut self, and_group: bool) {
+    /// Lets those of an unconfined program's descendants stay that have left its process group.
+    pub fn spare_daemons(&mut self) {
         if let Some(orphans) = self.orphans.take() {
             orphans.spare();
-            if let Some(group) = self.group.take_if(|_| and_group) {
-                group.spare();
-            }
         }
     }
 
-    pub fn take_record(&mut self) -> Record {
+    /// Lets all that an unconfined program has started stay.
+    pub fn spare_all(&mut self) {
+        if let Some(group) = self.group.take_if(|_| self.supervisor.is_none()) {
+            group.spare();
+        }
+        self.spare_daemons();
+    }
+
+    pub fn take_record(&mut self) -> Observed {
         self.supervisor.as_mut().map(Supervisor::take_record).unwrap_or_default()
     }
 
@@ -243,7 +253,7 @@ impl<'a> Running<'a> {
         (usage.memory > bounds.memory).then_some(Ending::OutOfMemory(bounds.memory))
     }
 
-    pub fn take_output(&mut self) -> Output {
+    pub fn take_output(&mut self) -> Streams {
         mem::take(&mut self.output)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::git;
 use super::own_data::{AGENTS_OWN, Author, DATA_EXTENSIONS, LOG_EXTENSIONS, OwnData};
-use super::policy::Policy;
+use super::policy::Confinement;
 use super::rules::{Effect, Rules};
 use crate::model::sensitive::PathList;
 
@@ -47,7 +47,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn of(policy: &Policy) -> Self {
+    pub fn of(policy: &Confinement) -> Self {
         let mut profile = Self { rules: Vec::new(), network: policy.reaches_network() };
         profile.add_reading(policy);
         if policy.is_live {
@@ -61,7 +61,7 @@ impl Profile {
         profile
     }
 
-    fn add_reading(&mut self, policy: &Policy) {
+    fn add_reading(&mut self, policy: &Confinement) {
         let protection = &policy.protection;
         self.add_places(Operation::Read, &policy.readable);
         self.deny(Operation::Read, ["^/dev/(tty|disk|rdisk)".into()]);
@@ -75,7 +75,7 @@ impl Profile {
         }
     }
 
-    fn add_protection(&mut self, policy: &Policy, own: Option<&OwnData>) {
+    fn add_protection(&mut self, policy: &Confinement, own: Option<&OwnData>) {
         let protection = &policy.protection;
         let lists = [&protection.withheld[..], &protection.unwritable[..]].concat();
         if let Some(own) = own {
@@ -110,7 +110,7 @@ impl Profile {
         self.deny(Operation::Write, fixed.iter().map(|path| below(path)).chain(above.map(exactly)));
     }
 
-    fn deny_git_code(&mut self, policy: &Policy) {
+    fn deny_git_code(&mut self, policy: &Confinement) {
         let runs = git::RUNS.map(any_case).join("|");
         let by_other_name = policy.protection.repository().map(|it| format!("^{}", escaped(&it.to_string_lossy())));
         for top in by_other_name.into_iter().chain([format!("/{}", any_case(".git"))]) {
@@ -228,7 +228,7 @@ mod tests {
         let refused: Grants = toml::from_str("read = ['~/private']\nwrite = ['vendor']").unwrap();
         let site = Site { folders: &folders, root, cwd: root, plugin_files: &[root.join("guard.wasm")] };
         let own_data = OwnData::new(Author::Trusted, folders.home.join(".claude"));
-        let policy = Policy::for_native_hook(Terms { granted: &granted, refused: &refused }, site, own_data);
+        let policy = Confinement::for_native_hook(Terms { granted: &granted, refused: &refused }, site, own_data);
         let profile = Profile::of(&policy);
 
         let in_project = "src/a.rs .env a/b/.ENV .env.example .env.test a/key.pem vendor/a guard.wasm .git/index \

@@ -7,8 +7,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::lack::Lack;
-use super::policy::Policy;
-use super::record::Record;
+use super::policy::Confinement;
+use super::record::Observed;
 use super::{own_data, places};
 use crate::model::{Hook, sensitive};
 use crate::store::files;
@@ -77,7 +77,7 @@ impl Variables {
     }
 
     /// The withheld variables and `.env` files that the `command`, or a script that it has opened, goes by.
-    pub fn lacks(&self, command: &str, record: &Record, policy: &Policy) -> Vec<Lack> {
+    pub fn lacks(&self, command: &str, record: &Observed, policy: &Confinement) -> Vec<Lack> {
         if self.withheld.is_empty() && record.emptied.is_empty() {
             return Vec::new();
         }
@@ -143,12 +143,12 @@ fn source_of(path: &Path) -> PathBuf {
     }
 }
 
-fn is_library(path: &Path, policy: &Policy) -> bool {
+fn is_library(path: &Path, policy: &Confinement) -> bool {
     path.strip_prefix(&policy.root).unwrap_or(path).iter().any(|name| name == "node_modules" || name == "site-packages")
 }
 
 /// A hook also opens the project's own code, to check or to test it.
-fn is_own_script(path: &Path, command: &str, policy: &Policy) -> bool {
+fn is_own_script(path: &Path, command: &str, policy: &Confinement) -> bool {
     let is_named = path.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()));
     let is_among_hooks = match path.strip_prefix(&policy.root) {
         Ok(inside) => {

@@ -1,59 +1,59 @@
-//! Cuts a plugin's answer down to what its hook may do on this event, and labels its text.
+//! Cuts a plugin's answer down to what its hook may do on this event, and makes its texts safe to show.
 
 use serde_json::value::RawValue;
 
-use crate::model::{Answer, Event, Hook, Output, Power, Role, Verdict, shape, text};
+use crate::model::{Answer, Event, Hook, Output, Power, Remedy, Role, Verdict, shape, text};
 
 /// More than the agent passes on whole.
 const MAX_CONTEXT_BYTES: usize = 256 << 10;
 
-/// The answer that counts, and the event as it has rewritten it. An error is a failure of the hook.
-pub fn allow(hook: &Hook, event: &Event, given: Answer) -> Result<(Answer, Option<Event>), String> {
-    let mut review = Review { hook, event, notices: Vec::new() };
-    let label = |text: &str| text::labelled(&hook.name, text);
-    let (input, output, rewritten) = review.rewrites(given.input, given.output)?;
-    let mut verdict = review.verdict(given.verdict);
-    if let Some(reason) = given.halt.as_ref().filter(|_| event.kind().role == Role::Guarded && !verdict.is_deny()) {
-        // The agent would still run the tool.
-        verdict = Verdict::Deny(review.reason(reason, "halted the agent"));
+/// The part of an answer that counts.
+pub struct Allowed {
+    pub answer: Answer,
+    /// The event with the answer's new input or output in it.
+    pub rewritten: Option<Event>,
+}
+
+/// An error is a failure of the hook.
+pub fn allow(hook: &Hook, event: &Event, given: Answer) -> Result<Allowed, String> {
+    let mut check = PowerCheck { hook, event, notices: Vec::new() };
+    let mut allowed = check.rewrites(given.input, given.output)?;
+    let answer = &mut allowed.answer;
+    answer.verdict = check.verdict(given.verdict);
+    if let Some(reason) = given.halt {
+        if event.kind().role == Role::Guarded && !answer.verdict.is_deny() {
+            // The agent would still run the tool.
+            answer.verdict = Verdict::Deny(check.reason(&reason, "halted the agent"));
+        }
+        if check.has_power(Power::Halt, "its halt") {
+            answer.halt = Some(text::message(&reason));
+        }
     }
-    let halt = given.halt.filter(|_| review.may(Power::Halt, "its halt")).map(|reason| label(&reason));
     let context = text::clean(&given.context.join("\n"), MAX_CONTEXT_BYTES);
-    let has_context = !context.is_empty()
-        && review.may(Power::Context, "its context")
-        && review.applies(event.kind().takes_context, "its context");
-    let told = Some(given.messages.join("\n")).filter(|told| !told.trim().is_empty());
-    let messages = told.iter().chain(&review.notices).map(|message| label(message)).collect();
-    Ok((
-        Answer {
-            verdict,
-            messages,
-            context: has_context.then_some(context).into_iter().collect(),
-            input,
-            output,
-            halt,
-        },
-        rewritten,
-    ))
+    if !context.is_empty()
+        && check.has_power(Power::Context, "its context")
+        && check.event_takes(event.kind().takes_context, "its context")
+    {
+        answer.context.push(context);
+    }
+    let messages = [given.messages.join("\n")].into_iter().chain(check.notices);
+    answer.messages =
+        messages.filter(|message| !message.trim().is_empty()).map(|message| text::message(&message)).collect();
+    Ok(allowed)
 }
 
-/// The event with only a notice for its tool's output.
-pub fn without_output(event: &Event) -> Option<Event> {
-    event.with_field("tool_response", &shape::withheld(event).to_string()).ok()
-}
-
-struct Review<'a> {
+struct PowerCheck<'a> {
     hook: &'a Hook,
     event: &'a Event,
+    /// What the user is told of the parts that were dropped.
     notices: Vec<String>,
 }
 
-type Rewrites = (Option<String>, Option<Output>, Option<Event>);
-
-impl Review<'_> {
+impl PowerCheck<'_> {
     fn verdict(&mut self, verdict: Verdict) -> Verdict {
-        let (role, is_pre_tool_use) = (self.event.kind().role, self.event.name() == "PreToolUse");
+        let role = self.event.kind().role;
         match verdict {
+            Verdict::Pass => Verdict::Pass,
             Verdict::Deny(reason) if role != Role::Report => Verdict::Deny(self.reason(&reason, "denied this")),
             Verdict::Ask(reason) if role == Role::Guarded => {
                 Verdict::Ask(self.reason(&reason, "wants the user to decide"))
@@ -61,67 +61,69 @@ impl Review<'_> {
             // Nothing here waits for a verdict, so the reason goes to the user.
             Verdict::Deny(reason) | Verdict::Ask(reason) => {
                 self.notices.push(self.hook.reason.clone().unwrap_or(reason));
-                self.notices.retain(|notice| !notice.trim().is_empty());
                 Verdict::Pass
             }
-            // On PermissionRequest an approval would get past the guards.
-            Verdict::Approve(reason)
-                if self.applies(is_pre_tool_use, "its approval") && self.may(Power::Approve, "its approval") =>
-            {
-                Verdict::Approve(text::labelled(&self.hook.name, &reason))
+            Verdict::Approve(reason) => {
+                // On PermissionRequest an approval would get past the guards.
+                let counts = self.event_takes(self.event.name() == "PreToolUse", "its approval")
+                    && self.has_power(Power::Approve, "its approval");
+                if counts { Verdict::Approve(text::message(&reason)) } else { Verdict::Pass }
             }
-            Verdict::Approve(_) | Verdict::Pass => Verdict::Pass,
         }
     }
 
     fn reason(&self, given: &str, default: &str) -> String {
         let reason = self.hook.reason.as_deref().unwrap_or(given);
-        text::labelled(&self.hook.name, if reason.trim().is_empty() { default } else { reason })
+        text::message(if reason.trim().is_empty() { default } else { reason })
     }
 
-    fn rewrites(&mut self, input: Option<String>, output: Option<Output>) -> Result<Rewrites, String> {
+    fn rewrites(&mut self, input: Option<String>, output: Option<Output>) -> Result<Allowed, String> {
         // Dropping a rewrite would run or show the very thing that the hook wanted changed.
         if (input.is_some() || output.is_some()) && !self.hook.may(Power::Rewrite) {
-            return Err(format!("it may not rewrite; {}", self.remedy(Power::Rewrite)));
+            return Err(format!("it may not rewrite; {}", Remedy::power(self.hook, Power::Rewrite)));
         }
-        let input = input.filter(|_| self.applies(self.event.name() == "PreToolUse", "its new input"));
-        let output = output.filter(|_| self.applies(self.event.name() == "PostToolUse", "its new output"));
-        let rewrite = |field, json: &str| self.event.with_field(field, json).map_err(|error| format!("{error:#}"));
+        let input = input.filter(|_| self.event_takes(self.event.name() == "PreToolUse", "its new input"));
+        let output = output.filter(|_| self.event_takes(self.event.name() == "PostToolUse", "its new output"));
         match (input, output) {
-            (Some(input), _) => {
-                let input = one_value(&input)
-                    .filter(|json| json.starts_with('{'))
-                    .ok_or("its new input is not a JSON object")?;
-                let event = rewrite("tool_input", &input)?;
-                // As the later hooks see it, which is with any repeated key and lone surrogate settled.
-                Ok((event.field(&["tool_input"]).map(String::from), None, Some(event)))
-            }
-            (_, Some(Output::Replaced(output))) => {
-                let output = shape::conform(self.event, one_value(&output).ok_or("its new output is not JSON")?);
-                let output = output.map_err(|error| format!("its new output is not in the tool's shape: {error}"))?;
-                let event = rewrite("tool_response", &output)?;
-                Ok((None, Some(Output::Replaced(output)), Some(event)))
-            }
-            _ => Ok((None, None, None)),
+            (Some(input), _) => self.with_input(&input),
+            (_, Some(Output::Replaced(output))) => self.with_output(&output),
+            _ => Ok(Allowed { answer: Answer::default(), rewritten: None }),
         }
     }
 
-    fn may(&mut self, power: Power, what: &str) -> bool {
+    fn with_input(&self, json: &str) -> Result<Allowed, String> {
+        let json = one_value(json).filter(|json| json.starts_with('{')).ok_or("its new input is not a JSON object")?;
+        let event = self.event.with_field("tool_input", &json).map_err(|error| format!("{error:#}"))?;
+        // The agent gets the very text that the later hooks see, in which lone surrogates are mended.
+        let input = event.field(&["tool_input"]).map(String::from);
+        Ok(Allowed { answer: Answer { input, ..Answer::default() }, rewritten: Some(event) })
+    }
+
+    fn with_output(&self, json: &str) -> Result<Allowed, String> {
+        let json = one_value(json).ok_or("its new output is not JSON")?;
+        let json = shape::conform(self.event, json)
+            .map_err(|error| format!("its new output is not in the tool's shape: {error}"))?;
+        let event = self.event.with_field("tool_response", &json).map_err(|error| format!("{error:#}"))?;
+        Ok(Allowed {
+            answer: Answer { output: Some(Output::Replaced(json)), ..Answer::default() },
+            rewritten: Some(event),
+        })
+    }
+
+    /// If not, the user is told that `part` was dropped.
+    fn has_power(&mut self, power: Power, part: &str) -> bool {
         if !self.hook.may(power) {
-            self.notices.push(format!("{what} was dropped; {}", self.remedy(power)));
+            self.notices.push(format!("{part} was dropped; {}", Remedy::power(self.hook, power)));
         }
         self.hook.may(power)
     }
 
-    fn applies(&mut self, applies: bool, what: &str) -> bool {
-        if !applies {
-            self.notices.push(format!("{what} was dropped, as {} takes none", self.event.name()));
+    /// Gives `takes_it` back. If that is false, the user is told that `part` was dropped.
+    fn event_takes(&mut self, takes_it: bool, part: &str) -> bool {
+        if !takes_it {
+            self.notices.push(format!("{part} was dropped, as {} takes none", self.event.name()));
         }
-        applies
-    }
-
-    fn remedy(&self, power: Power) -> String {
-        self.hook.remedy(&format!("powers = [\"{power}\"]"))
+        takes_it
     }
 }
 

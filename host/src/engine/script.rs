@@ -1,8 +1,8 @@
 //! What holds only for a plugin made from a script, which was written with no sandbox in mind.
 
-use super::failure::SHOWN_REFUSALS;
+use super::refusals::MAX_SHOWN;
 use crate::capability::{Environment, Trace};
-use crate::model::{Answer, Hook, Verdict};
+use crate::model::{Answer, Hook};
 
 /// Scripts swallow errors, so one that has no objection may never have seen what it was to judge. An error is a
 /// failure of the hook.
@@ -10,10 +10,10 @@ pub fn review(hook: &Hook, environment: &Environment, trace: &Trace, mut answer:
     if hook.script().is_none() {
         return Ok(answer);
     }
-    let objects = matches!(answer.verdict, Verdict::Ask(_) | Verdict::Deny(_)) || answer.halt.is_some();
-    if let Some(lack) = trace.lack(environment).filter(|_| !objects) {
-        return Err(format!("it had no objection, but {lack}"));
+    let objects = answer.verdict.objects() || answer.halt.is_some();
+    if !objects && let Some(refusal) = trace.first_that_matters(&environment.root, &environment.folders.home) {
+        return Err(format!("it had no objection, but {refusal}"));
     }
-    answer.messages.extend(trace.refusals.iter().rev().take(SHOWN_REFUSALS).map(ToString::to_string));
+    answer.messages.extend(trace.refusals.iter().rev().take(MAX_SHOWN).map(ToString::to_string));
     Ok(answer)
 }

@@ -23,7 +23,7 @@ pub fn limit(hook: &Hook, event: &Event, state: &StateStore, answer: &mut Answer
             format!("cannot count how often it kept the agent working ({}: {error})", state.folder.display())
         }
     };
-    answer.messages.push(text::labelled(&hook.name, &format!("{why}, so the agent stops.")));
+    answer.messages.push(text::message(&format!("{why}, so the agent stops.")));
     answer.messages.extend(answer.verdict.reason().map(String::from));
     answer.verdict = Verdict::Pass;
     answer.context.clear();

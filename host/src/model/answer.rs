@@ -1,8 +1,4 @@
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
-use super::Hook;
+use serde::Serialize;
 
 /// What a hook, or all of them together, think of an event. The text is the reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -39,6 +35,20 @@ impl Verdict {
     /// The reason, if this is a deny.
     pub fn denial(&self) -> Option<&str> {
         self.reason().filter(|_| self.is_deny())
+    }
+
+    /// Whether it keeps the action from simply going ahead.
+    pub fn objects(&self) -> bool {
+        matches!(self, Self::Ask(_) | Self::Deny(_))
+    }
+
+    pub fn map_reason(self, change: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::Pass => Self::Pass,
+            Self::Approve(reason) => Self::Approve(change(reason)),
+            Self::Ask(reason) => Self::Ask(change(reason)),
+            Self::Deny(reason) => Self::Deny(change(reason)),
+        }
     }
 
     /// Deny beats ask, and ask beats approve. Equal verdicts keep both reasons.
@@ -78,6 +88,17 @@ impl Answer {
         Self { messages: vec![message], ..Self::default() }
     }
 
+    /// Puts the speaker's name before each text that a person reads.
+    pub fn said_by(self, name: &str) -> Self {
+        let label = |text: String| format!("[{name}] {text}");
+        Self {
+            verdict: self.verdict.map_reason(label),
+            messages: self.messages.into_iter().map(label).collect(),
+            halt: self.halt.map(label),
+            ..self
+        }
+    }
+
     /// Adds the answer of a hook that ran later, and so saw this one's rewrites.
     pub fn merge(&mut self, later: Self) {
         let mut verdict = std::mem::take(&mut self.verdict);
@@ -105,78 +126,4 @@ pub enum Output {
     /// This JSON.
     Replaced(String),
     Withheld,
-}
-
-/// Something that a plugin tried and the sandbox did not allow.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Refusal {
-    pub access: Refused,
-    pub target: String,
-    /// Why, or the config line that would allow it.
-    pub remedy: String,
-    #[serde(skip)]
-    pub wanted: Option<Wanted>,
-}
-
-/// What was refused, in the form that `hookcell allow` acts on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wanted {
-    /// A line of a hook's `grant` or `refuse` table, such as `read = [".env"]`.
-    pub line: String,
-    /// If not, the line can only go under `refuse`.
-    #[serde(rename = "grantable")]
-    pub is_grantable: bool,
-}
-
-impl Refusal {
-    /// One that no line of config answers.
-    pub fn new(access: Refused, target: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self { access, target: target.into(), remedy: cause.into(), wanted: None }
-    }
-
-    /// One that the grant `line` would have spared the hook.
-    pub fn for_want_of(line: &str, hook: &Hook, access: Refused, target: impl Into<String>) -> Self {
-        let wanted = Some(Wanted { line: line.into(), is_grantable: true });
-        Self { wanted, ..Self::new(access, target, hook.remedy(line)) }
-    }
-
-    /// Puts why it was refused before the remedy.
-    pub fn because(self, cause: &str) -> Self {
-        Self { remedy: format!("{cause}; {}", self.remedy), ..self }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Refused {
-    Read,
-    Write,
-    Env,
-    Transcript,
-    Exec,
-    Http,
-    Socket,
-    Notify,
-    Network,
-    /// Leaving a process running.
-    Detach,
-    /// An adopted hook's approval or rewrite.
-    Power,
-    /// A feature that a script's runtime lacks, or that no confined program has.
-    Unsupported,
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let verb = match self.access {
-            Refused::Read | Refused::Env | Refused::Transcript => "read",
-            Refused::Write => "write",
-            Refused::Exec => "run",
-            Refused::Http | Refused::Socket => "connect to",
-            Refused::Notify => "show",
-            Refused::Detach => "leave",
-            Refused::Network | Refused::Power | Refused::Unsupported => "use",
-        };
-        write!(formatter, "may not {verb} {}: {}", self.target, self.remedy)
-    }
 }

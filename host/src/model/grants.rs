@@ -136,6 +136,13 @@ pub struct HttpGrant {
     pub private: bool,
 }
 
+impl HttpGrant {
+    /// Whether its URL comes in part from a variable, so that the plugin may not learn it.
+    pub fn is_secret(&self) -> bool {
+        self.url.contains("${")
+    }
+}
+
 impl<'de> Deserialize<'de> for HttpGrant {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let grant = match toml::Value::deserialize(deserializer)? {

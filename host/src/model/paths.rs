@@ -28,13 +28,39 @@ pub fn normal(path: &Path) -> PathBuf {
 
 /// The reverse of [`absolute`]: `path` as a config file would have it.
 pub fn written(path: &Path, root: &Path, home: &Path) -> String {
-    let written = match (path.strip_prefix(root), path.strip_prefix(home)) {
-        (Ok(inside), _) if inside.as_os_str().is_empty() => ".".into(),
+    match path.strip_prefix(root) {
+        Ok(inside) if inside.as_os_str().is_empty() => ".".into(),
         // A folder called `~` must not be taken for the home folder.
-        (Ok(inside), _) if inside.starts_with("~") => Path::new(".").join(inside),
-        (Ok(inside), _) => inside.into(),
-        (_, Ok(inside)) => Path::new("~").join(inside),
-        _ => path.into(),
-    };
-    written.to_string_lossy().into()
+        Ok(inside) if inside.starts_with("~") => format!("./{}", inside.display()),
+        Ok(inside) => inside.display().to_string(),
+        Err(_) => written_from_home(path, home),
+    }
+}
+
+/// `path` as a config file would have it, to mean the same in every project.
+pub fn written_from_home(path: &Path, home: &Path) -> String {
+    match path.strip_prefix(home) {
+        Ok(inside) => Path::new("~").join(inside).display().to_string(),
+        Err(_) => path.display().to_string(),
+    }
+}
+
+/// How a path ends, as it was written. Only a folder can have one that does not end in a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tail {
+    Name,
+    Slash,
+    /// `.` or `..`, which lead to a folder and are not its name.
+    Dots,
+}
+
+impl Tail {
+    pub fn of(path: &Path) -> Self {
+        let written = path.as_os_str().as_encoded_bytes();
+        match written.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty()) {
+            Some(b"." | b"..") => Self::Dots,
+            _ if written.ends_with(b"/") => Self::Slash,
+            _ => Self::Name,
+        }
+    }
 }

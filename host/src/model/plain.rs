@@ -42,12 +42,14 @@ fn read_stdout(event_name: &str, stdout: &[u8]) -> Result<Answer, String> {
     let stdout = String::from_utf8_lossy(&stdout);
     let printed = text::without_bom(&stdout).trim();
     if printed.starts_with('{') {
-        let reply = serde_json::from_str::<Reply>(printed);
-        Ok(reply.map_err(|error| format!("printed JSON that is not a hook's answer: {error}"))?.into_answer(event_name))
-    } else if TEXT_IS_CONTEXT.contains(&event_name) && !printed.is_empty() && !holds_verdict(printed) {
-        Ok(Answer { context: vec![printed.into()], ..Answer::default() })
+        match serde_json::from_str::<JsonAnswer>(printed) {
+            Ok(json) => Ok(json.into_answer(event_name)),
+            Err(error) => Err(format!("printed JSON that is not a hook's answer: {error}")),
+        }
     } else if holds_verdict(printed) {
         Err("printed other text around its JSON answer; print that text to stderr".into())
+    } else if TEXT_IS_CONTEXT.contains(&event_name) && !printed.is_empty() {
+        Ok(Answer { context: vec![printed.into()], ..Answer::default() })
     } else {
         Ok(Answer::default())
     }
@@ -62,7 +64,7 @@ fn holds_verdict(printed: &str) -> bool {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reply<'a> {
+struct JsonAnswer<'a> {
     decision: Option<Decision>,
     reason: Option<String>,
     r#continue: Option<bool>,
@@ -112,27 +114,20 @@ enum Decision {
     Deny,
 }
 
-impl Reply<'_> {
+impl JsonAnswer<'_> {
     fn into_answer(self, event_name: &str) -> Answer {
         let specific = self.hook_specific_output.unwrap_or_default();
         let permission = specific.decision.as_ref();
         // The agent ignores a misplaced decision, and `"decision": "allow"`. Heeding an objection there is safe, and
         // heeding an approval is not.
         let objects = |decision: &Decision| matches!(decision, Decision::Ask | Decision::Deny);
-        let legacy = self.decision.filter(|it| objects(it) || (*it, event_name) == (Decision::Approve, "PreToolUse"));
-        let mut verdicts = [
-            (specific.permission_decision, specific.permission_decision_reason),
-            (permission.map(|it| it.behavior), permission.and_then(|it| it.message.clone())),
-            (legacy, self.reason),
-            (self.permission_decision.filter(objects), self.permission_decision_reason),
-        ]
-        .map(|(decision, reason)| match (decision, reason.unwrap_or_default()) {
-            (None, _) => Verdict::Pass,
-            (Some(Decision::Allow | Decision::Approve), reason) => Verdict::Approve(reason),
-            (Some(Decision::Ask), reason) => Verdict::Ask(reason),
-            (Some(Decision::Deny), reason) => Verdict::Deny(reason),
-        })
-        .to_vec();
+        let is_older_approval = self.decision == Some(Decision::Approve) && event_name == "PreToolUse";
+        let mut verdicts = vec![
+            verdict(specific.permission_decision, specific.permission_decision_reason),
+            verdict(permission.map(|it| it.behavior), permission.and_then(|it| it.message.clone())),
+            verdict(self.decision.filter(|it| objects(it) || is_older_approval), self.reason),
+            verdict(self.permission_decision.filter(objects), self.permission_decision_reason),
+        ];
         // A script that serves several agents says the same in several forms.
         verdicts.retain(|verdict| *verdict != Verdict::Pass);
         verdicts.dedup();
@@ -146,6 +141,16 @@ impl Reply<'_> {
             output: output.map(|json| Output::Replaced(json.get().into())),
             halt: halts.then(|| self.stop_reason.unwrap_or_default()),
         }
+    }
+}
+
+fn verdict(decision: Option<Decision>, reason: Option<String>) -> Verdict {
+    let reason = reason.unwrap_or_default();
+    match decision {
+        None => Verdict::Pass,
+        Some(Decision::Allow | Decision::Approve) => Verdict::Approve(reason),
+        Some(Decision::Ask) => Verdict::Ask(reason),
+        Some(Decision::Deny) => Verdict::Deny(reason),
     }
 }
 

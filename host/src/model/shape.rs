@@ -27,8 +27,10 @@ pub fn withheld(event: &Event) -> Value {
         let file = json!({ "filePath": event.file_path().unwrap_or_default(), "content": WITHHELD, "numLines": 1, "startLine": 1, "totalLines": 1 });
         return json!({ "type": "text", "file": file });
     }
-    fixed_shape(event)
-        .map_or_else(|| json!([{ "type": "text", "text": WITHHELD }]), |shape| blank("", &shape, WITHHELD))
+    match fixed_shape(event) {
+        Some(shape) => blank("", &shape, WITHHELD),
+        None => json!([{ "type": "text", "text": WITHHELD }]),
+    }
 }
 
 /// The tool's output, unless it is an MCP tool's, which may be anything.
@@ -47,10 +49,12 @@ fn fill(original: &Value, replacement: &mut Value, place: &str) -> Result<(), St
     }
 }
 
+/// `value` with `filler` for each of its texts. A list keeps one item, if there is a filler to show in it.
 fn blank(key: &str, value: &Value, filler: &str) -> Value {
     match value {
         Value::String(text) if !text.is_empty() && !TAGS.contains(&key) => filler.into(),
-        Value::Array(items) => items.iter().take(filler.len().min(1)).map(|item| blank("", item, filler)).collect(),
+        Value::Array(_) if filler.is_empty() => json!([]),
+        Value::Array(items) => items.iter().take(1).map(|item| blank("", item, filler)).collect(),
         Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), blank(key, value, filler))).collect(),
         other => other.clone(),
     }

@@ -19,16 +19,26 @@ pub fn clean(text: &str, max_bytes: usize) -> String {
     cleaned
 }
 
-/// The same JSON with such characters escaped. Its writer does that only for those below a space.
+pub fn one_line(text: &str, max_bytes: usize) -> String {
+    clean(text, max_bytes).replace('\n', " ")
+}
+
+/// `text` made fit to be a reason or a message.
+pub fn message(text: &str) -> String {
+    clean(text, MAX_MESSAGE_BYTES)
+}
+
+/// The same JSON, with the characters that act on a display escaped. serde escapes only those below a space.
 pub fn inert_json(json: &str) -> String {
-    json.chars().fold(String::with_capacity(json.len()), |mut inert, c| {
+    let mut inert = String::with_capacity(json.len());
+    for c in json.chars() {
         if acts_on_display(c) {
             inert += &format!("\\u{:04x}", u32::from(c));
         } else {
             inert.push(c);
         }
-        inert
-    })
+    }
+    inert
 }
 
 fn acts_on_display(c: char) -> bool {
@@ -37,7 +47,7 @@ fn acts_on_display(c: char) -> bool {
 
 /// Text under the name of whoever said it.
 pub fn labelled(name: &str, text: &str) -> String {
-    format!("[{name}] {}", clean(text, MAX_MESSAGE_BYTES))
+    format!("[{name}] {}", message(text))
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -48,7 +58,9 @@ pub fn without_bom(text: &str) -> &str {
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let letters = |name: &str| name.to_lowercase().replace(['-', '_'], "");
     let distances = known.into_iter().map(|known| (strsim::osa_distance(&letters(name), &letters(known)), known));
-    distances.min().filter(|&(distance, known)| distance <= if known.len() > 5 { 2 } else { 1 }).map(|(_, known)| known)
+    let (distance, nearest) = distances.min()?;
+    let most_slips = if nearest.len() > 5 { 2 } else { 1 };
+    (distance <= most_slips).then_some(nearest)
 }
 
 /// Parses TOML. An error is one line that has the line's number and, for an unknown name, the likely one.
@@ -75,16 +87,16 @@ pub fn line_of(text: &str, offset: usize) -> usize {
 
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a question, where one of those is close.
 pub fn with_suggestion(message: &str) -> String {
+    let message =
+        message.trim().replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1);
     let mut names = message.split('`').skip(1).step_by(2);
-    let likely = names.next().and_then(|unknown| closest(unknown, names));
-    match message.split_once(", expected").zip(likely) {
-        Some(((unknown, _), likely)) if message.starts_with("unknown ") => {
-            format!("{unknown}; did you mean `{likely}`?")
-        }
-        _ => message.trim().into(),
+    if message.starts_with("unknown ")
+        && let Some((complaint, _)) = message.split_once(", expected")
+        && let Some(likely) = names.next().and_then(|unknown| closest(unknown, names))
+    {
+        return format!("{complaint}; did you mean `{likely}`?");
     }
-    .replacen("unknown field", "unknown key", 1)
-    .replacen("unknown variant", "unknown value", 1)
+    message
 }
 
 /// `text` as a TOML string, for a config line that we suggest.

@@ -1,15 +1,14 @@
 //! Compiling has no limits of its own, and a hostile plugin can make it hang or swell, so a child process does it.
 
 use std::io::{self, Read, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use wasmtime::Engine;
 
-use super::preview1;
-use crate::platform;
+use super::{preview1, settings};
+use crate::platform::{self, Killed};
 
 /// The hidden command that runs [`serve`].
 pub const COMMAND: &str = "compile";
@@ -25,11 +24,11 @@ pub(super) fn in_child(wasm: &[u8], deadline: Instant) -> Result<Vec<u8>> {
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(wasm));
     let output = child.wait_with_output()?;
     let complaint = String::from_utf8_lossy(&output.stderr);
-    match output.status.signal() {
+    match Killed::of(output.status) {
         None if output.status.success() => Ok(output.stdout),
         None => bail!("it cannot be compiled: {}", complaint.trim().trim_start_matches("error: ")),
-        Some(libc::SIGALRM) => bail!("compiling it took over {seconds}s; `hookcell install` compiles it ahead"),
-        Some(signal) => bail!("the compiler was ended by signal {signal}. {}", complaint.trim()),
+        Some(Killed::ByAlarm) => bail!("compiling it took over {seconds}s; `hookcell install` compiles it ahead"),
+        Some(Killed::BySignal(signal)) => bail!("the compiler was ended by signal {signal}. {}", complaint.trim()),
     }
 }
 
@@ -41,7 +40,7 @@ pub fn serve(time: Duration) -> Result<()> {
     if wasmparser::Parser::is_core_wasm(&wasm) {
         wasm = preview1::into_component(&wasm)?;
     }
-    let code = Engine::new(&super::config())?.precompile_component(&wasm)?;
+    let code = Engine::new(&settings::config())?.precompile_component(&wasm)?;
     let mut stdout = io::stdout();
     stdout.write_all(&code)?;
     Ok(stdout.flush()?)

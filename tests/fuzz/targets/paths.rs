@@ -9,7 +9,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hookcell::capability::{Call, Environment, HostState};
+use hookcell::capability::{Call, Environment, HostState, Outside, PluginKind};
 use hookcell::config::Entry;
 use hookcell::model::{Event, Layer, Name, Source};
 use hookcell::store::{Folders, StateStore};
@@ -170,19 +170,12 @@ impl Tree {
         );
         let (folders, root) = (Folders { home: self.home.clone() }, self.home.join("project"));
         let state = StateStore { folder: folders.data() };
-        let environment = Environment {
-            folders,
-            cwd: root.clone(),
-            root,
-            state,
-            plugin_files: Vec::new(),
-            live: true,
-            stand_in: None,
-        };
+        let environment =
+            Environment { folders, cwd: root.clone(), root, state, plugin_files: Vec::new(), outside: Outside::Real };
         let (event, deadline) = (Event::parse("{}".into()).unwrap(), Instant::now() + Duration::from_secs(60));
         HostState::new(
             Call { budget: hook.budget(0), hook: hook.into(), event, environment: environment.into(), deadline },
-            false,
+            PluginKind::Hook,
         )
     }
 }

@@ -10,14 +10,12 @@ impl HostState {
     pub(super) fn checked_argument(&mut self, program: &str, filled: &Filled, folder: &Path) -> Result<String, Error> {
         let Filled { word, value: given } = filled;
         let Some(placeholder) = &word.placeholder else { return Ok(word.before.clone()) };
-        let value = match word.takes_files() {
-            true => self.readable_file(&folder.join(given).to_string_lossy())?,
-            false => given.clone(),
-        };
+        let value =
+            if word.takes_files() { self.readable_file(&folder.join(given).to_string_lossy())? } else { given.clone() };
         let argument = [&word.before, &value, &word.after].map(String::as_str).concat();
         if chooses_option(&word.before, &value, &argument) {
             let target = format!("`{program}` with {} as {placeholder}", text::quoted(given));
-            return Err(self.refuse(Refused::Exec, &target, "a placeholder cannot become an option"));
+            return Err(self.refuse(Refused::Exec, target, "a placeholder cannot become an option"));
         }
         Ok(argument)
     }

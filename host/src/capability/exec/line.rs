@@ -11,14 +11,14 @@ const SHELL_ONLY: &str = "! . : [[ alias case cd command eval exec exit export f
 pub struct Line {
     /// Never empty.
     pub words: Vec<String>,
-    stdout: Target,
-    stderr: Target,
+    stdout: Destination,
+    stderr: Destination,
     always_succeeds: bool,
 }
 
 /// Where one of a program's streams ends up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Target {
+enum Destination {
     Stdout,
     Stderr,
     Nowhere,
@@ -33,7 +33,7 @@ impl Line {
             return None;
         }
         let words = command.words.iter().map(argument).collect::<Option<_>>()?;
-        let mut line = Self { words, stdout: Target::Stdout, stderr: Target::Stderr, always_succeeds };
+        let mut line = Self { words, stdout: Destination::Stdout, stderr: Destination::Stderr, always_succeeds };
         for redirect in &command.redirects {
             line.apply(redirect)?;
         }
@@ -54,7 +54,7 @@ impl Line {
             Redirect::Duplicate { stream, to: Stream::Stdout } => (stream, self.stdout),
             Redirect::Duplicate { stream, to: Stream::Stderr } => (stream, self.stderr),
             Redirect::Write { stream, target, appends: false } if syntax::literal(target)? == "/dev/null" => {
-                (stream, Target::Nowhere)
+                (stream, Destination::Nowhere)
             }
             _ => return None,
         };
@@ -72,9 +72,9 @@ impl Line {
         let mut redirected = Output { status, stdout: Vec::new(), stderr: Vec::new() };
         for (target, bytes) in [(self.stdout, output.stdout), (self.stderr, output.stderr)] {
             match target {
-                Target::Stdout => redirected.stdout.extend(bytes),
-                Target::Stderr => redirected.stderr.extend(bytes),
-                Target::Nowhere => {}
+                Destination::Stdout => redirected.stdout.extend(bytes),
+                Destination::Stderr => redirected.stderr.extend(bytes),
+                Destination::Nowhere => {}
             }
         }
         redirected

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::line_for;
 use crate::capability::bindings::hookcell::plugin::exec::Output;
-use crate::capability::{Call, HostState, process};
-use crate::model::{Refused, paths};
+use crate::capability::{Call, Environment, HostState, process};
+use crate::model::{Refused, Subject, paths};
 use crate::store::files::real_path;
 
 impl Call {
@@ -16,7 +16,7 @@ impl Call {
     /// project through `PATH`, as with an active `.venv`. A template names such a program by its path.
     pub(super) fn program_meant(&self, word: &str, folder: &Path) -> String {
         let (root, home) = (&self.environment.root, &self.environment.folders.home);
-        if self.hook.script().is_none() || self.environment.stand_in.is_some() {
+        if self.hook.script().is_none() || !self.environment.outside.has_real_programs() {
             return word.into();
         }
         let path = if word.contains('/') {
@@ -42,10 +42,8 @@ impl Call {
     }
 
     pub(super) fn is_installed(&self, program: &str) -> bool {
-        if let Some(stand_in) = &self.environment.stand_in {
-            return stand_in.has_program(program);
-        }
-        process::find_program(program, &self.environment.root, &self.environment.folders.home).is_some()
+        let Environment { root, folders, outside, .. } = &*self.environment;
+        outside.has_program(program, || process::find_program(program, root, &folders.home).is_some())
     }
 }
 
@@ -60,16 +58,21 @@ impl HostState {
         // Even looking at a path can leak its text, so one outside the project is taken to be there.
         let may_look = !program.contains('/') || program.starts_with("./") && !program.contains("..");
         if !may_look || self.call.is_installed(&program) {
-            self.lacks_grant(Refused::Exec, &format!("`{program}`"), &line_for(&program, &["ARGUMENT".into()]));
+            self.lacks_grant(
+                Refused::Exec,
+                Subject::Program(program.clone()),
+                &line_for(&program, &["ARGUMENT".into()]),
+            );
         }
         false
     }
 
     /// Stands in for `which`. It prints the name and not the path, as that is what a template matches.
     pub(super) fn answer_which(&mut self, sought: &str, folder: &Path) -> Output {
-        match self.look_for(sought, folder) {
-            true => Output { status: 0, stdout: format!("{sought}\n").into(), stderr: Vec::new() },
-            false => Output { status: 1, stdout: Vec::new(), stderr: Vec::new() },
+        if self.look_for(sought, folder) {
+            Output { status: 0, stdout: format!("{sought}\n").into(), stderr: Vec::new() }
+        } else {
+            Output { status: 1, stdout: Vec::new(), stderr: Vec::new() }
         }
     }
 }

@@ -10,7 +10,7 @@ use self::line::Line;
 use self::start::Start;
 use super::bindings::hookcell::plugin::exec::{self, Command, FilledTemplate, Options, Output};
 use super::{Error, HostState, env, failed, process};
-use crate::model::{Filled, Hook, Name, Refused, Template, text};
+use crate::model::{Filled, Hook, Name, Refused, Subject, Template, text};
 
 /// What a shell exits with when it cannot find a program.
 const NOT_FOUND_STATUS: i32 = 127;
@@ -48,10 +48,9 @@ impl HostState {
     fn run_named(&mut self, name: &str, values: &[(String, String)], start: &Start) -> Result<Output, Error> {
         let hook = self.call.hook.clone();
         let Some(template) = hook.grants.exec.get(name) else {
-            let manifest = hook.manifest();
-            let asked = manifest.and_then(|manifest| manifest.grant.exec.get(name));
+            let asked = hook.manifest().and_then(|manifest| manifest.grant.exec.get(name));
             let line = grant_line(name, asked.map_or(&["PROGRAM".into(), "ARGUMENT".into()], Template::written));
-            return Err(self.lacks_grant(Refused::Exec, &format!("`{name}`"), &line));
+            return Err(self.lacks_grant(Refused::Exec, Subject::Program(name.into()), &line));
         };
         self.run_template(template, &template.fill(values).map_err(Error::Failed)?, start)
     }
@@ -60,24 +59,27 @@ impl HostState {
         let hook = self.call.hook.clone();
         let (program, arguments) = words.split_first().ok_or_else(|| Error::Failed("the command is empty".into()))?;
         let program = self.call.program_meant(program, &start.folder);
-        let shown = format!("`{}`", words.join(" "));
+        let shown = match words {
+            [alone] => Subject::Program(alone.clone()),
+            _ => format!("`{}`", words.join(" ")).into(),
+        };
         let Some((template, filled)) = self.template_for(&hook, &program, arguments) else {
             if let ("which", [sought]) = (program.as_str(), arguments) {
                 self.checked_variables(&program, &start.variables)?;
                 return Ok(self.answer_which(sought, &start.folder));
             }
             // A shell looks for a program before it runs it, and this refusal says more.
-            let search = format!("`{program}`");
-            self.trace.refusals.retain(|refusal| refusal.target != search);
-            return Err(self.lacks_grant(Refused::Exec, &shown, &line_for(&program, arguments)));
+            let search = Subject::Program(program.clone());
+            self.trace.refusals.retain(|refusal| refusal.subject != search);
+            return Err(self.lacks_grant(Refused::Exec, shown, &line_for(&program, arguments)));
         };
         let result = self.run_template(template, &filled, start);
         // Natively it would have run, and a script takes any error for the program's own.
         if let Err(Error::Failed(cause)) = &result
-            && self.call.environment.live
+            && !self.call.environment.outside.is_rehearsed()
             && self.call.is_installed(template.program())
         {
-            self.refuse(Refused::Exec, &shown, cause);
+            self.refuse(Refused::Exec, shown, cause);
         }
         result
     }
@@ -117,10 +119,10 @@ impl HostState {
         let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
         let variables = self.checked_variables(program, &start.variables)?;
         let words = [&[program.into()], &arguments[..]].concat();
-        if let Some(stand_in) = &self.call.environment.stand_in {
-            return stand_in.run(&words, &start.stdin);
+        let act = || format!("run `{}`", words.join(" "));
+        if let Some(result) = self.intercept(act, |stand_in| stand_in.run(&words, &start.stdin)) {
+            return result;
         }
-        self.act(|| format!("run `{}`", words.join(" ")))?;
         let mut command = process::command(&self.call, program).map_err(failed)?;
         command.args(arguments).current_dir(&start.folder);
         // The plugin may see all of PATH, but the program still gets it without the project's folders.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::variables::Change;
+use super::variables::VariableChange;
 use crate::capability::bindings::hookcell::plugin::exec::Options;
 use crate::capability::{Error, HostState};
 use crate::model::{Refused, paths, text};
@@ -12,7 +12,7 @@ use crate::store::files::real_path;
 pub struct Start {
     pub stdin: Vec<u8>,
     pub folder: PathBuf,
-    pub variables: Vec<Change>,
+    pub variables: Vec<VariableChange>,
 }
 
 impl HostState {
@@ -21,8 +21,7 @@ impl HostState {
             Some(chosen) => self.checked_folder(&chosen)?,
             None => self.call.environment.cwd.clone(),
         };
-        // A case's folders need not exist.
-        if self.call.environment.stand_in.is_none() && !folder.is_dir() {
+        if self.call.environment.outside.has_real_programs() && !folder.is_dir() {
             return Err(Error::Failed(format!("cannot start a program in {}: it is no folder", folder.display())));
         }
         Ok(Start { stdin, folder, variables })
@@ -44,7 +43,7 @@ impl HostState {
         }
         self.granted_path(&written.to_string_lossy()).ok_or_else(|| {
             let line = format!("read = [{}]", text::quoted(&named.to_string_lossy()));
-            self.lacks_grant(Refused::Exec, &format!("a program in {}", named.display()), &line)
+            self.lacks_grant(Refused::Exec, format!("a program in {}", named.display()), &line)
         })
     }
 }

@@ -4,7 +4,7 @@ use crate::capability::{Error, HostState, env};
 use crate::model::Refused;
 
 /// A variable's name, and its new value or `None` to unset it.
-pub type Change = (String, Option<String>);
+pub type VariableChange = (String, Option<String>);
 
 /// These change only how a program talks, or what it leaves undone. Any plugin may set them to a plain word.
 const HARMLESS: &str = "CI CLICOLOR CLICOLOR_FORCE COLUMNS FORCE_COLOR GIT_NO_LAZY_FETCH GIT_OPTIONAL_LOCKS \
@@ -24,9 +24,13 @@ const LOADER_NAMES: &str = "AR CC CXX ENV IFS LD PS4";
 
 impl HostState {
     /// The changes to make to a program's environment, which starts with the granted variables.
-    pub(super) fn checked_variables(&mut self, program: &str, wanted: &[Change]) -> Result<Vec<Change>, Error> {
+    pub(super) fn checked_variables(
+        &mut self,
+        program: &str,
+        wanted: &[VariableChange],
+    ) -> Result<Vec<VariableChange>, Error> {
         let call = self.call.clone();
-        let seen = env::variables(&call, self.is_plain_program);
+        let seen = env::variables(&call, self.kind);
         let mut changes = Vec::new();
         for (name, value) in wanted {
             let is_granted = call.hook.grants.env.contains(name);
@@ -44,10 +48,10 @@ impl HostState {
             if !is_our_fact && !is_harmless(name, value.as_deref()) {
                 let target = format!("`{program}` with ${name} {}", if value.is_some() { "set" } else { "unset" });
                 if chooses_code(name) {
-                    return Err(self.refuse(Refused::Exec, &target, "that could change what the program loads"));
+                    return Err(self.refuse(Refused::Exec, target, "that could change what the program loads"));
                 }
                 if !is_granted && !is_in_vars {
-                    return Err(self.lacks_grant(Refused::Exec, &target, &env::grant_line(name)));
+                    return Err(self.lacks_grant(Refused::Exec, target, &env::grant_line(name)));
                 }
             }
             changes.push((name.clone(), value.clone()));

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::MetadataExt;
 use rustix::fs::Access as Use;
 
-use super::layout::Zone;
-use super::{Location, metadata};
+use super::layout::{Location, Zone};
+use super::metadata;
 use crate::capability::HostState;
 use crate::capability::bindings::hookcell::plugin::posix::FileFacts;
-use crate::model::{Refused, text};
+use crate::model::{Refusal, Refused, text};
 
 const TEMPORARY: &str = "/tmp";
 
@@ -58,8 +58,8 @@ impl HostState {
     }
 
     fn refuse_real_temporary(&mut self, path: &Path) {
-        let path = path.to_string_lossy();
-        let remedy = self.call.hook.remedy(&format!("read = [{}]", text::quoted(&path)));
-        self.refuse(Refused::Read, &path, format!("the hook's private /tmp hides it; {remedy}"));
+        let line = format!("read = [{}]", text::quoted(&path.to_string_lossy()));
+        let refusal = Refusal::for_want_of(&line, &self.call.hook, Refused::Read, path);
+        self.trace.refuse(refusal.because("the hook's private /tmp hides it"));
     }
 }

@@ -9,12 +9,13 @@ use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{Descriptor, PathFlags};
 
-use super::layout::{Ending, NULL_DEVICE};
+use super::error::{FileError, Result};
+use super::layout::{Location, NULL_DEVICE};
 use super::open_file::OpenFile;
 use super::view::{View, Writing};
-use super::{FileError, Location, Result};
 use crate::capability::HostState;
 use crate::capability::trace::Purpose;
+use crate::model::paths::Tail;
 
 pub type Fd = Resource<Descriptor>;
 
@@ -70,8 +71,8 @@ impl HostState {
     pub(super) fn locate_entry(&mut self, fd: Fd, path: &str) -> FsResult<Location> {
         let name = Some(path.trim_end_matches('/')).filter(|name| !name.is_empty()).unwrap_or(".");
         let mut location = self.locate(fd, name, PathFlags::empty())?;
-        if path.ends_with('/') && location.ending == Ending::Name {
-            location.ending = Ending::Slash;
+        if path.ends_with('/') && location.tail == Tail::Name {
+            location.tail = Tail::Slash;
         }
         Ok(location)
     }

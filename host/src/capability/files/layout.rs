@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use rustix::io::Errno;
 
-use crate::capability::{Call, transcript};
+use crate::capability::Call;
 use crate::confine::Names;
-use crate::model::{StateGrant, paths};
+use crate::model::StateGrant;
+use crate::model::paths::{self, Tail};
 use crate::store::files::{MAX_LINKS, MAX_PATH_BYTES, make_private_folder, real_path};
 
 /// Every plugin may open it.
@@ -31,14 +32,6 @@ pub enum Zone {
     Outside,
 }
 
-/// How a path ends as it is written. With any ending but a name, it can only be a folder's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    Name,
-    Slash,
-    Dots,
-}
-
 /// A resolved path.
 pub struct Location {
     pub path: PathBuf,
@@ -47,7 +40,7 @@ pub struct Location {
     pub host: Option<PathBuf>,
     /// What it was called before each link that led here.
     pub other_names: Vec<PathBuf>,
-    pub ending: Ending,
+    pub tail: Tail,
 }
 
 impl Location {
@@ -89,7 +82,7 @@ impl Layout {
                 writable,
             );
         }
-        let transcript = transcript::granted_path(call).map(PathBuf::from);
+        let transcript = call.granted_transcript().map(PathBuf::from);
         if let Some((folder, name)) = transcript.as_ref().and_then(|path| path.parent().zip(path.file_name())) {
             layout.aliases.push((paths::normal(folder), real_path(folder)));
             layout.mounts.push(Mount { path: real_path(folder).join(name), writable: false });
@@ -155,14 +148,14 @@ impl Layout {
             return Err(Errno::NAMETOOLONG.into());
         }
         let (mut current, mut pending) = (start.to_path_buf(), names_last_first(path.as_ref()));
-        let (mut other_names, mut ending) = (Vec::new(), Ending::Name);
+        let (mut other_names, mut tail) = (Vec::new(), Tail::Name);
         while let Some(name) = pending.pop() {
-            ending = match name.to_str() {
-                Some("") => Ending::Slash,
-                Some("." | "..") => Ending::Dots,
-                _ => Ending::Name,
+            tail = match name.to_str() {
+                Some("") => Tail::Slash,
+                Some("." | "..") => Tail::Dots,
+                _ => Tail::Name,
             };
-            if ending == Ending::Name {
+            if tail == Tail::Name {
                 current.push(name);
             } else if name == ".." {
                 self.check_folder(&current)?;
@@ -182,7 +175,7 @@ impl Layout {
             pending.extend(names_last_first(&target));
         }
         let (zone, host) = self.zone(&current);
-        Ok(Location { path: current, zone, host, other_names, ending })
+        Ok(Location { path: current, zone, host, other_names, tail })
     }
 
     /// Outside the grants nothing is looked at, so anything passes for a folder.
@@ -201,21 +194,30 @@ impl Layout {
     }
 
     fn zone(&self, path: &Path) -> (Zone, Option<PathBuf>) {
-        let private =
-            self.private.iter().find_map(|(seen, host)| Some((*seen, host.join(path.strip_prefix(seen).ok()?))));
-        let known = || self.mounts.iter().map(|mount| &mount.path).chain(self.aliases.iter().flat_map(|(a, b)| [a, b]));
-        // A project may lie in the real /tmp, and then shows through the private one.
-        let private = private.filter(|(seen, _)| {
-            let shows_through = |known: &PathBuf| path.starts_with(known) || known.starts_with(path) && path != *seen;
-            !known().filter(|known| known.starts_with(seen) && known != seen).any(shows_through)
-                && !self.mounts.iter().any(|mount| mount.path == *seen)
-        });
-        match private {
-            Some((_, host)) => (Zone::Private, Some(host.components().collect())),
-            None if self.mounts.iter().any(|mount| path.starts_with(&mount.path)) => (Zone::Granted, Some(path.into())),
-            None if known().any(|known| known.starts_with(path)) => (Zone::Above, None),
-            None => (Zone::Outside, None),
+        if let Some(host) = self.behind_private(path) {
+            (Zone::Private, Some(host))
+        } else if self.mounts.iter().any(|mount| path.starts_with(&mount.path)) {
+            (Zone::Granted, Some(path.into()))
+        } else if self.known_places().any(|known| known.starts_with(path)) {
+            (Zone::Above, None)
+        } else {
+            (Zone::Outside, None)
         }
+    }
+
+    /// Where a path in `/state` or `/tmp` is on disk.
+    fn behind_private(&self, path: &Path) -> Option<PathBuf> {
+        let (seen, host) = self.private.iter().find(|(seen, _)| path.starts_with(seen))?;
+        // A project may lie in the real /tmp, and then shows through the private one.
+        let shows_through = |known: &PathBuf| path.starts_with(known) || known.starts_with(path) && path != *seen;
+        let is_real = self.known_places().filter(|known| known.starts_with(seen) && known != seen).any(shows_through)
+            || self.mounts.iter().any(|mount| mount.path == *seen);
+        if is_real { None } else { Some(host.join(path.strip_prefix(seen).ok()?).components().collect()) }
+    }
+
+    /// The paths that the plugin has been granted or told of.
+    fn known_places(&self) -> impl Iterator<Item = &PathBuf> {
+        self.mounts.iter().map(|mount| &mount.path).chain(self.aliases.iter().flat_map(|(alias, real)| [alias, real]))
     }
 }
 

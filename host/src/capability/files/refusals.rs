@@ -2,20 +2,19 @@
 
 use std::path::Path;
 
-use super::{FileError, Location, View};
+use super::error::{FileError, refusal};
+use super::layout::Location;
+use super::view::View;
 use crate::model::{Refusal, Refused, Size, paths, text};
-
-pub fn refusal(access: Refused, location: &Location, remedy: impl Into<String>) -> FileError {
-    FileError::Refused(Refusal::new(access, location.path.to_string_lossy(), remedy))
-}
 
 impl View {
     pub(super) fn lacks_grant(&self, access: Refused, location: &Location) -> FileError {
         let path = &location.path;
         let is_known = path.starts_with(&self.layout.root) || path.starts_with(&self.layout.home);
-        let line = if self.layout.escaping.iter().any(|granted| path.starts_with(granted)) {
+        if self.layout.escaping.iter().any(|granted| path.starts_with(granted)) {
             return refusal(access, location, "it is granted, but is a link that leads out of the project");
-        } else if path.starts_with("/state") || path.starts_with("/tmp") && !is_known {
+        }
+        let line = if path.starts_with("/state") || path.starts_with("/tmp") && !is_known {
             "state = true".into()
         } else if self.call.event.text(&["transcript_path"]).is_some_and(|transcript| *path == *transcript) {
             "transcript = true".into()
@@ -25,25 +24,24 @@ impl View {
         } else {
             self.grant_line("read", path)
         };
-        FileError::Refused(Refusal::for_want_of(&line, &self.call.hook, access, path.to_string_lossy()))
+        FileError::Refused(Refusal::for_want_of(&line, &self.call.hook, access, path.as_path()))
     }
 
     pub(super) fn withheld(&self, location: &Location) -> FileError {
         let line = self.grant_line("read", &location.path);
-        let refusal = Refusal::for_want_of(&line, &self.call.hook, Refused::Read, location.path.to_string_lossy());
+        let refusal = Refusal::for_want_of(&line, &self.call.hook, Refused::Read, location.path.as_path());
         FileError::Refused(refusal.because("it is withheld as a secret"))
     }
 
     /// Why a write found no room.
     pub fn quota_refusal(&self) -> Option<Refusal> {
         let quotas = [&self.granted_quota, &self.private_quota];
-        let (target, remedy) = if quotas.iter().any(|quota| quota.was_exceeded()) {
-            let remedy = format!("to allow it, raise `limits.disk` of [hooks.{}]", self.call.hook.name);
-            (format!("more than {}", Size(self.call.budget.disk)), remedy)
-        } else {
-            ("to the disk".into(), quotas.iter().find_map(|quota| quota.disk_fault())?.clone())
-        };
-        Some(Refusal::new(Refused::Write, target, remedy))
+        if quotas.iter().any(|quota| quota.was_exceeded()) {
+            let advice = format!("to allow it, raise `limits.disk` of [hooks.{}]", self.call.hook.name);
+            return Some(Refusal::new(Refused::Write, format!("more than {}", Size(self.call.budget.disk)), advice));
+        }
+        let fault = quotas.iter().find_map(|quota| quota.disk_fault())?;
+        Some(Refusal::new(Refused::Write, "to the disk", fault))
     }
 
     /// Many scripts look for a `.env` in each folder above them. Where there is none, they have lacked nothing.

@@ -12,14 +12,14 @@ use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, ReadD
 use rustix::fs::{AtFlags, Timestamps};
 use rustix::io::Errno;
 
-use super::layout::{Ending, Layout, NULL_DEVICE, Zone};
+use super::error::{Result, refusal};
+use super::layout::{Layout, Location, NULL_DEVICE, Zone};
 use super::open_file::OpenFile;
 use super::quota::{ENTRY_BYTES, Quota};
-use super::refusals::refusal;
-use super::{Location, Result};
 use crate::capability::Call;
 use crate::confine::{Git, Protection};
 use crate::model::Refused;
+use crate::model::paths::Tail;
 use crate::platform;
 use crate::store::{Lock, files, ownership};
 
@@ -63,8 +63,8 @@ impl View {
         let missing = self.layout.mounts.iter().filter(|mount| mount.writable && !mount.path.exists());
         for path in missing.map(|mount| mount.path.clone()).collect::<Vec<_>>() {
             let location =
-                Location { path, zone: Zone::Granted, host: None, other_names: Vec::new(), ending: Ending::Name };
-            if self.call.environment.live && self.check_write(&location).is_ok() {
+                Location { path, zone: Zone::Granted, host: None, other_names: Vec::new(), tail: Tail::Name };
+            if !self.call.environment.outside.is_rehearsed() && self.check_write(&location).is_ok() {
                 // If it cannot be made, each use of it fails with the cause.
                 let _ = files::make_users_folder(&location.path);
             }
@@ -74,7 +74,7 @@ impl View {
     /// Whether changing this is allowed but only listed, because the call is not live.
     pub(super) fn only_rehearses(&mut self, location: &Location) -> Result<bool> {
         self.check_write(location)?;
-        Ok(location.zone == Zone::Granted && !self.call.environment.live)
+        Ok(location.zone == Zone::Granted && self.call.environment.outside.is_rehearsed())
     }
 
     /// Even a secret can be seen to exist. `None` is a folder of which nothing else is known.
@@ -127,7 +127,7 @@ impl View {
             Ok(_) if writing.exclusive => return Err(Errno::EXIST.into()),
             Ok(metadata) => self.check_file(Refused::Write, location, &metadata)?,
             Err(error) if !writing.create => return Err(error.into()),
-            Err(_) if location.ending != Ending::Name => return Err(Errno::ISDIR.into()),
+            Err(_) if location.tail != Tail::Name => return Err(Errno::ISDIR.into()),
             Err(_) => quota.charge(ENTRY_BYTES)?,
         }
         let mut options = OpenOptions::new();
@@ -164,7 +164,7 @@ impl View {
             return Err(Errno::XDEV.into());
         }
         let moved = from_folder.symlink_metadata(&from_name)?;
-        if to.ending == Ending::Slash && !moved.is_dir() {
+        if to.tail == Tail::Slash && !moved.is_dir() {
             return Err(Errno::NOTDIR.into());
         }
         // Moving a folder renames what is in it unchecked, and moving a link can aim it somewhere new.
@@ -189,9 +189,9 @@ impl View {
     fn enter_to_unlink(&mut self, location: &Location) -> Result<(Dir, OsString)> {
         self.check_write(location)?;
         let (folder, name) = self.enter(location)?;
-        match location.ending {
-            Ending::Dots => Err(Errno::INVAL.into()),
-            Ending::Slash if folder.symlink_metadata(&name).is_ok_and(|it| !it.is_dir()) => Err(Errno::NOTDIR.into()),
+        match location.tail {
+            Tail::Dots => Err(Errno::INVAL.into()),
+            Tail::Slash if folder.symlink_metadata(&name).is_ok_and(|it| !it.is_dir()) => Err(Errno::NOTDIR.into()),
             _ => Ok((folder, name)),
         }
     }

@@ -17,11 +17,11 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 
+use super::error::refusal;
 use super::handle::{Fd, Handle, cast, error_code};
 use super::layout::{NULL_DEVICE, Zone};
 use super::metadata::{identity, stat, timestamps, type_of};
 use super::open_file::Stream;
-use super::refusals::refusal;
 use super::view::{View, Writing};
 use crate::capability::HostState;
 use crate::model::Refused;

@@ -36,10 +36,10 @@ const RESERVED_HEADERS: [&str; 11] = [
 impl http::Host for HostState {
     async fn send(&mut self, mut request: Request) -> Result<Response, Error> {
         let (mut prefix, mut url) = self.granted_url(&request.url)?;
-        if let Some(stand_in) = &self.call.environment.stand_in {
-            return stand_in.send(url.as_str(), &request);
+        let act = || format!("{} {}", request.method, request.url);
+        if let Some(result) = self.intercept(act, |stand_in| stand_in.send(url.as_str(), &request)) {
+            return result;
         }
-        self.act(|| format!("{} {}", request.method, request.url))?;
         let mut secrets = prefix.secrets.clone();
         for _ in 0..=MAX_REDIRECTS {
             let sent = send_once(&prefix, &url, &request).await;
@@ -68,26 +68,24 @@ impl HostState {
                 .map(|prefix| (prefix.clone(), prefix.url))
                 .map_err(failed);
         }
-        let url = Url::parse(written).ok();
-        match url.and_then(|url| Some((prefix::covering(grants, &self.call.environment, &url, false)?, url))) {
-            Some((prefix, url)) => Ok((prefix.map_err(failed)?, url)),
-            None => Err(self.lacks_grant(Refused::Http, written, &format!("http = [{}]", text::quoted(written)))),
+        // Secret URLs do not count here, or a plugin could guess at them.
+        if let Ok(url) = Url::parse(written)
+            && let Some(grant) =
+                prefix::covering(grants.iter().filter(|it| !it.is_secret()), &self.call.environment, &url)
+        {
+            return Ok((Prefix::new(grant, &self.call.environment).map_err(failed)?, url));
         }
+        Err(self.lacks_grant(Refused::Http, written, &format!("http = [{}]", text::quoted(written))))
     }
 
     fn granted_redirect(&mut self, url: &Url, from: &Prefix) -> Result<(Prefix, Url), Error> {
-        match prefix::covering(&self.call.hook.grants.http, &self.call.environment, url, from.is_secret) {
-            Some(prefix) => Ok((prefix.map_err(failed)?, url.clone())),
-            None => {
-                // The rest of the URL may repeat a secret.
-                let origin = if from.is_secret { "another address".into() } else { url.origin().ascii_serialization() };
-                Err(self.refuse(
-                    Refused::Http,
-                    &origin,
-                    "the server redirects there, which is outside the `http` grant",
-                ))
-            }
+        let grants = self.call.hook.grants.http.iter().filter(|grant| from.is_secret || !grant.is_secret());
+        if let Some(grant) = prefix::covering(grants, &self.call.environment, url) {
+            return Ok((Prefix::new(grant, &self.call.environment).map_err(failed)?, url.clone()));
         }
+        // The rest of the URL may repeat a secret.
+        let origin = if from.is_secret { "another address".into() } else { url.origin().ascii_serialization() };
+        Err(self.refuse(Refused::Http, origin, "the server redirects there, which is outside the `http` grant"))
     }
 }
 

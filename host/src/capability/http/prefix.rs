@@ -30,25 +30,19 @@ impl Prefix {
                 value.with_context(|| format!("the header `{name}` is not valid"))?,
             );
         }
-        Ok(Self { url, is_secret: is_secret(grant), headers, may_be_private: grant.private, secrets })
+        Ok(Self { url, is_secret: grant.is_secret(), headers, may_be_private: grant.private, secrets })
     }
 }
 
-/// The narrowest grant that covers `url`. Secret URLs count only if asked for, or a plugin could guess at them.
-pub fn covering(
-    grants: &[HttpGrant],
+/// The narrowest of `grants` that covers `url`.
+pub fn covering<'a>(
+    grants: impl Iterator<Item = &'a HttpGrant>,
     environment: &Environment,
     url: &Url,
-    with_secret_urls: bool,
-) -> Option<Result<Prefix>> {
-    let candidates = grants.iter().filter(|grant| with_secret_urls || !is_secret(grant));
-    let prefixes = candidates.filter_map(|grant| Some((grant, Secrets::default().url_of(grant, environment).ok()?)));
+) -> Option<&'a HttpGrant> {
+    let prefixes = grants.filter_map(|grant| Some((grant, Secrets::default().url_of(grant, environment).ok()?)));
     let covering = prefixes.filter(|(_, prefix)| covers(prefix, url));
-    covering.max_by_key(|(_, prefix)| prefix.as_str().len()).map(|(grant, _)| Prefix::new(grant, environment))
-}
-
-fn is_secret(grant: &HttpGrant) -> bool {
-    grant.url.contains("${")
+    covering.max_by_key(|(_, prefix)| prefix.as_str().len()).map(|(grant, _)| grant)
 }
 
 /// The values that came from our environment, which are masked in whatever goes back to the plugin.
@@ -78,7 +72,7 @@ impl Secrets {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.with_context(|| format!("`{}` in the `http` grant is not an http or https URL", grant.url))?;
-        if is_secret(grant) {
+        if grant.is_secret() {
             // An error, ours or the server's, tends to repeat one part alone.
             let parts = [url.domain(), Some(url.path()), url.query()].into_iter().flatten();
             self.0.extend(parts.filter(|part| part.len() > 8 && !grant.url.contains(part)).map(String::from));
@@ -88,12 +82,15 @@ impl Secrets {
 
     fn expand(&mut self, mut written: &str, environment: &Environment) -> Result<String> {
         let mut expanded = String::new();
-        while let Some((before, (name, after))) =
-            written.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
+        while let Some((before, rest)) = written.split_once("${")
+            && let Some((name, after)) = rest.split_once('}')
         {
             // One that was read from a file may still have its line ending.
-            let value =
-                environment.variable(name).map(|value| value.trim().to_string()).filter(|value| !value.is_empty());
+            let value = environment
+                .outside
+                .variable(name)
+                .map(|value| value.trim().to_string())
+                .filter(|value| !value.is_empty());
             let value =
                 value.with_context(|| format!("the `http` grant needs the variable {name}, which is not set"))?;
             expanded.extend([before, &value]);

@@ -7,23 +7,23 @@ use rustix::io::Errno;
 
 use super::caller::Caller;
 use super::groups::Groups;
-use super::listener::Reply;
+use super::listener::Response;
 use super::outcome::Outcome;
-use super::target::{Entry, FileId, Found, Target};
+use super::target::{FileId, Found, NameInFolder, Target};
 use crate::confine::checks::Kind;
 use crate::confine::lack::Lack;
-use crate::confine::policy::Policy;
+use crate::confine::policy::Confinement;
 use crate::confine::probes;
-use crate::confine::record::Record;
+use crate::confine::record::Observed;
 
 /// Further refusals and rehearsed acts of one run are not listed.
 const MAX_LISTED: usize = 50;
 
 /// Checks a program's calls, and makes them in its place.
 pub struct Broker<'a> {
-    pub policy: &'a Policy,
+    pub policy: &'a Confinement,
     pub groups: Groups,
-    pub record: Record,
+    pub record: Observed,
     /// The files that got their second name in this run, and so are known to be no secrets.
     pub linked: HashSet<FileId>,
     pub servers: Vec<Server>,
@@ -37,18 +37,18 @@ pub struct Server {
 }
 
 impl<'a> Broker<'a> {
-    pub fn new(policy: &'a Policy, groups: Groups) -> Self {
-        Self { policy, groups, record: Record::default(), linked: HashSet::new(), servers: Vec::new() }
+    pub fn new(policy: &'a Confinement, groups: Groups) -> Self {
+        Self { policy, groups, record: Observed::default(), linked: HashSet::new(), servers: Vec::new() }
     }
 
-    pub fn refuse(&mut self, lack: Lack, caller: &Caller) -> Reply {
+    pub fn refuse(&mut self, lack: Lack, caller: &Caller) -> Response {
         let error = if matches!(lack, Lack::Forbidden(_)) { Errno::PERM } else { Errno::ACCESS };
         let lacks = &mut self.record.lacks;
         let is_known = lacks.len() >= MAX_LISTED || lacks.contains(&lack) || self.policy.is_accepted(&lack);
         if !is_known && !probes::is_probe(&lack, self.policy, || caller.program()) {
             lacks.push(lack);
         }
-        Reply::Error(error)
+        Response::Error(error)
     }
 
     /// Lists an act of a dry run.
@@ -65,7 +65,7 @@ impl<'a> Broker<'a> {
         verb: &str,
         target: &'t Target,
         checked: Result<(), Lack>,
-    ) -> Outcome<Option<Entry<'t>>> {
+    ) -> Outcome<Option<NameInFolder<'t>>> {
         if checked.is_ok() && self.only_rehearses(verb, target) {
             return Ok(None);
         }

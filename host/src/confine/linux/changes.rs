@@ -9,13 +9,14 @@ use rustix::io::Errno;
 
 use super::broker::{Broker, plain_mode};
 use super::caller::Caller;
-use super::listener::Reply;
+use super::listener::Response;
 use super::outcome::Outcome;
 use super::resolve::Last;
-use super::target::{Entry, Found, Tail, Target, kind_by_mode};
+use super::target::{Found, NameInFolder, Target, kind_by_mode};
 use crate::confine::checks::Kind;
 use crate::confine::lack::Lack;
 use crate::confine::places;
+use crate::model::paths::Tail;
 
 /// How a call names a file.
 #[derive(Clone, Copy)]
@@ -81,7 +82,7 @@ impl Broker<'_> {
             }
             _ => self.older_change_call(caller)?,
         };
-        Some(changed.map(|()| Reply::Done))
+        Some(changed.map(|()| Response::Done))
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -158,7 +159,7 @@ impl Broker<'_> {
     fn make_folder(&mut self, caller: &Caller, named: Named, mode: i32) -> Outcome<()> {
         let target = self.new_entry(caller, named, FileType::Directory)?;
         let checked = self.policy.admit_new_folder(target.names());
-        if let Some(Entry { folder, name }) = self.enter("make", &target, checked)? {
+        if let Some(NameInFolder { folder, name }) = self.enter("make", &target, checked)? {
             caller.with_umask(|| fs::mkdirat(folder, name, Mode::from_raw_mode(mode as u32)))?;
         }
         Ok(())
@@ -172,7 +173,7 @@ impl Broker<'_> {
         };
         let (target, mode) = (self.new_entry(caller, named, kind)?, plain_mode(mode)?);
         let checked = self.policy.check_write_as(target.names(), kind_by_mode(mode.bits()));
-        if let Some(Entry { folder, name }) = self.enter("make", &target, checked)? {
+        if let Some(NameInFolder { folder, name }) = self.enter("make", &target, checked)? {
             caller.with_umask(|| fs::mknodat(folder, name, kind, mode, 0))?;
         }
         Ok(())
@@ -185,7 +186,9 @@ impl Broker<'_> {
         if flags & libc::AT_REMOVEDIR != 0 && target.existing()?.is_folder() && is_full() {
             return Err(Errno::NOTEMPTY.into());
         }
-        if let Some(Entry { folder, name }) = self.enter("remove", &target, self.policy.check_write(target.names()))? {
+        if let Some(NameInFolder { folder, name }) =
+            self.enter("remove", &target, self.policy.check_write(target.names()))?
+        {
             fs::unlinkat(folder, name, AtFlags::from_bits_retain(flags as u32))?;
         }
         Ok(())
@@ -194,7 +197,7 @@ impl Broker<'_> {
     fn symlink(&mut self, caller: &Caller, named: Named) -> Outcome<()> {
         let (text, target) = (caller.path(0)?, self.new_entry(caller, named, FileType::Symlink)?);
         let checked = self.policy.check_name_change(target.names(), Kind::Other);
-        if let Some(Entry { folder, name }) = self.enter("link", &target, checked)? {
+        if let Some(NameInFolder { folder, name }) = self.enter("link", &target, checked)? {
             fs::symlinkat(text, folder, name)?;
         }
         Ok(())
@@ -207,7 +210,7 @@ impl Broker<'_> {
         let to = self.new_entry(caller, to, found.kind())?;
         // Under its new name the file could be read and written.
         let checked = self.policy.check_read(from.names()).and_then(|()| self.check_move(&from, found, &to));
-        if let Some(Entry { folder, name }) = self.enter("link", &to, checked)? {
+        if let Some(NameInFolder { folder, name }) = self.enter("link", &to, checked)? {
             fs::linkat(CWD, found.own_path(), folder, name, AtFlags::SYMLINK_FOLLOW)?;
             self.linked.insert(found.id());
         }

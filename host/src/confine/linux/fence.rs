@@ -15,12 +15,12 @@ use rustix::net::{
 };
 
 use super::filter;
-use crate::confine::policy::Policy;
+use crate::confine::policy::Confinement;
 
 const CAPABILITY_VERSION: u32 = 0x2008_0522;
 const CAP_DAC_OVERRIDE: u32 = 1 << 1;
 
-pub fn spawn(mut command: Command, policy: &Policy) -> Result<(Child, OwnedFd)> {
+pub fn spawn(mut command: Command, policy: &Confinement) -> Result<(Child, OwnedFd)> {
     let ruleset = ruleset().context("this machine cannot confine programs")?;
     let mut instructions = filter::program(policy);
     let (ours, theirs) = UnixDatagram::pair()?;

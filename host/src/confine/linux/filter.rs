@@ -4,7 +4,7 @@
 
 use libc::*;
 
-use crate::confine::policy::Policy;
+use crate::confine::policy::Confinement;
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xC000_003E;
@@ -88,7 +88,7 @@ pub fn forbidden_name(number: c_long) -> &'static str {
     listed.map_or("namespaces", |(name, _)| name)
 }
 
-pub fn program(policy: &Policy) -> Vec<sock_filter> {
+pub fn program(policy: &Confinement) -> Vec<sock_filter> {
     let mut filter = Filter(vec![
         load(4),
         jump(BPF_JEQ, ARCHITECTURE, 1, 0),

@@ -13,7 +13,7 @@ use super::caller::Caller;
 /// Has the kernel switch straight between caller and supervisor on one processor. It dates from Linux 6.6.
 const SYNC_WAKE_UP: libc::c_ulong = 1;
 
-pub enum Reply {
+pub enum Response {
     Done,
     Error(Errno),
     /// The call returns this file as a new descriptor.
@@ -36,7 +36,7 @@ pub enum Reply {
     /// The kernel makes the call. Only for one that is safe whatever its arguments point to by then.
     Proceed,
     /// Working out the reply may block, so a thread does it.
-    Later(Box<dyn FnOnce() -> Reply + Send>),
+    Later(Box<dyn FnOnce() -> Response + Send>),
 }
 
 /// Which of the caller's descriptors a file becomes.
@@ -67,24 +67,24 @@ impl Listener {
         Some(Caller { id: request.id, thread, number: request.data.nr.into(), arguments: request.data.args })
     }
 
-    pub fn answer(&self, id: u64, reply: Reply) {
+    pub fn answer(&self, id: u64, reply: Response) {
         let mut response = libc::seccomp_notif_resp { id, val: 0, error: 0, flags: 0 };
         let result = match reply {
-            Reply::Done => Ok(0),
-            Reply::Error(error) => Err(error),
-            Reply::Proceed => {
+            Response::Done => Ok(0),
+            Response::Error(error) => Err(error),
+            Response::Proceed => {
                 response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
                 Ok(0)
             }
-            Reply::File { file, close_on_exec } => match self.hand_over(id, file, Slot::Result, close_on_exec) {
+            Response::File { file, close_on_exec } => match self.hand_over(id, file, Slot::Result, close_on_exec) {
                 Ok(_) => return,
                 failure => failure,
             },
-            Reply::Program { file, close_on_exec } => self.hand_over(id, file, Slot::Free, close_on_exec),
-            Reply::Replace { number, file, close_on_exec } => {
+            Response::Program { file, close_on_exec } => self.hand_over(id, file, Slot::Free, close_on_exec),
+            Response::Replace { number, file, close_on_exec } => {
                 self.hand_over(id, file, Slot::Taken(number), close_on_exec).map(|_| 0)
             }
-            Reply::Later(work) => {
+            Response::Later(work) => {
                 let listener = self.clone();
                 match thread::Builder::new().spawn(move || listener.answer(id, work())) {
                     Ok(_) => return,

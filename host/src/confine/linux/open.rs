@@ -8,15 +8,16 @@ use rustix::io::Errno;
 
 use super::broker::{Broker, plain_mode};
 use super::caller::Caller;
-use super::listener::Reply;
+use super::listener::Response;
 use super::outcome::{Fault, Outcome, look_outside};
 use super::procfs::process_in;
 use super::resolve::Last;
-use super::target::{Entry, Found, Tail, Target, kind_by_mode};
+use super::target::{Found, NameInFolder, Target, kind_by_mode};
 use crate::confine::checks::{Intent, Kind};
 use crate::confine::lack::Lack;
 use crate::confine::protection::is_kernel_view;
 use crate::confine::{probes, variables};
+use crate::model::paths::Tail;
 
 /// The devices that hold nothing and reach nothing.
 const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -93,8 +94,8 @@ impl Broker<'_> {
         if found.kind() == FileType::Fifo && !flags.contains(OFlags::NONBLOCK) && !target.is_anonymous() {
             // This waits for the other end, which the supervisor may have yet to open.
             let fifo = Found::new(rustix::io::fcntl_dupfd_cloexec(&found.handle, 0)?)?;
-            let open = move || fifo.open(flags).map_or_else(Reply::Error, |file| reply_with(file, flags));
-            return Ok(Reply::Later(Box::new(open)));
+            let open = move || fifo.open(flags).map_or_else(Response::Error, |file| reply_with(file, flags));
+            return Ok(Response::Later(Box::new(open)));
         }
         let file = found.open(flags)?;
         Ok(if writes { reply_to_writer(file, found.policy_kind(), flags) } else { reply_with(file, flags) })
@@ -151,7 +152,7 @@ impl Broker<'_> {
         let mode = plain_mode(mode)?;
         let kind = kind_by_mode(mode.bits());
         let checked = self.policy.check_write_as(target.names(), kind);
-        let Some(Entry { folder, name }) = self.enter("write", target, checked)? else {
+        let Some(NameInFolder { folder, name }) = self.enter("write", target, checked)? else {
             return Ok(reply_with(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?, flags));
         };
         let file = caller.with_umask(|| openat(folder, name, flags | OFlags::EXCL | OFlags::CLOEXEC, mode))?;
@@ -171,13 +172,13 @@ fn is_other_proc(found: &Found) -> bool {
     found.stat.st_size == 0 && fs::fstatfs(&found.handle).is_ok_and(|it| it.f_type == fs::PROC_SUPER_MAGIC)
 }
 
-fn reply_with(file: OwnedFd, flags: OFlags) -> Reply {
-    Reply::File { file, close_on_exec: flags.contains(OFlags::CLOEXEC) }
+fn reply_with(file: OwnedFd, flags: OFlags) -> Response {
+    Response::File { file, close_on_exec: flags.contains(OFlags::CLOEXEC) }
 }
 
-fn reply_to_writer(file: OwnedFd, kind: Kind, flags: OFlags) -> Reply {
+fn reply_to_writer(file: OwnedFd, kind: Kind, flags: OFlags) -> Response {
     match kind {
-        Kind::Program => Reply::Program { file, close_on_exec: flags.contains(OFlags::CLOEXEC) },
+        Kind::Program => Response::Program { file, close_on_exec: flags.contains(OFlags::CLOEXEC) },
         Kind::File | Kind::Other => reply_with(file, flags),
     }
 }

@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use super::listener::Reply;
+use super::listener::Response;
 use crate::confine::lack::Lack;
 
 /// Why a call does not succeed.
@@ -24,7 +24,7 @@ impl From<Lack> for Fault {
     }
 }
 
-pub type Outcome<T = Reply> = Result<T, Fault>;
+pub type Outcome<T = Response> = Result<T, Fault>;
 
 pub fn look_outside() -> Lack {
     Lack::Forbidden("a process outside the hook".into())

@@ -6,7 +6,7 @@ use rustix::process::{Pid, test_kill_process, test_kill_process_group};
 use super::broker::Broker;
 use super::caller::Caller;
 use super::filter;
-use super::listener::Reply;
+use super::listener::Response;
 use super::outcome::{Outcome, look_outside};
 
 const IOPRIO_WHO_PROCESS: i32 = 1;
@@ -36,9 +36,9 @@ impl Broker<'_> {
             // Signal 0 only asks whether a process is there, as a script does of the one in its lock file.
             (1.., Some(process)) if signal == 0 => {
                 self.groups.reap_orphan(process);
-                Ok(test_kill_process(process).map(|()| Reply::Done)?)
+                Ok(test_kill_process(process).map(|()| Response::Done)?)
             }
-            (..=-1, Some(group)) if self.groups.has(group) => Ok(Reply::Proceed),
+            (..=-1, Some(group)) if self.groups.has(group) => Ok(Response::Proceed),
             (..=-1, Some(group)) => {
                 Err(test_kill_process_group(group).map_or_else(Into::into, |()| look_outside().into()))
             }
@@ -49,9 +49,9 @@ impl Broker<'_> {
     /// Lets a call go on that acts on this process, where 0 is the caller.
     fn if_inside(&self, number: i32) -> Outcome {
         match process(number)? {
-            Some(process) if self.groups.holds(process) => Ok(Reply::Proceed),
+            Some(process) if self.groups.holds(process) => Ok(Response::Proceed),
             Some(process) => Err(test_kill_process(process).map_or_else(Into::into, |()| look_outside().into())),
-            None => Ok(Reply::Proceed),
+            None => Ok(Response::Proceed),
         }
     }
 
@@ -66,7 +66,7 @@ impl Broker<'_> {
             return Err(Errno::PERM.into());
         }
         self.groups.tie(group)?;
-        Ok(Reply::Proceed)
+        Ok(Response::Proceed)
     }
 }
 

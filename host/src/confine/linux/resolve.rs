@@ -13,8 +13,9 @@ use super::broker::Broker;
 use super::caller::Caller;
 use super::outcome::{Outcome, look_outside};
 use super::procfs::process_in;
-use super::target::{Found, Tail, Target, open_exactly};
+use super::target::{Found, Target, open_exactly};
 use crate::model::paths;
+use crate::model::paths::Tail;
 use crate::store::files::MAX_LINKS;
 
 /// How `/proc` marks the name of an open file that has been removed.

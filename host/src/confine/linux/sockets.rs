@@ -17,11 +17,11 @@ use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
 use super::broker::{Broker, Server};
 use super::caller::Caller;
-use super::listener::Reply;
+use super::listener::Response;
 use super::outcome::Outcome;
 use super::procfs::own_path;
 use super::resolve::Last;
-use super::target::{Entry, FileId, Found};
+use super::target::{FileId, Found, NameInFolder};
 use crate::confine::lack::Lack;
 use crate::confine::rules::Effect;
 
@@ -53,14 +53,14 @@ impl Broker<'_> {
             (AF_UNIX, SOCK_STREAM, _) => {
                 let flags = SocketFlags::from_bits_retain((kind & libc::SOCK_NONBLOCK) as u32) | SocketFlags::CLOEXEC;
                 let (decoy, _) = net::socketpair(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
-                Ok(Reply::File { file: decoy, close_on_exec: kind & libc::SOCK_CLOEXEC != 0 })
+                Ok(Response::File { file: decoy, close_on_exec: kind & libc::SOCK_CLOEXEC != 0 })
             }
             (AF_UNIX, ..) => Err(datagrams().into()),
             // Libraries make one just to see whether they can, and it reaches nothing until it connects or listens.
-            (AF_INET | AF_INET6, SOCK_STREAM, 0 | libc::IPPROTO_TCP) => Ok(Reply::Proceed),
+            (AF_INET | AF_INET6, SOCK_STREAM, 0 | libc::IPPROTO_TCP) => Ok(Response::Proceed),
             (AF_INET | AF_INET6, SOCK_DGRAM, 0 | libc::IPPROTO_UDP) => self.use_network("the network".into()),
             // This only lists the machine's own addresses.
-            (AF_NETLINK, _, libc::NETLINK_ROUTE) => Ok(Reply::Proceed),
+            (AF_NETLINK, _, libc::NETLINK_ROUTE) => Ok(Response::Proceed),
             (AF_INET | AF_INET6, SOCK_STREAM, _) => Err(Errno::PROTONOSUPPORT.into()),
             (AF_NETLINK, ..) => Err(Errno::PROTONOSUPPORT.into()),
             _ => Err(Lack::Forbidden("a socket that is not TCP, UDP or Unix".into()).into()),
@@ -75,14 +75,14 @@ impl Broker<'_> {
             self.rehearse(format!("use {what}"));
             return Err(Errno::NETUNREACH.into());
         }
-        Ok(Reply::Proceed)
+        Ok(Response::Proceed)
     }
 
     fn connect(&mut self, caller: &Caller, address: Address) -> Outcome {
         let written = match address {
             Address::Unix(written) => written,
             Address::Internet(address) => return self.use_network(format!("the network ({address})")),
-            Address::Other if self.policy.reaches_network() => return Ok(Reply::Proceed),
+            Address::Other if self.policy.reaches_network() => return Ok(Response::Proceed),
             Address::Other => return Err(Errno::AFNOSUPPORT.into()),
         };
         if let Some(name) = written.as_os_str().as_bytes().strip_prefix(b"@") {
@@ -115,7 +115,7 @@ impl Broker<'_> {
 
     fn bind(&mut self, caller: &Caller, address: Address) -> Outcome {
         // Should the address change now, a decoy gains nothing by a name, and Landlock lets no file be made.
-        let Address::Unix(written) = address else { return Ok(Reply::Proceed) };
+        let Address::Unix(written) = address else { return Ok(Response::Proceed) };
         if written.as_os_str().as_bytes().starts_with(b"@") {
             return Err(Lack::Forbidden("an abstract socket's name".into()).into());
         }
@@ -124,7 +124,7 @@ impl Broker<'_> {
             return Err(Errno::ADDRINUSE.into());
         }
         let checked = self.policy.check_write(target.names());
-        let Entry { folder, name } = self.enter("make", &target, checked)?.ok_or(Errno::ROFS)?;
+        let NameInFolder { folder, name } = self.enter("make", &target, checked)?.ok_or(Errno::ROFS)?;
         // The program can ask for the address and pass it on, so that is the real path wherever it is short enough.
         let address =
             SocketAddrUnix::new(&target.path).or_else(|_| SocketAddrUnix::new(own_path(&folder).join(name)))?;
@@ -142,7 +142,7 @@ impl Broker<'_> {
     fn listen(&mut self, caller: &Caller) -> Outcome {
         let socket = self.resolve_descriptor(caller, caller.int(0))?.existing()?.id();
         if self.servers.iter().any(|server| server.socket == socket) {
-            return Ok(Reply::Done);
+            return Ok(Response::Done);
         }
         self.use_network("the network (to listen)".into())
     }
@@ -161,7 +161,7 @@ fn replace(caller: &Caller, prepare: impl FnOnce(&OwnedFd) -> Result<(), Errno>)
         net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC | SocketFlags::NONBLOCK, None)?;
     prepare(&file)?;
     rustix::io::ioctl_fionbio(&file, flags & libc::O_NONBLOCK != 0)?;
-    Ok(Reply::Replace { number, file, close_on_exec: flags & libc::O_CLOEXEC != 0 })
+    Ok(Response::Replace { number, file, close_on_exec: flags & libc::O_CLOEXEC != 0 })
 }
 
 /// The address in the second and third arguments.

@@ -10,12 +10,12 @@ use rustix::process::{Pid, PidfdFlags, pidfd_open};
 use super::broker::Broker;
 use super::caller::Caller;
 use super::groups::Groups;
-use super::listener::{Listener, Reply};
+use super::listener::{Listener, Response};
 use super::outcome::{Fault, Outcome};
 use super::{fence, filter};
 use crate::confine::lack::Lack;
-use crate::confine::policy::Policy;
-use crate::confine::record::{Record, Usage};
+use crate::confine::policy::Confinement;
+use crate::confine::record::{Observed, Usage};
 
 pub const REPORTS_REFUSALS: bool = true;
 
@@ -28,7 +28,11 @@ pub struct Supervisor<'a> {
 
 impl<'a> Supervisor<'a> {
     /// `connect` sets the command's streams.
-    pub fn spawn(mut command: Command, policy: &'a Policy, connect: impl Fn(&mut Command)) -> Result<(Child, Self)> {
+    pub fn spawn(
+        mut command: Command,
+        policy: &'a Confinement,
+        connect: impl Fn(&mut Command),
+    ) -> Result<(Child, Self)> {
         connect(&mut command);
         // A process that loses its parent must stay our descendant, or Yama would keep us from reading its calls.
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
@@ -56,7 +60,7 @@ impl<'a> Supervisor<'a> {
         }
         let Some(caller) = self.listener.as_ref().and_then(Listener::receive) else { return };
         let reply = self.decide(&caller).unwrap_or_else(|fault| match fault {
-            Fault::Error(error) => Reply::Error(error),
+            Fault::Error(error) => Response::Error(error),
             Fault::Refused(lack) => self.broker.refuse(lack, &caller),
         });
         if let Some(listener) = &self.listener {
@@ -74,7 +78,7 @@ impl<'a> Supervisor<'a> {
         self.broker.groups.survey()
     }
 
-    pub fn take_record(&mut self) -> Record {
+    pub fn take_record(&mut self) -> Observed {
         std::mem::take(&mut self.broker.record)
     }
 

@@ -9,6 +9,7 @@ use rustix::io::Errno;
 use super::procfs::own_path;
 use crate::confine::checks::Kind;
 use crate::confine::protection::Names;
+use crate::model::paths::Tail;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileId {
@@ -19,26 +20,6 @@ pub struct FileId {
 impl FileId {
     pub fn of(stat: &Stat) -> Self {
         Self { device: stat.st_dev, inode: stat.st_ino }
-    }
-}
-
-/// How a path ends, as it was written. Only a folder can have one that does not end in a name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tail {
-    Name,
-    Slash,
-    /// `.` or `..`, which lead to a folder and are not its name.
-    Dots,
-}
-
-impl Tail {
-    pub fn of(path: &Path) -> Self {
-        let written = path.as_os_str().as_encoded_bytes();
-        match written.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty()) {
-            Some(b"." | b"..") => Self::Dots,
-            _ if written.ends_with(b"/") => Self::Slash,
-            _ => Self::Name,
-        }
     }
 }
 
@@ -104,14 +85,14 @@ impl Target {
         self.path.is_relative()
     }
 
-    pub fn entry(&self) -> Result<Entry<'_>, Errno> {
+    pub fn entry(&self) -> Result<NameInFolder<'_>, Errno> {
         let (folder, name) = self.path.parent().zip(self.path.file_name()).ok_or(Errno::BUSY)?;
-        Ok(Entry { folder: open_exactly(folder, OFlags::DIRECTORY)?, name: name.as_ref() })
+        Ok(NameInFolder { folder: open_exactly(folder, OFlags::DIRECTORY)?, name: name.as_ref() })
     }
 }
 
 /// The folder that holds a target, and its name there.
-pub struct Entry<'a> {
+pub struct NameInFolder<'a> {
     pub folder: OwnedFd,
     pub name: &'a Path,
 }

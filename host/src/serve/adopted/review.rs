@@ -5,19 +5,17 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Call;
+use super::AdoptedCall;
 use super::powers::{self, Said};
 use crate::agent::NativeReply;
-use crate::cli::journal::{self, Journal};
-use crate::cli::selection::Flags;
 use crate::confine::{Author, Ending, NativeRun};
-use crate::engine::CALL_TIME;
-use crate::engine::{self, Outcome, Phase, Step, refusals};
+use crate::engine::journal::{self, Journal};
+use crate::engine::{self, CALL_TIME, Outcome, Phase, Plan, Selection, Step, failure, native, refusals};
 use crate::model::{Answer, Event, Hook, Power, Refusal, Verdict, text};
 use crate::sandbox::Run;
 
 pub struct Review<'a> {
-    pub call: &'a Call,
+    pub call: &'a AdoptedCall,
     pub hook: &'a Arc<Hook>,
     pub author: Author,
     pub syslog: bool,
@@ -29,7 +27,7 @@ impl Review<'_> {
         let mut said = powers::enforce(self.hook, self.author, caller, &mut ran);
         let exit_code = if let Ending::Exited(code) = ran.ending { Some(code as u8) } else { None };
         said.objects |= exit_code == Some(2);
-        let mut run = Run::of_native(ran, &caller.event_name);
+        let mut run = native::read(ran, &caller.event_name);
         let (stdout, stderr) = (run.printed.stdout.to_vec(), run.printed.stderr.to_vec());
         let mut reply = NativeReply { stdout, stderr, exit_code: exit_code.unwrap_or(1) };
         let mut answer = run.answer.clone().unwrap_or_default();
@@ -42,10 +40,12 @@ impl Review<'_> {
         let ours = self.own_answer(event, &run, &said)?;
         if ours.verdict != Verdict::Pass {
             answer.input = said.new_inputs.into_iter().next();
+            let mut told = answer.clone();
+            told.merge(ours.clone().said_by(&self.hook.name));
+            reply = caller.reply(&told).into();
             answer.merge(ours);
-            reply = caller.reply(&answer).into();
         } else if !ours.messages.is_empty() {
-            caller.add_message(&mut reply, &ours.messages.join("\n"));
+            caller.add_message(&mut reply, &ours.said_by(&self.hook.name).messages.join("\n"));
         }
         self.log(run, answer);
         Ok(reply)
@@ -64,7 +64,7 @@ impl Review<'_> {
     /// What hookcell has to say of the hook's run and of its answer.
     fn own_answer(&self, event: &Event, run: &Run, said: &Said) -> Result<Answer> {
         let mut ours = match &run.answer {
-            Err(failure) => engine::of_hook(self.hook, event, failure, run),
+            Err(failure) => failure::of_hook(self.hook, event, failure, run),
             Ok(_) => self.judge_rewrites(event, &said.new_inputs)?,
         };
         let (state, lacked) = (self.call.installation.state(), &run.trace.of_programs);
@@ -75,7 +75,7 @@ impl Review<'_> {
         refusals::weigh(self.hook, event, &state, lacked, &mut ours);
         if let Some(refusal) = said.lost_rewrite.as_ref().filter(|_| event.name() == "PreToolUse") {
             // Going on would run the very input that the hook wanted changed.
-            let reason = text::labelled(&self.hook.name, &format!("It {refusal}."));
+            let reason = format!("It {refusal}.");
             ours.verdict = ours.verdict.merge(Verdict::Ask(reason));
         }
         Ok(ours)
@@ -83,36 +83,34 @@ impl Review<'_> {
 
     /// Logs what a hook's leftover processes were refused, and keeps it for a later reply.
     pub fn report_later(&self, lacked: Vec<Refusal>) {
-        let mut run = Run { answer: Ok(Answer::default()), ..Run::failed(String::new()) };
+        let mut run = Run::with(Ok(Answer::default()));
         lacked.into_iter().for_each(|refusal| run.trace.refuse_program(refusal));
         if let Some(event) = self.call.event().filter(|event| event.kind().shows_messages()) {
             let (state, mut answer) = (self.call.installation.state(), Answer::default());
             refusals::tell(self.hook, event, &state, &run.trace.of_programs, &mut answer);
-            answer.messages.iter().for_each(|message| _ = state.leave_notice(message));
+            answer.said_by(&self.hook.name).messages.iter().for_each(|message| _ = state.leave_notice(message));
         }
         self.log(run, Answer::default());
     }
 
     /// What the guards make of the call as the hook has rewritten it, which the agent would not show them.
     fn judge_rewrites(&self, event: &Event, new_inputs: &[String]) -> Result<Answer> {
-        let (Call { installation, caller, payload, .. }, mut verdict) = (self.call, Verdict::Pass);
+        let (AdoptedCall { installation, caller, payload, .. }, mut verdict) = (self.call, Verdict::Pass);
         for input in new_inputs.iter().filter(|_| event.tool_name().is_some()) {
             let events = caller.calls_with_input(payload, input)?;
-            let mut plan = installation.plan(&events[0], &[], &Flags::default())?;
+            let mut plan = Plan::load(installation, events.first(), &Selection::Configured)?;
             plan.hooks.retain(|hook| !hook.may(Power::Rewrite) && !hook.background && !hook.once);
-            let judged = installation.decide(plan, &events, Phase::Reply, Instant::now() + CALL_TIME).answer.verdict;
-            let rewrote = |reason| format!("{}\n{reason}", text::labelled(&self.hook.name, "rewrote this call."));
-            verdict = verdict.merge(match judged {
-                Verdict::Deny(reason) => Verdict::Deny(rewrote(reason)),
-                Verdict::Ask(reason) => Verdict::Ask(rewrote(reason)),
-                Verdict::Pass | Verdict::Approve(_) => Verdict::Pass,
-            });
+            let judged =
+                engine::judge(installation, plan, &events, Phase::Reply, Instant::now() + CALL_TIME).answer.verdict;
+            if judged.objects() {
+                verdict = verdict.merge(judged.map_reason(|reason| format!("rewrote this call.\n{reason}")));
+            }
         }
         Ok(Answer { verdict, ..Answer::default() })
     }
 
     fn log(&self, run: Run, answer: Answer) {
-        let Call { installation, caller, root, .. } = self.call;
+        let AdoptedCall { installation, caller, root, .. } = self.call;
         let step = Step { hook: self.hook.clone(), outcome: Outcome::Ran { run: run.into(), answer } };
         let (folders, event) = (&installation.folders, caller.event.as_ref());
         Journal { folders, syslog: self.syslog, event_name: &caller.event_name, event, root: Some(root) }

@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::engine::{Judgement, Outcome, Step};
-use crate::model::{Answer, Event, Output, Refusal, Verdict, sensitive, text};
+use super::{Judgement, Outcome, Step};
+use crate::config::Policy;
+use crate::model::{Answer, Event, Output, Refusal, Remedy, Verdict, sensitive, text};
 use crate::platform::audit;
+use crate::sandbox::Run;
 use crate::store::Folders;
 use crate::store::log::{self, Decision, Log, Record};
 
@@ -62,14 +64,22 @@ impl Journal<'_> {
     }
 }
 
+/// Logs a call that failed outside any hook, and so came to `answer`.
+pub fn log_failure(event_name: &str, event: Option<&Event>, cause: &str, answer: &Answer) {
+    if let Ok(folders) = &Folders::of_this_user() {
+        let syslog = Policy::read(folders).is_ok_and(|policy| policy.syslog);
+        Journal { folders, syslog, event_name, event, root: None }.write(vec![of_host(cause, answer)]);
+    }
+}
+
 /// A line for a failure of hookcell itself, which came to `answer`.
-pub fn of_host(cause: &str, answer: &Answer) -> Record {
+pub(super) fn of_host(cause: &str, answer: &Answer) -> Record {
     let (hook, reason) = ("hookcell".into(), cause.into());
     Record { decision: Decision::Failure, hook, reason, blocks: blocks(answer), ..Record::default() }
 }
 
 /// Verdicts come before refusals, which syslog may have to drop if there are very many.
-pub fn of_hooks(judgement: &Judgement) -> Vec<Record> {
+pub(super) fn of_hooks(judgement: &Judgement) -> Vec<Record> {
     let mut records: Vec<_> = judgement.steps.iter().flat_map(of_step).collect();
     records.sort_by_key(|record| record.decision == Decision::Refusal);
     records
@@ -77,19 +87,6 @@ pub fn of_hooks(judgement: &Judgement) -> Vec<Record> {
 
 pub fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
     let Outcome::Ran { run, answer } = outcome else { return Vec::new() };
-    let label = |text: &str| text.strip_prefix(&format!("[{}] ", hook.name)).unwrap_or(text).to_string();
-    let verdict = match (&run.answer, &answer.verdict) {
-        (Err(failure), _) => Some((Decision::Failure, failure.cause.clone())),
-        (_, Verdict::Pass) => None,
-        (_, Verdict::Approve(reason)) => Some((Decision::Approve, label(reason))),
-        (_, Verdict::Ask(reason)) => Some((Decision::Ask, label(reason))),
-        (_, Verdict::Deny(reason)) => Some((Decision::Deny, label(reason))),
-    };
-    // An output is replaced because of what it holds, so neither the old one nor the new is logged.
-    let new_output = matches!(answer.output, Some(Output::Replaced(_))).then(|| "new output".into());
-    let rewrite = answer.input.as_ref().map(|input| format!("new input: {input}")).or(new_output);
-    let effects =
-        [rewrite.map(|it| (Decision::Rewrite, it)), answer.halt.as_ref().map(|it| (Decision::Halt, label(it)))];
     let record = |(decision, reason)| Record {
         decision,
         reason,
@@ -106,11 +103,32 @@ pub fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
     };
     let of_refusal = |refusal: &Refusal| Record {
         // A line that holds a credential, or that the log would cut, is not kept for `allow` to write.
-        wanted: refusal.wanted.clone().filter(|wanted| masked(&wanted.line) == wanted.line),
+        wanted: refusal.remedy.as_ref().map(Remedy::wanted).filter(|wanted| masked(&wanted.line) == wanted.line),
         ..record((Decision::Refusal, refusal.to_string()))
     };
-    let decided = verdict.into_iter().chain(effects.into_iter().flatten()).map(record);
-    decided.chain(run.trace.refusals.iter().map(of_refusal)).collect()
+    decisions(run, answer).into_iter().map(record).chain(run.trace.refusals.iter().map(of_refusal)).collect()
+}
+
+/// What a hook decided, each with its reason.
+fn decisions(run: &Run, answer: &Answer) -> Vec<(Decision, String)> {
+    let mut decisions = Vec::new();
+    match (&run.answer, &answer.verdict) {
+        (Err(failure), _) => decisions.push((Decision::Failure, failure.cause.clone())),
+        (_, Verdict::Pass) => {}
+        (_, Verdict::Approve(reason)) => decisions.push((Decision::Approve, reason.clone())),
+        (_, Verdict::Ask(reason)) => decisions.push((Decision::Ask, reason.clone())),
+        (_, Verdict::Deny(reason)) => decisions.push((Decision::Deny, reason.clone())),
+    }
+    if let Some(input) = &answer.input {
+        decisions.push((Decision::Rewrite, format!("new input: {input}")));
+    } else if let Some(Output::Replaced(_)) = answer.output {
+        // An output is replaced because of what it holds, so neither the old one nor the new is logged.
+        decisions.push((Decision::Rewrite, "new output".into()));
+    }
+    if let Some(reason) = &answer.halt {
+        decisions.push((Decision::Halt, reason.clone()));
+    }
+    decisions
 }
 
 fn blocks(answer: &Answer) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::agent::Caller;
 use crate::confine::{Author, NativeRun};
-use crate::model::{Hook, Power, Refusal, Refused};
+use crate::model::{Hook, Power, Refusal, Refused, Remedy};
 
 /// What matters in the answer that is left.
 #[derive(Default)]
@@ -21,8 +21,13 @@ pub fn enforce(hook: &Hook, author: Author, caller: &Caller, ran: &mut NativeRun
     let is_refused_for_good = |power| hook.refused.powers.contains(&power);
     let may = |power| hook.may(power) || author == Author::Trusted && !is_refused_for_good(power);
     let refusal = |power: Power, what: &str| {
-        let line = format!("powers = [\"{power}\"]");
-        (!is_refused_for_good(power)).then(|| Refusal::for_want_of(&line, hook, Refused::Power, what))
+        let remedy = Some(Remedy::power(hook, power));
+        (!is_refused_for_good(power)).then(|| Refusal {
+            access: Refused::Power,
+            subject: what.into(),
+            cause: None,
+            remedy,
+        })
     };
 
     let dropped_rewrite = !may(Power::Rewrite) && answer.drop_rewrites();

@@ -1,28 +1,25 @@
 //! Hooks that run after the reply, in a process of their own that the agent does not wait for.
 
 use std::ffi::OsString;
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::iter;
-use std::os::unix::process::CommandExt;
-use std::process::{self, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::pipeline::log_failure;
-use super::run::Run;
+use super::journal::log_failure;
+use super::{Judgement, Judgements, Outcome, Phase, Plan, Selection, judge};
 use crate::agent::Agent;
-use crate::engine::{Judgement, Judgements, Outcome, Phase};
-use crate::model::Reply;
 use crate::model::{Answer, Event, Mode, Role, text};
-use crate::platform::{self, last_resort};
-use crate::store::Installation;
-use crate::store::files;
+use crate::platform;
+use crate::store::{Installation, files};
 
-/// The hidden flag of `run` that selects [`main`].
+/// The hidden flag of `hookcell run` that makes it that process.
 pub const FLAG: &str = "background-phase";
-const BACKGROUND_TIME: Duration = Duration::from_secs(600);
+/// What all background hooks of a call have together.
+pub const TIME: Duration = Duration::from_secs(600);
 
 /// Starts the hooks that were deferred, and adds to the answer what earlier ones left to say. `words` are the command
 /// line from `run` on.
@@ -31,7 +28,7 @@ pub fn follow_up(installation: &Installation, words: &[OsString], Judgements { a
     // Adopted hooks leave notices too. Those wait for the turn's start or end, so that no tool call has to look.
     let has_background = first.steps.iter().any(|step| step.hook.background);
     let is_between_turns = matches!(first.event.name(), "UserPromptSubmit" | "Stop");
-    // On the other events the agent may show no message.
+    // The agent may show no message on an event that only reports.
     if is_between_turns || has_background && first.event.kind().role != Role::Report {
         answer.messages.extend(installation.state().take_notices());
     }
@@ -43,6 +40,26 @@ pub fn follow_up(installation: &Installation, words: &[OsString], Judgements { a
         let cause = format!("cannot start the background hooks: {error:#}");
         answer.messages.push(logged(&cause, Some(&first.event)));
     }
+}
+
+/// Runs the deferred hooks on the events that were `handed_over`, and keeps what they say for a later reply.
+pub fn run(installation: &Installation, selection: &Selection, handed_over: impl Read) {
+    let notices = notices_of_run(installation, selection, handed_over);
+    for notice in notices.unwrap_or_else(|error| vec![logged(&format!("{error:#}"), None)]) {
+        // There is nobody left to tell if this fails.
+        let _ = installation.state().leave_notice(&notice);
+    }
+}
+
+fn notices_of_run(installation: &Installation, selection: &Selection, handed_over: impl Read) -> Result<Vec<String>> {
+    let events = unpack(&io::read_to_string(handed_over)?)?;
+    let first = events.first().context("no event was handed over")?;
+    let plan = Plan::load(installation, Some(first), selection)?;
+    let judgements = judge(installation, plan, &events, Phase::Background, Instant::now() + TIME);
+    let steps = judgements.each.iter().flat_map(|judgement| &judgement.steps);
+    let answers = steps.filter(|step| step.hook.mode == Mode::Enforce).filter_map(|step| step.labelled_answer());
+    let lines = answers.flat_map(|answer| iter::chain(answer.verdict.reason().map(String::from), answer.messages));
+    Ok(lines.map(|line| format!("{line} (in the background, on an earlier event)")).collect())
 }
 
 /// Logs a failure of the host, which here blocks nothing, and returns what to tell the user.
@@ -60,8 +77,8 @@ fn start(installation: &Installation, words: &[OsString], events: &[&Event]) -> 
     let arguments = ["run".into(), format!("--{FLAG}").into()].into_iter().chain(words[1..].iter().cloned());
     let mut command = platform::this_program()?;
     let last_words = installation.state().open_notices()?;
-    command.args(arguments).stdin(handed_over).stdout(last_words).stderr(Stdio::null()).process_group(0).spawn()?;
-    Ok(())
+    command.args(arguments).stdin(handed_over).stdout(last_words).stderr(Stdio::null());
+    Ok(platform::start_apart(&mut command)?)
 }
 
 /// The agent's name, what it sent (unless a hook has rewritten that) and the events, between NULs, which no JSON has.
@@ -80,32 +97,4 @@ fn unpack(packed: &str) -> Result<Vec<Event>> {
         Ok(event.clone().translated_from(agent.name(), original.as_ref().unwrap_or(&event)))
     };
     parts.map(event).collect()
-}
-
-pub fn main(arguments: &Run) -> ! {
-    let stdout = text::labelled("hookcell", "hooks in the background were cut short, on an earlier event") + "\n";
-    last_resort::arm(Reply { stdout, ..Reply::default() }, BACKGROUND_TIME + Duration::from_secs(5));
-    if let Ok(installation) = Installation::open() {
-        let notices = run(&installation, arguments);
-        for notice in notices.unwrap_or_else(|error| vec![logged(&format!("{error:#}"), None)]) {
-            // There is nobody left to tell if this fails.
-            let _ = installation.state().leave_notice(&notice);
-        }
-    }
-    process::exit(0)
-}
-
-/// What the user should hear of it.
-fn run(installation: &Installation, arguments: &Run) -> Result<Vec<String>> {
-    let events = unpack(&io::read_to_string(io::stdin())?)?;
-    let first = events.first().context("no event was handed over")?;
-    let plan = installation.plan(first, &arguments.plugins, &arguments.flags)?;
-    let judgements = installation.decide(plan, &events, Phase::Background, Instant::now() + BACKGROUND_TIME);
-    let said =
-        judgements.each.into_iter().flat_map(|judgement| judgement.steps).filter_map(|step| match step.outcome {
-            Outcome::Ran { answer, .. } if step.hook.mode == Mode::Enforce => Some(answer),
-            _ => None,
-        });
-    let lines = said.flat_map(|answer| iter::chain(answer.verdict.reason().map(String::from), answer.messages));
-    Ok(lines.map(|line| format!("{line} (in the background, on an earlier event)")).collect())
 }
