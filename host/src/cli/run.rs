@@ -10,7 +10,8 @@ use clap::{Parser, ValueEnum};
 
 use super::pipeline::{self};
 use super::selection::Flags;
-use super::{adopt, background, report, stdin};
+use super::{background, report, stdin};
+use crate::adopt;
 use crate::agent::{Agent, Caller, SettingsScope};
 use crate::engine::CALL_TIME;
 use crate::engine::{self, Phase};

@@ -2,11 +2,12 @@
 
 use std::fs::{self, DirEntry, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::fs::Access;
 use rustix::process::geteuid;
 use tempfile::NamedTempFile;
 
@@ -182,4 +183,14 @@ pub fn real_path_in(real_folder: &Path, inside: &Path) -> PathBuf {
 
 pub fn anyone_can_write(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.mode() & 0o002 != 0)
+}
+
+/// Whether `path` is a regular file that this process may execute.
+pub fn is_program(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
+}
+
+/// Makes `link` a symbolic link to `target`. It fails if `link` exists.
+pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
+    symlink(target, link)
 }

@@ -1,7 +1,6 @@
 //! Confines the agents' own hooks where they stand.
 
 mod migration;
-mod notice;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -9,7 +8,6 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-pub use self::notice::session_notice;
 use super::describe::{self, shown};
 use super::install::precompile;
 use super::prompt::Consent;

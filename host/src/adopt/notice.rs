@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::ValueEnum;
 use indexmap::IndexSet;
 
-use crate::adopt::{Ledger, Standing, Survey, prefix};
+use super::{Ledger, Standing, Survey, prefix};
 use crate::agent::Whereabouts;
 use crate::agent::{Agent, Places};
 use crate::config::ConfigFile;
