@@ -43,6 +43,13 @@ fn a_slash_or_dot_at_the_end_of_a_path_means_what_it_does_natively() {
 }
 
 #[test]
+fn a_program_keeps_its_processors_when_it_is_handed_a_file() {
+    let work =
+        "mkdir work; nproc; grep Cpus_allowed: /proc/self/status; taskset 1 grep Cpus_allowed: /proc/self/status";
+    assert_same_as_natively(work, "Cpus_allowed:");
+}
+
+#[test]
 fn moving_into_a_folder_is_no_refusal_of_its_name() {
     let work = "mkdir work && cd work && mkdir -p a/b templates && touch c && mv c templates
         mv a/b .. && mv ../b . && find . | sort";

@@ -17,6 +17,7 @@ const PAGE_BYTES: u64 = 4096;
 /// Most paths fit, and copying less is quicker.
 const CHUNK_BYTES: u64 = 256;
 
+#[derive(Clone)]
 pub struct Caller {
     pub id: u64,
     pub thread: Pid,

@@ -9,6 +9,7 @@ use rustix::io::Errno;
 use rustix::process::Pid;
 
 use super::caller::Caller;
+use super::processor::SameProcessor;
 
 /// Has the kernel switch straight between caller and supervisor on one processor. It dates from Linux 6.6.
 const SYNC_WAKE_UP: libc::c_ulong = 1;
@@ -18,12 +19,6 @@ pub enum Response {
     Error(Errno),
     /// The call returns this file as a new descriptor.
     File {
-        file: OwnedFd,
-        close_on_exec: bool,
-    },
-    /// As `File`, for a program that is open to be written. It cannot be run until our own copy is closed, so that is
-    /// closed before the call returns.
-    Program {
         file: OwnedFd,
         close_on_exec: bool,
     },
@@ -37,15 +32,6 @@ pub enum Response {
     Proceed,
     /// Working out the reply may block, so a thread does it.
     Later(Box<dyn FnOnce() -> Response + Send>),
-}
-
-/// Which of the caller's descriptors a file becomes.
-enum Slot {
-    /// The lowest free one, which the call returns at once.
-    Result,
-    /// The lowest free one, while the call goes on waiting.
-    Free,
-    Taken(i32),
 }
 
 #[derive(Clone)]
@@ -67,8 +53,8 @@ impl Listener {
         Some(Caller { id: request.id, thread, number: request.data.nr.into(), arguments: request.data.args })
     }
 
-    pub fn answer(&self, id: u64, reply: Response) {
-        let mut response = libc::seccomp_notif_resp { id, val: 0, error: 0, flags: 0 };
+    pub fn answer(&self, caller: &Caller, reply: Response) {
+        let mut response = libc::seccomp_notif_resp { id: caller.id, val: 0, error: 0, flags: 0 };
         let result = match reply {
             Response::Done => Ok(0),
             Response::Error(error) => Err(error),
@@ -76,17 +62,13 @@ impl Listener {
                 response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
                 Ok(0)
             }
-            Response::File { file, close_on_exec } => match self.hand_over(id, file, Slot::Result, close_on_exec) {
-                Ok(_) => return,
-                failure => failure,
-            },
-            Response::Program { file, close_on_exec } => self.hand_over(id, file, Slot::Free, close_on_exec),
+            Response::File { file, close_on_exec } => self.hand_over(caller, file, None, close_on_exec),
             Response::Replace { number, file, close_on_exec } => {
-                self.hand_over(id, file, Slot::Taken(number), close_on_exec).map(|_| 0)
+                self.hand_over(caller, file, Some(number), close_on_exec).map(|_| 0)
             }
             Response::Later(work) => {
-                let listener = self.clone();
-                match thread::Builder::new().spawn(move || listener.answer(id, work())) {
+                let (listener, caller) = (self.clone(), caller.clone());
+                match thread::Builder::new().spawn(move || listener.answer(&caller, work())) {
                     Ok(_) => return,
                     Err(_) => Err(Errno::AGAIN),
                 }
@@ -106,20 +88,25 @@ impl Listener {
         poll(&mut polled, Some(&Timespec::default())).is_err() || !polled[0].revents().contains(PollFlags::HUP)
     }
 
-    /// Returns the number that the file has for the caller.
-    fn hand_over(&self, id: u64, file: OwnedFd, slot: Slot, close_on_exec: bool) -> Result<i32, Errno> {
-        let (flags, number) = match slot {
-            Slot::Result => (libc::SECCOMP_ADDFD_FLAG_SEND, 0),
-            Slot::Free => (0, 0),
-            Slot::Taken(number) => (libc::SECCOMP_ADDFD_FLAG_SETFD, number),
-        };
+    /// Gives the caller `file` as its descriptor `number`, or else as its lowest free one, which this returns.
+    ///
+    /// Our own copy is closed before the caller goes on, or a program that it has just written could not be run.
+    fn hand_over(
+        &self,
+        caller: &Caller,
+        file: OwnedFd,
+        number: Option<i32>,
+        close_on_exec: bool,
+    ) -> Result<i32, Errno> {
+        let flags = if number.is_some() { libc::SECCOMP_ADDFD_FLAG_SETFD } else { 0 };
         let mut request = libc::seccomp_notif_addfd {
-            id,
+            id: caller.id,
             flags: flags as u32,
             srcfd: file.as_raw_fd() as u32,
-            newfd: number as u32,
+            newfd: number.unwrap_or(0) as u32,
             newfd_flags: if close_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
         };
+        let _pinned = SameProcessor::with(caller.thread);
         self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request)
     }
 

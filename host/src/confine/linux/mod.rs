@@ -15,6 +15,7 @@ mod listener;
 mod open;
 mod outcome;
 mod processes;
+mod processor;
 mod procfs;
 mod resolve;
 mod sockets;

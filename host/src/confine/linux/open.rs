@@ -97,8 +97,7 @@ impl Broker<'_> {
             let open = move || fifo.open(flags).map_or_else(Response::Error, |file| reply_with(file, flags));
             return Ok(Response::Later(Box::new(open)));
         }
-        let file = found.open(flags)?;
-        Ok(if writes { reply_to_writer(file, found.policy_kind(), flags) } else { reply_with(file, flags) })
+        Ok(reply_with(found.open(flags)?, flags))
     }
 
     /// An empty file in place of a secret that a loader would not survive being refused. Any other `lack` stands.
@@ -156,7 +155,7 @@ impl Broker<'_> {
             return Ok(reply_with(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?, flags));
         };
         let file = caller.with_umask(|| openat(folder, name, flags | OFlags::EXCL | OFlags::CLOEXEC, mode))?;
-        Ok(reply_to_writer(file, kind, flags))
+        Ok(reply_with(file, flags))
     }
 }
 
@@ -174,11 +173,4 @@ fn is_other_proc(found: &Found) -> bool {
 
 fn reply_with(file: OwnedFd, flags: OFlags) -> Response {
     Response::File { file, close_on_exec: flags.contains(OFlags::CLOEXEC) }
-}
-
-fn reply_to_writer(file: OwnedFd, kind: Kind, flags: OFlags) -> Response {
-    match kind {
-        Kind::Program => Response::Program { file, close_on_exec: flags.contains(OFlags::CLOEXEC) },
-        Kind::File | Kind::Other => reply_with(file, flags),
-    }
 }

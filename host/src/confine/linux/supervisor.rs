@@ -64,7 +64,7 @@ impl<'a> Supervisor<'a> {
             Fault::Refused(lack) => self.broker.refuse(lack, &caller),
         });
         if let Some(listener) = &self.listener {
-            listener.answer(caller.id, reply);
+            listener.answer(&caller, reply);
         }
     }
 
