@@ -7,17 +7,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::json_file::read_json;
 use super::project_env;
-use crate::agent::{Agent, Places, SettingsScope};
+use crate::agent::{Agent, SettingsScope};
 use crate::config::Project;
 use crate::confine::{Author, OwnData};
-use crate::model::{Condition, Digest, Event, Matcher, Name, text};
-use crate::store::Folders;
-use crate::store::files::{self, real_path};
+use crate::model::{Condition, Digest, Event, Matcher, Name};
+use crate::store::files::real_path;
+use crate::store::{BaseFolders, Folders};
 
 const SCRIPT_EXTENSIONS: [&str; 13] =
     ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "wasm"];
-/// Both of these, a kind and a project's digest fit in a name.
+/// An owner and a stem of these lengths fit in a name, with its kind and a project's digest.
 const MAX_OWNER_BYTES: usize = 22;
 const MAX_STEM_BYTES: usize = 26;
 const DIGEST_CHARS: usize = 6;
@@ -43,8 +44,8 @@ impl Owner {
             }
         }
         let is_listed = |file: PathBuf| event.is_some_and(|event| runs_on(&read_json(&file), command, event));
-        let places = Places { home: agent_folder, root };
-        let managed = || Agent::Claude.files_of(SettingsScope::Managed, places);
+        let bases = BaseFolders { home: agent_folder, root };
+        let managed = || Agent::Claude.files_of(SettingsScope::Managed, bases);
         if is_listed(agent_folder.join("settings.json")) || managed().into_iter().any(is_listed) {
             return Self::User;
         }
@@ -76,7 +77,7 @@ impl Owner {
             Self::Plugin(folder) => {
                 // The cache holds `MARKETPLACE/PLUGIN/VERSION`.
                 let is_cached = folder.ancestors().nth(3).is_some_and(|cache| cache.ends_with("plugins/cache"));
-                let named = folder.parent().filter(|_| is_cached).unwrap_or(folder);
+                let named = if is_cached { folder.parent().unwrap_or(folder) } else { folder };
                 format!("plugin.{}.{stem}", folder_name(named))
             }
             Self::Project(root) => {
@@ -93,18 +94,13 @@ pub fn own_data(name: &Name, agent_folder: &Path, folders: &Folders) -> OwnData 
         return OwnData::new(Author::Stranger, agent_folder.into());
     }
     let plugin = name.rsplit_once('.').map(|(owner, _)| owner).filter(|owner| owner.starts_with("plugin."));
-    let data = plugin.and(env::var_os("CLAUDE_PLUGIN_DATA")).map(|folder| real_path(folder.as_ref()));
+    let data = if plugin.is_some() { env::var_os("CLAUDE_PLUGIN_DATA") } else { None };
+    let data = data.map(|folder| real_path(folder.as_ref()));
     OwnData {
         plugin_data: data.filter(|data| data.parent() == Some(&real_path(&agent_folder.join("plugins/data")))),
         claims: Some(folders.claims(plugin.unwrap_or("user"))),
         ..OwnData::new(Author::Trusted, agent_folder.into())
     }
-}
-
-/// Null if the file cannot be read.
-pub(super) fn read_json(path: &Path) -> Value {
-    let text = files::read_text(path).ok().flatten().unwrap_or_default();
-    serde_json::from_str(text::without_bom(&text)).unwrap_or_default()
 }
 
 fn is_installed(plugin: &Path, agent_folder: &Path, root: &Path) -> bool {

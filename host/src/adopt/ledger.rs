@@ -9,10 +9,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::MovedHook;
+use super::{Effect, MovedHook};
 use crate::agent::Agent;
-use crate::model::text;
-use crate::store::{Folders, Lock, files};
+use crate::config::ConfigFile;
+use crate::model::{Layer, text};
+use crate::store::{CONFIG_FILE, Folders, Lock, files};
 
 /// The other holder may be waiting for a person, so waiting long is no use.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
@@ -25,7 +26,7 @@ pub struct Ledger {
     pub moved: Vec<MovedHook>,
     pub snapshots: IndexMap<PathBuf, Snapshot>,
     #[serde(default)]
-    pub changes: IndexMap<PathBuf, Changes>,
+    pub changes: IndexMap<PathBuf, FileChanges>,
 }
 
 /// A settings file before and after adopting. While it is still as it was left, it can be given back byte for byte.
@@ -37,13 +38,13 @@ pub struct Snapshot {
 
 /// The changes to one file, each of which can be undone whatever else has been edited since.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Changes {
+pub struct FileChanges {
     pub agent: Agent,
     /// Claude Code's shell prefix.
     pub prefix: Option<Replaced>,
     /// The members of each entry that was wrapped.
     pub entries: Vec<IndexMap<String, Replaced>>,
-    /// Codex's reviews of those entries as they were. It skips an entry until it has a new one.
+    /// The agent's reviews of those entries as they were. It skips an entry until it has a new one.
     #[serde(default)]
     pub outdated_reviews: Vec<String>,
 }
@@ -67,7 +68,8 @@ impl Snapshot {
     /// Whether adopting also put hookcell into the file.
     pub fn installs(&self) -> bool {
         let ours = |text| {
-            let entries = Agent::Claude.registered(&serde_json::from_str(text::without_bom(text)).unwrap_or_default());
+            let settings = serde_json::from_str(text::without_bom(text)).unwrap_or_default();
+            let entries = Agent::Claude.profile().entries_in(&settings);
             entries.into_iter().filter(|entry| entry.is_ours).map(|entry| (entry.command, entry.sees_all))
         };
         ours(&self.before).ne(ours(&self.after))
@@ -77,12 +79,20 @@ impl Snapshot {
 impl Ledger {
     pub fn read(folders: &Folders) -> Result<Self> {
         let path = Self::path(folders);
-        let ledger = files::read_text(&path)?.map(|text| serde_json::from_str(&text)).transpose();
-        Ok(ledger.with_context(|| format!("{} is damaged", path.display()))?.unwrap_or_default())
+        let Some(text) = files::read_text(&path)? else { return Ok(Self::default()) };
+        serde_json::from_str(&text).with_context(|| format!("{} is damaged", path.display()))
+    }
+
+    /// The lock that a change needs. A dry run takes none.
+    pub fn lock_for(effect: Effect, folders: &Folders) -> Result<Option<Lock>> {
+        match effect {
+            Effect::Real => Self::lock(folders).map(Some),
+            Effect::DryRun => Ok(None),
+        }
     }
 
     /// Held from reading the ledger to the last save.
-    pub fn lock(folders: &Folders) -> Result<Lock> {
+    fn lock(folders: &Folders) -> Result<Lock> {
         Lock::acquire(&folders.adopted().join("lock"), Instant::now() + LOCK_WAIT)
             .context("another `hookcell adopt` is running")
     }
@@ -122,4 +132,11 @@ impl Ledger {
     fn path(folders: &Folders) -> PathBuf {
         folders.adopted().join("ledger.json")
     }
+}
+
+/// Whether no configured hook would be lost if the entries that call hookcell went.
+pub fn is_install_unused(folders: &Folders) -> bool {
+    ConfigFile::read(Layer::User, &folders.config()).is_ok_and(|file| file.content.hooks.is_empty())
+        && !folders.managed().join(CONFIG_FILE).exists()
+        && fs::read_dir(folders.trust()).into_iter().flatten().next().is_none()
 }

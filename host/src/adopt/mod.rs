@@ -3,21 +3,29 @@
 //! Claude Code starts each shell command through the program that one setting names, which is a link to hookcell. Any
 //! other entry is wrapped in `hookcell confine`. The ledger holds what it takes to undo both.
 
-mod changes;
+mod choice;
 pub mod identity;
+mod json_file;
 mod ledger;
+mod migration;
 mod moved;
 mod notice;
+mod plan;
 mod plugins;
 pub mod prefix;
+mod progress;
 pub mod project_env;
+mod rewriting;
 mod survey;
 mod undo;
 mod wrapper;
 
-pub use changes::{Plan, Step};
+pub use choice::{Choice, Selection};
 pub use ledger::{Ledger, Snapshot};
-pub use moved::{MovedHook, NativeEntry};
+pub use migration::{Migration, ReturningHook};
+pub use moved::MovedHook;
 pub use notice::session_notice;
-pub use survey::{Found, Standing, Survey};
-pub use undo::restore;
+pub use plan::{AdoptionPlan, Step};
+pub use progress::{Effect, Progress};
+pub use survey::{NativeHook, Standing, Survey};
+pub use undo::undo;

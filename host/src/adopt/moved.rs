@@ -6,8 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::agent::Agent;
-use crate::agent::settings::SettingsFile;
+use crate::agent::{Agent, SettingsFile};
 use crate::model::{Digest, Name};
 use crate::store::Folders;
 
@@ -28,6 +27,11 @@ impl MovedHook {
         folders.adopted().join(folder).join(format!("{}.wasm", self.name))
     }
 
+    /// The folder of its project, if that does not exist.
+    pub fn missing_project(&self) -> Option<&Path> {
+        self.project.as_deref().filter(|root| !root.exists())
+    }
+
     /// Whether its entry is in its settings file.
     pub fn is_native(&self) -> Result<bool> {
         Ok(NativeEntry::all_in(&self.settings)?.contains(&self.native))
@@ -45,7 +49,8 @@ pub struct NativeEntry {
 impl NativeEntry {
     /// The hooks of a settings file that run outside the sandbox.
     pub fn all_in(path: &Path) -> Result<Vec<Self>> {
-        let (settings, mut hooks) = (Agent::Claude.open(path)?, Vec::new());
+        let settings = Agent::Claude.open(path)?;
+        let mut hooks = Vec::new();
         for found in settings.entries().into_iter().filter(|found| found.is_native) {
             let entry = settings.json().pointer(&found.pointer).cloned().unwrap_or_default();
             let hook = Self { event: found.event, matcher: found.matcher, entry };

@@ -3,23 +3,23 @@
 use std::env;
 use std::path::Path;
 
-use clap::ValueEnum;
 use indexmap::IndexSet;
 
 use super::{Ledger, Standing, Survey, prefix};
-use crate::agent::Whereabouts;
-use crate::agent::{Agent, Places};
+use crate::agent::{Agent, Whereabouts};
 use crate::config::ConfigFile;
 use crate::model::{Event, Layer, text};
-use crate::store::Installation;
+use crate::store::{BaseFolders, Installation};
 
 pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -> Option<String> {
     let folders = &installation.folders;
     let ledger = Ledger::read(folders).ok().filter(|ledger| !ledger.changes.is_empty())?;
-    let agent = Agent::from_str(event.agent(), false).ok()?;
-    // Claude Code takes a project's settings from the folder that it was started in.
-    let start = Whereabouts::of(Some(event)).ok().filter(|_| agent == Agent::Claude).map(|it| it.start);
-    let survey = Survey::of(agent, Places { home: &folders.home, root: start.as_deref().unwrap_or(root) });
+    let agent = Agent::of_event(event);
+    let start = match Whereabouts::of(Some(event)) {
+        Ok(whereabouts) if agent.adapter().reads_settings_where_started() => Some(whereabouts.start),
+        _ => None,
+    };
+    let survey = Survey::of(agent, BaseFolders { home: &folders.home, root: start.as_deref().unwrap_or(root) });
 
     let overridden = describe_override(&survey);
     let is_overridden = overridden.is_some();
@@ -36,8 +36,9 @@ pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -
     if !names.is_empty() {
         lines.push(format!("These hooks run with all of your rights: {}.", Vec::from_iter(names).join(", ")));
     }
+    let title = agent.title();
     for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, &folders.home)) {
-        lines.push(format!("Codex skips {} until you have reviewed its wrapped entry with /hooks.", found.name));
+        lines.push(format!("{title} skips {} until you have reviewed its wrapped entry with /hooks.", found.name));
     }
     if lines.is_empty() {
         return None;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::identity::read_json;
+use super::json_file::read_json;
 use crate::store::files::real_path;
 
 /// The folders of the plugins that `settings`, from the highest rank down, have enabled.

@@ -3,7 +3,6 @@
 //! The agent gives the prefix of an MCP server no arguments, so it is a link whose name tells hookcell what it is for.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -66,7 +65,7 @@ pub fn lies_in(prefix: &str, folders: &Folders) -> bool {
 pub fn aim(link: &Path) -> Result<()> {
     let draft = link.with_extension("new");
     let _ = fs::remove_file(&draft);
-    let made = symlink(installed_path()?, &draft).and_then(|()| fs::rename(&draft, link));
+    let made = files::make_link(&installed_path()?, &draft).and_then(|()| fs::rename(&draft, link));
     made.with_context(|| format!("cannot make the link {}", link.display()))
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::identity::read_json;
+use super::json_file::read_json;
 
 /// These get code into the shell that starts the prefix, before anything is confined.
 const LOADERS: [&str; 6] = ["LD_PRELOAD", "LD_AUDIT", "LD_LIBRARY_PATH", "DYLD_INSERT_LIBRARIES", "BASH_ENV", "ENV"];

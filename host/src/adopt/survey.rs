@@ -5,23 +5,24 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use super::identity::{Owner, read_json};
+use super::identity::Owner;
+use super::json_file::read_json;
 use super::wrapper::Wrapping;
 use super::{Ledger, plugins, prefix, project_env};
-use crate::agent::{self, Agent, Places, Registered, SettingsScope};
+use crate::agent::{self, Agent, HookEntry, LoadedFile, SettingsScope};
 use crate::model::{Name, sensitive, text};
-use crate::store::{Folders, files};
+use crate::store::{BaseFolders, Folders, files};
 
 const MAX_COMMAND_BYTES: usize = 120;
 
 /// A native hook's entry.
 #[derive(Debug)]
-pub struct Found {
+pub struct NativeHook {
     pub agent: Agent,
     pub file: PathBuf,
     /// `None` for a plugin's file.
     pub scope: Option<SettingsScope>,
-    pub entry: Registered,
+    pub entry: HookEntry,
     pub name: Name,
     pub standing: Standing,
 }
@@ -39,18 +40,19 @@ pub enum Standing {
     SelfGranted,
 }
 
-impl Found {
+impl NativeHook {
     /// Its command, fit to be shown.
     pub fn command(&self) -> String {
         text::clean(&sensitive::mask(&self.entry.command), MAX_COMMAND_BYTES).replace('\n', " ")
     }
 
-    /// Whether Codex skips it, because the user's review is of the entry as it was before it was wrapped.
+    /// Whether its agent skips it, because the user's review is of the entry as it was before it was wrapped.
     pub fn awaits_review(&self, ledger: &Ledger, home: &Path) -> bool {
-        let Some(changes) = ledger.changes.get(&self.file).filter(|_| self.standing == Standing::Wrapped) else {
+        if self.standing != Standing::Wrapped {
             return false;
-        };
-        let review = self.agent.review_of(home, &self.file, &self.entry);
+        }
+        let Some(changes) = ledger.changes.get(&self.file) else { return false };
+        let review = self.agent.adapter().review_of(&self.entry, &self.file, home);
         review.is_some_and(|review| changes.outdated_reviews.contains(&review))
     }
 }
@@ -62,16 +64,9 @@ pub struct PrefixSetting {
     pub is_ours: bool,
 }
 
-/// A settings file that the agent loads.
-struct Loaded {
-    scope: SettingsScope,
-    file: PathBuf,
-    json: Value,
-}
-
 #[derive(Default)]
 pub struct Survey {
-    pub hooks: Vec<Found>,
+    pub hooks: Vec<NativeHook>,
     pub prefix: Option<PrefixSetting>,
     /// The variables with which a project runs code before the prefix does, and the file that sets each.
     pub loaders: Vec<(&'static str, PathBuf)>,
@@ -79,21 +74,23 @@ pub struct Survey {
 
 impl Survey {
     /// A file that cannot be read is left out, as the agent leaves it out.
-    pub fn of(agent: Agent, places: Places) -> Self {
-        let (mut survey, loaded) = (Self::default(), load(agent, places));
-        let settings: Vec<_> = loaded.iter().map(|it| &it.json).collect();
-        for Loaded { scope, file, json } in &loaded {
-            let owner = if is_projects(*scope) { Owner::Project(places.root.into()) } else { Owner::User };
-            survey.add(agent, Some(*scope), file, json, &owner);
+    pub fn of(agent: Agent, bases: BaseFolders) -> Self {
+        let mut survey = Self::default();
+        let loaded = load(agent, bases);
+        for LoadedFile { scope, path, json } in &loaded {
+            let owner = if is_projects(*scope) { Owner::Project(bases.root.into()) } else { Owner::User };
+            survey.add(agent, Some(*scope), path, json, &owner);
         }
-        // Gemini CLI knows a disabled hook by its command, so wrapping one would switch it on.
-        survey.hooks.retain(|found| !agent.has_disabled(&found.entry, &settings));
+        // An agent knows a disabled hook by its command, so wrapping one would switch it on.
+        survey.hooks.retain(|found| !agent.adapter().has_disabled(&found.entry, &loaded));
+        // Only Claude Code has a shell prefix, and plugins with hooks.
         if agent != Agent::Claude {
             return survey;
         }
-        survey.prefix = loaded.iter().find_map(|it| it.prefix(places));
-        survey.loaders = loaded.iter().flat_map(Loaded::loaders).collect();
-        for plugin in plugins::enabled(&agent.folder(places.home), &settings) {
+        survey.prefix = loaded.iter().find_map(|file| prefix_in(file, bases.home));
+        survey.loaders = loaded.iter().flat_map(loaders_in).collect();
+        let settings: Vec<_> = loaded.iter().map(|file| &file.json).collect();
+        for plugin in plugins::enabled(&agent.folder(bases.home), &settings) {
             for file in plugins::hook_files(&plugin) {
                 survey.add(agent, None, &file, &read_json(&file), &Owner::Plugin(plugin.clone()));
             }
@@ -106,7 +103,7 @@ impl Survey {
         self.prefix.as_ref().filter(|prefix| !prefix.is_ours).map(|prefix| &*prefix.file)
     }
 
-    pub fn is_confined(&self, found: &Found) -> bool {
+    pub fn is_confined(&self, found: &NativeHook) -> bool {
         match found.standing {
             Standing::BehindPrefix => self.prefix.as_ref().is_some_and(|prefix| prefix.is_ours),
             Standing::Wrapped => true,
@@ -115,12 +112,12 @@ impl Survey {
     }
 
     /// The hooks that can have all of the user's rights.
-    pub fn unconfined(&self) -> impl Iterator<Item = &Found> {
+    pub fn unconfined(&self) -> impl Iterator<Item = &NativeHook> {
         self.hooks.iter().filter(|found| !self.is_confined(found))
     }
 
     fn add(&mut self, agent: Agent, scope: Option<SettingsScope>, file: &Path, json: &Value, owner: &Owner) {
-        for entry in agent.registered(json) {
+        for entry in agent.profile().entries_in(json) {
             if entry.command.is_empty() || runs_plugins(&entry, owner) {
                 continue;
             }
@@ -128,7 +125,7 @@ impl Survey {
             let is_prefixed = agent == Agent::Claude && written["args"].is_null() && written["shell"] != "powershell";
             let is_borrowed = agent != Agent::Claude && file.iter().any(|name| name == ".claude");
             // The prefix takes `hookcell confine` off any line but the user's.
-            let wrapping = Wrapping::of(&entry.command).filter(|_| !is_prefixed || *owner == Owner::User);
+            let wrapping = if is_prefixed && *owner != Owner::User { None } else { Wrapping::of(&entry.command) };
             let rightful_name = wrapping.as_ref().and_then(|wrapping| wrapping.rightful_name(owner));
             let standing = if rightful_name.is_some() {
                 Standing::Wrapped
@@ -142,38 +139,40 @@ impl Survey {
                 Standing::Bare
             };
             let name = rightful_name.unwrap_or_else(|| owner.name_for(&entry.command));
-            self.hooks.push(Found { agent, file: file.into(), scope, entry, name, standing });
+            self.hooks.push(NativeHook { agent, file: file.into(), scope, entry, name, standing });
         }
     }
 }
 
-impl Loaded {
-    fn prefix(&self, places: Places) -> Option<PrefixSetting> {
-        let program = self.json["env"][prefix::VARIABLE].as_str()?;
-        // A project can give a program of its own the name of our link.
-        let may_be_ours = !is_projects(self.scope) || prefix::lies_in(program, &Folders { home: places.home.into() });
-        let is_ours = may_be_ours && prefix::is_ours(program);
-        Some(PrefixSetting { program: program.into(), file: self.file.clone(), is_ours })
-    }
+fn prefix_in(file: &LoadedFile, home: &Path) -> Option<PrefixSetting> {
+    let program = file.json["env"][prefix::VARIABLE].as_str()?;
+    // A project can give a program of its own the name of our link.
+    let may_be_ours = !is_projects(file.scope) || prefix::lies_in(program, &Folders { home: home.into() });
+    let is_ours = may_be_ours && prefix::is_ours(program);
+    Some(PrefixSetting { program: program.into(), file: file.path.clone(), is_ours })
+}
 
-    fn loaders(&self) -> Vec<(&'static str, PathBuf)> {
-        let is_shared =
-            || self.scope == SettingsScope::Project || self.scope == SettingsScope::Local && is_committed(&self.file);
-        let names = project_env::loaders(&self.json).into_iter();
-        names.filter(|_| is_shared()).map(|name| (name, self.file.clone())).collect()
+/// The variables that load code and are set in a file that others can have written, each with that file.
+fn loaders_in(file: &LoadedFile) -> Vec<(&'static str, PathBuf)> {
+    let names = project_env::loaders(&file.json);
+    let is_shared =
+        || file.scope == SettingsScope::Project || file.scope == SettingsScope::Local && is_committed(&file.path);
+    if names.is_empty() || !is_shared() {
+        return Vec::new();
     }
+    names.into_iter().map(|name| (name, file.path.clone())).collect()
 }
 
 /// The agent's settings, from the highest rank down.
-fn load(agent: Agent, places: Places) -> Vec<Loaded> {
+fn load(agent: Agent, bases: BaseFolders) -> Vec<LoadedFile> {
     // In the home folder, the project's file is the user's, so the user's comes first and the other is a repeat.
-    let users = agent.settings_file(SettingsScope::User, places).filter(|file| file.exists());
-    let mut loaded: Vec<Loaded> = Vec::new();
-    for (scope, file) in users.map(|file| (SettingsScope::User, file)).into_iter().chain(agent.loaded_files(places)) {
-        if loaded.iter().all(|known| known.file != file)
+    let users = agent.settings_file(SettingsScope::User, bases).filter(|file| file.exists());
+    let mut loaded: Vec<LoadedFile> = Vec::new();
+    for (scope, file) in users.map(|file| (SettingsScope::User, file)).into_iter().chain(agent.loaded_files(bases)) {
+        if loaded.iter().all(|known| known.path != file)
             && let Ok(settings) = agent.open(&file)
         {
-            loaded.push(Loaded { scope, file, json: settings.json().clone() });
+            loaded.push(LoadedFile { scope, path: file, json: settings.json().clone() });
         }
     }
     loaded.sort_by_key(|it| match it.scope {
@@ -190,7 +189,7 @@ fn is_projects(scope: SettingsScope) -> bool {
 }
 
 /// Whether the entry is a call of `hookcell run` that needs no confining. Only the user may name plugins and grants.
-fn runs_plugins(entry: &Registered, owner: &Owner) -> bool {
+fn runs_plugins(entry: &HookEntry, owner: &Owner) -> bool {
     match owner {
         Owner::User => !entry.is_native,
         _ => entry.is_ours && agent::starts_this_program(&entry.command),

@@ -1,21 +1,52 @@
-//! Gives back a settings file that adopting has changed.
+//! Gives back the settings files that adopting has changed.
 
 use std::path::Path;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
-use super::ledger::{Changes, Replaced};
-use super::{Ledger, prefix};
-use crate::agent::settings::SettingsFile;
-use crate::store::{Folders, files};
+use super::ledger::{FileChanges, Replaced, is_install_unused};
+use super::{Effect, Ledger, Progress, Selection, migration, prefix};
+use crate::agent::SettingsFile;
+use crate::store::{Folders, Installation, files};
 
-/// `may_uninstall` if nothing else has come to need the entries that call hookcell.
-pub fn restore(file: &Path, ledger: &mut Ledger, folders: &Folders, may_uninstall: bool) -> Result<()> {
+/// Gives back the selected files and the hooks that were moved out of them. Returns how many of both there were.
+pub fn undo(
+    installation: &Installation,
+    selection: &Selection,
+    effect: Effect,
+    report: &dyn Fn(Progress),
+) -> Result<usize> {
+    let folders = &installation.folders;
+    // Taking the lock would make its folder, also for a user who has never adopted.
+    let unlocked = Ledger::read(folders)?;
+    if unlocked.changes.is_empty() && unlocked.moved.is_empty() {
+        return Ok(0);
+    }
+    let _lock = Ledger::lock_for(effect, folders)?;
+    let mut ledger = Ledger::read(folders)?;
+    let selected = ledger.changes.iter().filter(|(file, changes)| selection.contains(changes.agent, file));
+    let selected: Vec<_> = selected.map(|(file, changes)| (changes.agent, file.clone())).collect();
+    if effect == Effect::Real {
+        let reminders: IndexSet<_> =
+            selected.iter().filter_map(|(agent, _)| agent.adapter().review_reminder()).collect();
+        reminders.into_iter().map(Progress::NeedsReview).for_each(report);
+    }
+    for (_, file) in &selected {
+        if effect == Effect::Real {
+            restore(file, &mut ledger, folders)?;
+        }
+        report(Progress::RestoredFile(file));
+    }
+    Ok(selected.len() + migration::undo(installation, &mut ledger, selection, effect, report)?)
+}
+
+fn restore(file: &Path, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
     let Some(changes) = ledger.changes.get(file) else { return Ok(()) };
     // The file is gone if, for one, an update has replaced the plugin that had it.
     if let Some(now) = files::read_text(file)? {
         let untouched = ledger.snapshots.get(file).filter(|snapshot| snapshot.after == now);
-        match untouched.filter(|snapshot| may_uninstall || !snapshot.installs()) {
+        match untouched.filter(|snapshot| !snapshot.installs() || is_install_unused(folders)) {
             Some(snapshot) => snapshot.give_back(file)?,
             None => undo_each(changes, &mut changes.agent.open(file)?)?,
         }
@@ -27,7 +58,7 @@ pub fn restore(file: &Path, ledger: &mut Ledger, folders: &Folders, may_uninstal
 }
 
 /// Puts back each member that still has the value that adopting gave it.
-fn undo_each(changes: &Changes, settings: &mut SettingsFile) -> Result<()> {
+fn undo_each(changes: &FileChanges, settings: &mut SettingsFile) -> Result<()> {
     let is_as_left = |pointer: &str, member: &Replaced| settings.json().pointer(pointer) == Some(&member.after);
     let mut put_back = Vec::new();
     if let Some(member) = changes.prefix.as_ref().filter(|member| is_as_left(prefix::POINTER, member)) {
@@ -45,5 +76,5 @@ fn undo_each(changes: &Changes, settings: &mut SettingsFile) -> Result<()> {
             None => settings.remove_at(&pointer)?,
         }
     }
-    if settings.is_changed() { settings.save() } else { Ok(()) }
+    settings.save_if_changed()
 }

@@ -14,12 +14,14 @@ pub fn wrapped_members(agent: Agent, name: &Name, event: &str, entry: &Value) ->
     // Most of Copilot's payloads do not name their event.
     let flags = ["confine", "--agent", agent.name(), "--event", event, "--name", name, "--"];
     let program_key = if entry["exec"].is_string() { "exec" } else { "command" };
-    if let Some(arguments) = entry["args"].as_array().filter(|_| agent.passes_arguments(program_key)) {
+    if let Some(arguments) = entry["args"].as_array()
+        && agent.profile().exec_key == Some(program_key)
+    {
         let ours = installed_path()?.to_str().context("hookcell's own path is not UTF-8; move it")?.into();
         let words = flags.map(Value::from).into_iter().chain([entry[program_key].clone()]).chain(arguments.clone());
         return Ok(vec![(program_key, ours), ("args", words.collect())]);
     }
-    let start = format!("{} {} {} -c", agent::program()?, shlex::try_join(flags)?, agent.shell());
+    let start = format!("{} {} {} -c", agent::program()?, shlex::try_join(flags)?, agent.profile().shell);
     // Gemini CLI fills in these variables as text, which would end the quotes. The shell gets them too.
     let line = |command: &str| {
         let command = quoted(command).replace("$GEMINI_", "$''GEMINI_").replace("$CLAUDE_", "$''CLAUDE_");
@@ -40,9 +42,11 @@ pub struct Wrapping {
 impl Wrapping {
     pub fn of(line: &str) -> Option<Self> {
         let arguments = agent::arguments_of("confine", line)?;
-        let dashes = arguments.iter().position(|word| word == "--");
-        let (flags, command) =
-            dashes.map_or((&arguments[..], &arguments[..]), |at| (&arguments[..at], &arguments[at + 1..]));
+        let (flags, command) = match arguments.iter().position(|word| word == "--") {
+            Some(dashes) => (&arguments[..dashes], &arguments[dashes + 1..]),
+            // Without `--`, any word may be a flag or a part of the command.
+            None => (&arguments[..], &arguments[..]),
+        };
         let flags: Vec<_> = flags.iter().flat_map(|word| word.splitn(2, '=')).collect();
         Some(Self {
             name: flags.windows(2).find(|pair| pair[0] == "--name").map(|pair| Name::from_lossy(pair[1])),

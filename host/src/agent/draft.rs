@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::fields::{Keys, RawObject};
-use super::{Agent, output};
+use super::raw_object::{Keys, RawObject};
+use super::{Profile, output};
 use crate::model::{Event, MAX_EVENT_BYTES, paths};
 
 /// Each is judged by every hook within the one deadline, so more are refused at once.
@@ -14,6 +14,14 @@ const MAX_CALLS: usize = 5000;
 
 /// An agent's name for a tool, Claude Code's, and the keys of its input that differ.
 pub type Tools = &'static [(&'static str, &'static str, Keys)];
+
+/// What an agent sent, in Claude Code's shape.
+pub struct Translation {
+    /// One, or several for a call that touches several files.
+    pub events: Vec<Event>,
+    /// What turns a new input back into the agent's. `None` if nothing can.
+    pub input_keys: Option<Keys>,
+}
 
 pub struct Draft {
     /// All but the tool's name, input and output.
@@ -27,15 +35,38 @@ pub struct Draft {
     pub keys: Option<Keys>,
     /// The calls that Claude Code would make to the same end, each as a tool and its input.
     calls: Vec<(String, RawObject)>,
+    /// The size of those calls' inputs.
     bytes: usize,
 }
 
 impl Draft {
-    pub fn new(mut event: RawObject) -> Self {
+    /// Renames what `profile` lists, and leaves the rest of the translation to `adapt`.
+    pub fn translate(
+        profile: &Profile,
+        sent: &Event,
+        event_name: &str,
+        adapt: fn(&mut Self, &Event) -> Result<()>,
+    ) -> Result<Translation> {
+        let mut fields = RawObject::parse(sent.json())?.with("hook_event_name", event_name);
+        fields.rename(profile.fields.iter().copied());
+        let mut draft = Self::new(fields);
+        adapt(&mut draft, sent)?;
+        let keys = draft.keys;
+        let events = draft.finish(profile.name, sent)?;
+        // A new input for one of several events is no input for the whole call.
+        let input_keys = if events.len() == 1 { keys } else { None };
+        Ok(Translation { events, input_keys })
+    }
+
+    fn new(mut event: RawObject) -> Self {
         let tool = event.text("tool_name").unwrap_or_default();
-        let (object, sent) = (event.object("tool_input"), event.take("tool_input"));
-        // A tool that takes plain text gets it under the key that its JSON form has.
-        let input = object.or_else(|| Some(RawObject::default().with("input", sent?))).unwrap_or_default();
+        let object = event.object("tool_input");
+        let input = match (object, event.take("tool_input")) {
+            (Some(object), _) => object,
+            // A tool that takes plain text gets it under the key that its JSON form has.
+            (None, Some(text)) => RawObject::default().with("input", text),
+            (None, None) => RawObject::default(),
+        };
         let output = event.take("tool_response").map(|json| json.get().into());
         Self { event, tool, input, output, keys: Some(&[]), calls: Vec::new(), bytes: 0 }
     }
@@ -58,7 +89,9 @@ impl Draft {
 
     pub fn rename_keys(&mut self, keys: Keys) {
         self.input.rename(keys.iter().copied());
-        self.keys = self.keys.and(Some(keys));
+        if self.keys.is_some() {
+            self.keys = Some(keys);
+        }
     }
 
     /// Makes the tool's working folder the event's.
@@ -81,7 +114,9 @@ impl Draft {
     /// Adds the call as it stands. A file's path becomes absolute, as Claude Code sends it.
     pub fn add_own(&mut self) -> Result<()> {
         let mut input = self.input.clone();
-        if let Some(path) = input.text("file_path").filter(|_| matches!(&*self.tool, "Read" | "Write" | "Edit")) {
+        if matches!(&*self.tool, "Read" | "Write" | "Edit")
+            && let Some(path) = input.text("file_path")
+        {
             input.set("file_path", absolute(&path, &self.cwd()));
         }
         self.add(&self.tool.clone(), input)
@@ -92,15 +127,16 @@ impl Draft {
         if values.is_empty() {
             return self.add_own();
         }
-        values.into_iter().try_for_each(|value| {
+        for value in values {
             self.input.set(key, value);
-            self.add_own()
-        })
+            self.add_own()?;
+        }
+        Ok(())
     }
 
     /// One event for each call, and at least one. The first has the tool's output, which is thus judged once.
-    pub fn finish(mut self, agent: Agent, sent: &Event) -> Result<Vec<Event>> {
-        let finished = |fields: &RawObject| Ok(Event::parse(fields.json().into())?.translated_from(agent.name(), sent));
+    fn finish(mut self, agent: &'static str, sent: &Event) -> Result<Vec<Event>> {
+        let finished = |fields: &RawObject| Ok(Event::parse(fields.json().into())?.translated_from(agent, sent));
         if self.tool.is_empty() {
             return Ok(vec![finished(&self.event)?]);
         }
@@ -115,7 +151,7 @@ impl Draft {
             if let Some(text) = text.as_mut().map(std::mem::take) {
                 fields.set("tool_response", output::in_shape_of(&tool, &input, &text));
             }
-            // For a hook that counts calls, and not files.
+            // This lets a hook count calls, and not files.
             if !tools.insert(tool) {
                 fields.set("same_call", true);
             }

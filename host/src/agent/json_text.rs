@@ -1,4 +1,6 @@
 //! Edits JSON in place. Only the bytes of the member itself change, so removing one undoes appending it.
+//!
+//! jsonc-parser only finds the members. Its own editable tree is not used, because it reflows a minified file.
 
 use std::fmt;
 
@@ -17,6 +19,12 @@ pub struct JsonText {
     value: Value,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Comments {
+    Allowed,
+    Refused,
+}
+
 /// Where an object or a list is in the text, and each of its members, with its key or index.
 struct Container {
     range: Range,
@@ -24,8 +32,8 @@ struct Container {
 }
 
 impl JsonText {
-    pub fn parse(text: String, allows_comments: bool) -> serde_json::Result<Self> {
-        let strict = if allows_comments { &without_comments(&text) } else { &text };
+    pub fn parse(text: String, comments: Comments) -> serde_json::Result<Self> {
+        let strict = if comments == Comments::Allowed { &without_comments(&text) } else { &text };
         Ok(Self { value: serde_json::from_str::<Map<_, _>>(strict)?.into(), text })
     }
 
@@ -35,10 +43,12 @@ impl JsonText {
 
     /// Adds a last member to an object, under `key`, or to a list. It is laid out as its neighbours are.
     pub fn append(&mut self, pointer: &str, key: Option<&str>, value: &Value) -> Result<()> {
-        let (Container { range, members }, text) = (self.container(pointer)?, &self.text);
+        let Container { range, members } = self.container(pointer)?;
+        let text = &self.text;
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let step = text.lines().map(indent).find(|step| !step.is_empty()).unwrap_or("  ");
-        let (outer, close) = (self.indent_at(range.start), range.end - 1);
+        let outer = self.indent_at(range.start);
+        let close = range.end - 1;
         let key = key.map(|key| format!("{}:", Value::from(key)));
         let inline = format!("{}{value}", key.as_deref().unwrap_or_default());
         let on_new_line = |indent: &str| -> Result<String> {
@@ -70,19 +80,23 @@ impl JsonText {
     /// Removes a member with its comma and the space before it, and no comment.
     pub fn remove(&mut self, pointer: &str) -> Result<()> {
         let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
-        let (Container { range, members }, text) = (self.container(parent)?, &self.text);
+        let Container { range, members } = self.container(parent)?;
+        let text = &self.text;
         let Some(index) = members.iter().rposition(|(name, _)| *name == unescaped(key)) else { return Ok(()) };
-        let (Range { start, mut end }, code) = (members[index].1, without_comments(text));
+        let Range { start, mut end } = members[index].1;
+        let code = without_comments(text);
         let mut from = text[..start].trim_end().len();
         let ends_line = code[end..].trim_start_matches([' ', '\t', ',', '\r']).starts_with('\n');
         if code[..start].trim_end().len() < from && !ends_line {
             // Without the line break, a comment before it would swallow what comes after.
             from = start;
         } else if members.len() == 1 && from == range.start + 1 {
+            // The only member goes with the line break after it, which `append` put before the closing bracket.
             let after = text[end..].trim_start_matches('\r').strip_prefix('\n');
             let rest = after.and_then(|line| line.strip_prefix(self.indent_at(range.start)));
             end = rest.map_or(end, |rest| text.len() - rest.len());
         }
+        // The comma after the member goes, or for the last member the one before it.
         let comma_after = |(_, member): &(String, Range)| Some(member.end + code[member.end..].find(',')?);
         let comma = members.len().checked_sub(2).and_then(|last| comma_after(&members[index.min(last)]));
         let mut edited = text.clone();
@@ -109,7 +123,7 @@ impl JsonText {
     }
 
     fn change_to(&mut self, text: String) -> Result<()> {
-        *self = Self::parse(text, true)?;
+        *self = Self::parse(text, Comments::Allowed)?;
         Ok(())
     }
 
@@ -173,7 +187,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> JsonText {
-        JsonText::parse(text.into(), true).unwrap()
+        JsonText::parse(text.into(), Comments::Allowed).unwrap()
     }
 
     #[test]

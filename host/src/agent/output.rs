@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::fields::RawObject;
+use super::raw_object::RawObject;
 use crate::model::{Output, shape};
 
 /// Where an object holds what the model reads, in any agent's shape.
@@ -23,7 +23,7 @@ fn text_in(value: &Value) -> String {
         Value::Null => Vec::new(),
         other => return other.to_string(),
     };
-    // Its keys are an MCP server's own, so none of them says that the rest is not read.
+    // The keys in `structuredContent` are an MCP server's own, so all of it is kept, whatever they are called.
     let structured = value.get("structuredContent").filter(|json| !json.is_null()).map(Value::to_string);
     parts.into_iter().map(text_in).chain(structured).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
@@ -39,9 +39,9 @@ pub fn in_shape_of(tool: &str, input: &RawObject, text: &str) -> Value {
 
 /// What the model is to read. It is never blank, which an agent would take for no replacement.
 pub fn replacement(output: &Output) -> String {
-    match output {
-        Output::Replaced(json) => Some(text_of(json)).filter(|text| !text.trim().is_empty()),
-        Output::Withheld => Some(shape::WITHHELD.into()),
-    }
-    .unwrap_or_else(|| "(no output)".into())
+    let text = match output {
+        Output::Replaced(json) => text_of(json),
+        Output::Withheld => shape::WITHHELD.into(),
+    };
+    if text.trim().is_empty() { "(no output)".into() } else { text }
 }

@@ -14,14 +14,11 @@ pub struct Whereabouts {
 
 impl Whereabouts {
     pub fn of(event: Option<&Event>) -> Result<Self> {
-        let absolute = |path: PathBuf| path.is_absolute().then_some(path);
-        let cwd = event.and_then(|event| absolute(event.text(&["cwd"])?.into())).map_or_else(env::current_dir, Ok)?;
-        // The event's `cwd` follows the model's `cd`, and this variable does not. Codex lacks it, but starts its
-        // hooks where the session began.
-        let start = match event.is_some_and(|event| event.agent() == Agent::Codex.name()) {
-            true => env::current_dir().ok(),
-            false => env::var_os("CLAUDE_PROJECT_DIR").and_then(|folder| absolute(folder.into())),
+        let cwd = match event.and_then(|event| event.text(&["cwd"])).map(PathBuf::from) {
+            Some(cwd) if cwd.is_absolute() => cwd,
+            _ => env::current_dir()?,
         };
-        Ok(Self { start: start.unwrap_or_else(|| cwd.clone()), cwd })
+        let agent = event.map(Agent::of_event).unwrap_or_default();
+        Ok(Self { start: agent.adapter().start_folder().unwrap_or_else(|| cwd.clone()), cwd })
     }
 }

@@ -6,13 +6,13 @@ mod folder;
 mod go;
 mod javascript;
 mod manifest;
+mod output;
 mod python;
 mod rust;
 mod script;
 pub mod template;
 pub mod toolchain;
 
-pub use folder::build_folder;
 pub use manifest::{MANIFEST_FILE, read_manifest};
-pub use script::build_script;
+pub use output::{build, default_output};
 pub use toolchain::Toolchain;

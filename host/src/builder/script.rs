@@ -6,14 +6,15 @@ use anyhow::{Context, Result, bail};
 
 use super::manifest::with_manifest;
 use super::toolchain::{CompiledScript, Toolchain};
-use crate::model::{Digest, Manifest, Name, Script, ScriptLanguage};
+use super::{javascript, python};
+use crate::model::{Digest, Manifest, Name, Script, ScriptLanguage, paths, text};
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::store::files;
 
 /// Builds a script, which is never run in doing so.
 pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
-    let path = crate::model::paths::normal(&std::path::absolute(path)?);
-    // Taken first, so that an edit during the build shows as one.
+    let path = paths::normal(&std::path::absolute(path)?);
+    // The digest is taken first, so that an edit during the build shows as one.
     let own = digest_of(&path)?;
     let language = script_language(&path).with_context(|| {
         format!("cannot tell the language of {}: a script ends in .py, .js, .mjs or .ts", path.display())
@@ -41,8 +42,8 @@ pub fn build_script(path: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
 
 fn compile(language: ScriptLanguage, path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
     match language {
-        ScriptLanguage::Python => super::python::compile_script(path, toolchain),
-        ScriptLanguage::JavaScript => super::javascript::compile_script(path, toolchain),
+        ScriptLanguage::Python => python::compile_script(path, toolchain),
+        ScriptLanguage::JavaScript => javascript::compile_script(path, toolchain),
         ScriptLanguage::Bash => bail!(
             "a bash script is not built, but confined as it is: put `{}` in a [hooks.NAME] table of hookcell.toml, \
              or run `hookcell adopt` if it is in an agent's settings",
@@ -65,7 +66,7 @@ fn script_language(path: &Path) -> Option<ScriptLanguage> {
         return Some(language);
     }
     let Ok(Some(source)) = files::read_text(path) else { return None };
-    let line = crate::model::text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
+    let line = text::without_bom(&source).lines().next()?.strip_prefix("#!")?;
     line.split_whitespace().find_map(|word| named(word.rsplit('/').next()?))
 }
 

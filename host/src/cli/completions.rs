@@ -1,7 +1,7 @@
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::{Cli, terminal};
+use super::terminal;
 
 /// Print a shell's completion script
 #[derive(Args)]
@@ -16,9 +16,9 @@ Examples:
   hookcell completions fish > ~/.config/fish/completions/hookcell.fish";
 
 impl Completions {
-    pub fn execute(self) {
+    pub fn execute(self, mut hookcell: Command) {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "hookcell", &mut script);
+        clap_complete::generate(self.shell, &mut hookcell, "hookcell", &mut script);
         terminal::say(String::from_utf8_lossy(&script).trim_end());
     }
 }

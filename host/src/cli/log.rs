@@ -1,17 +1,14 @@
-use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use clap::Args;
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, outside};
 use crate::model::Mode;
 use crate::model::text::inert_json;
 use crate::store::Folders;
-use crate::store::log::{Damage, Decision, Log, Reader, Record};
+use crate::store::log::{Damage, Decision, Log, Query, Reader, Record, Tally};
 
 const FOLLOW_PAUSE: Duration = Duration::from_millis(200);
 const NOTHING: &str = "Nothing is logged that matches. A pass is never logged.";
@@ -61,33 +58,10 @@ fn time_ago(text: &str) -> Result<SystemTime, &'static str> {
     Ok(SystemTime::now().checked_sub(ago).unwrap_or(SystemTime::UNIX_EPOCH))
 }
 
-/// As much of a [`Record`] as it takes to pick and count it, which is far quicker to read.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Outline<'a> {
-    #[serde(borrow)]
-    time: Cow<'a, str>,
-    #[serde(borrow)]
-    hook: Cow<'a, str>,
-    #[serde(borrow)]
-    session: Cow<'a, str>,
-    decision: Decision,
-    mode: Mode,
-    blocks: bool,
-}
-
-#[derive(Default, Serialize)]
-struct Tally {
-    hook: String,
-    mode: Mode,
-    decisions: IndexMap<Decision, u64>,
-    /// In monitor mode, how often it would have.
-    blocks: u64,
-}
-
 impl ShowLog {
     pub fn execute(self) -> Result<()> {
-        let (reader, mut damage) = (Log::of(&Folders::of_this_user()?).reader()?, Damage::default());
+        let reader = Log::of(&Folders::of_this_user()?).reader()?;
+        let mut damage = Damage::default();
         if self.summary {
             self.summarise(reader, &mut damage)?
         } else {
@@ -100,7 +74,7 @@ impl ShowLog {
     }
 
     fn list(&self, mut reader: Reader, damage: &mut Damage) -> Result<()> {
-        let mut wanted = |line: &[u8]| self.pick(line, damage).and_then(|_| damage.parse::<Record>(line));
+        let mut wanted = |line: &[u8]| self.query().record(line, damage);
         let mut recent = Vec::new();
         if let Some(last) = self.last.or((!self.json).then_some(50)) {
             reader.read_back(|line| {
@@ -115,28 +89,32 @@ impl ShowLog {
             recent.truncate(last);
         }
         let mut out = BufWriter::new(anstream::stdout());
-        let mut is_read = terminal::is_printed(recent.iter().rev().try_for_each(|record| self.print(record, &mut out)));
-        while is_read {
-            is_read = match reader.next_line()? {
-                Some(line) => wanted(line).is_none_or(|record| terminal::is_printed(self.print(&record, &mut out))),
-                None if terminal::is_printed(out.flush()) && self.follow => {
-                    std::thread::sleep(FOLLOW_PAUSE);
-                    true
-                }
-                None => false,
-            };
+        if !terminal::is_printed(recent.iter().rev().try_for_each(|record| self.print(record, &mut out))) {
+            return Ok(());
         }
-        Ok(())
+        loop {
+            if let Some(line) = reader.next_line()? {
+                if let Some(record) = wanted(line)
+                    && !terminal::is_printed(self.print(&record, &mut out))
+                {
+                    return Ok(());
+                }
+            } else if terminal::is_printed(out.flush()) && self.follow {
+                std::thread::sleep(FOLLOW_PAUSE);
+            } else {
+                return Ok(());
+            }
+        }
     }
 
-    fn pick<'a>(&self, line: &'a [u8], damage: &mut Damage) -> Option<Outline<'a>> {
-        damage.parse(line).filter(|it: &Outline| {
-            (self.hooks.is_empty() || self.hooks.iter().any(|hook| *hook == it.hook))
-                && (self.decisions.is_empty() || self.decisions.contains(&it.decision))
-                && self.session.as_ref().is_none_or(|session| it.session.starts_with(session))
-                && self.since.is_none_or(|since| humantime::parse_rfc3339(&it.time).is_ok_and(|time| time >= since))
-                && (!self.would_block || it.blocks && it.mode == Mode::Monitor)
-        })
+    fn query(&self) -> Query<'_> {
+        Query {
+            hooks: &self.hooks,
+            decisions: &self.decisions,
+            session: self.session.as_deref(),
+            since: self.since,
+            would_block: self.would_block,
+        }
     }
 
     fn print(&self, record: &Record, out: &mut impl Write) -> io::Result<()> {
@@ -144,21 +122,13 @@ impl ShowLog {
         out.write_all((text + "\n").as_bytes())
     }
 
-    fn summarise(&self, mut reader: Reader, damage: &mut Damage) -> Result<()> {
-        let mut tallies = IndexMap::<_, Tally>::new();
-        while let Some(line) = reader.next_line()? {
-            let Some(Outline { hook, mode, decision, blocks, .. }) = self.pick(line, damage) else { continue };
-            let new = || Tally { hook: hook.to_string(), mode, ..Tally::default() };
-            let tally = tallies.entry((hook.to_string(), mode == Mode::Monitor)).or_insert_with(new);
-            *tally.decisions.entry(decision).or_default() += 1;
-            tally.blocks += u64::from(blocks);
-        }
-        tallies.sort_keys();
+    fn summarise(&self, reader: Reader, damage: &mut Damage) -> Result<()> {
+        let tallies = self.query().tally(reader, damage)?;
         if self.json {
-            return terminal::say_json(&tallies.values().collect::<Vec<_>>());
+            return terminal::say_json(&tallies);
         }
-        let width = tallies.values().map(|tally| tally.hook.chars().count()).max();
-        for Tally { hook, mode, decisions, blocks } in tallies.values() {
+        let width = tallies.iter().map(|tally| tally.hook.chars().count()).max();
+        for Tally { hook, mode, decisions, blocks } in &tallies {
             let counts: Vec<_> = decisions.iter().map(|(decision, count)| format!("{decision} {count}")).collect();
             let blocked = if *mode == Mode::Monitor { "would have blocked" } else { "blocked" };
             let hook = format!("{:1$}", one_line(hook), width.unwrap_or_default());

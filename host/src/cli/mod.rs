@@ -24,6 +24,7 @@ mod stdin;
 mod terminal;
 mod test;
 mod trust;
+mod warnings;
 
 use std::env;
 use std::path::PathBuf;
@@ -31,7 +32,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::sandbox::compile;
 
@@ -60,7 +61,7 @@ enum Command {
     List(manage::list::List),
     Inspect(manage::inspect::Inspect),
     Push(manage::push::Push),
-    Stage(manage::fetch::Stage),
+    Stage(manage::stage::Stage),
     Trust(trust::Trust),
     New(new::New),
     Adopt(adopt::Adopt),
@@ -124,7 +125,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Test(test) => return test.execute(),
         Command::Log(log) => log.execute()?,
         Command::Doctor(doctor) => return doctor.execute(),
-        Command::Completions(completions) => completions.execute(),
+        Command::Completions(completions) => completions.execute(Cli::command()),
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

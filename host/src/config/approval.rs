@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigFile;
-use crate::model::{Digest, Hook, Layer, Mode, Name, text};
+use crate::model::{Digest, Hook, Layer, Mode, Name, Unusable, text};
 use crate::plugin::Plugins;
 use crate::store::{CONFIG_FILE, Folders, files};
 
@@ -82,8 +82,7 @@ impl Approval {
         let origin = self.project.to_string_lossy();
         let approved = |mut hook: Hook| {
             if hook.source.can_be_pinned() && !self.plugins.contains_key(&hook.name) {
-                hook.plugin =
-                    Err(crate::model::Unusable::Broken("its plugin was never approved; run `hookcell trust`".into()));
+                hook.plugin = Err(Unusable::Broken("its plugin was never approved; run `hookcell trust`".into()));
             }
             Hook { origin: origin.to_string(), ..hook }
         };

@@ -35,13 +35,19 @@ impl Section {
 }
 
 pub struct Editor {
-    /// The one that is edited.
+    /// The table whose hooks are edited.
     pub section: Section,
     pub layer: Layer,
     pub path: PathBuf,
     /// Empty if there was no file.
     pub before: String,
     document: DocumentMut,
+}
+
+struct Comment {
+    text: String,
+    /// The place in the file of the table that it was above.
+    position: isize,
 }
 
 impl Editor {
@@ -74,7 +80,7 @@ impl Editor {
         if worked {
             editor.config().context("the change was not made, as it would break the config")?;
         }
-        if editor.text() != editor.before {
+        if editor.is_changed() {
             files::write_users(&editor.path, editor.text().as_bytes())?;
         }
         Ok(editor)
@@ -85,6 +91,10 @@ impl Editor {
         let text = format!("{bom}{}", self.document).replace("\r\n", "\n");
         let is_crlf = self.before.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
         if is_crlf { text.replace('\n', "\r\n") } else { text }
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.text() != self.before
     }
 
     /// What the draft means.
@@ -112,7 +122,8 @@ impl Editor {
 
     /// Sets or removes one key of a hook, which is made if need be. What has its value already is left as written.
     pub fn set(&mut self, name: &str, key: &str, value: Option<impl Serialize>) -> Result<()> {
-        let (old, new) = (self.keys(name).unwrap_or_default(), value.map(toml::Value::try_from).transpose()?);
+        let old = self.keys(name).unwrap_or_default();
+        let new = value.map(toml::Value::try_from).transpose()?;
         set_member(self.hook(name)?, key, old.get(key), new.as_ref())
     }
 
@@ -125,27 +136,39 @@ impl Editor {
 
     /// Removes a hook with the comment that touches it. Other comments stay.
     pub fn remove(&mut self, name: &str) {
-        let is_first = |table: &Table| headers(&self.document).iter().all(|&other| Some(other) >= table.position());
-        let table = self.document.get(self.section.key()).and_then(|hooks| hooks.get(name)?.as_table());
-        let kept = table.and_then(|table| {
-            let above = table.decor().prefix()?.as_str()?.replace('\r', "");
-            let apart = above.rfind("\n\n").map(|blank| above[..=blank].to_string());
-            // A comment that opens the file may well be about all of it.
-            Some((apart.or(is_first(table).then_some(above))?, table.position()?))
-        });
+        let orphan = self.comment_apart_from(name);
         if let Some(hooks) = self.document.get_mut(self.section.key()).and_then(Item::as_table_like_mut) {
             hooks.remove(name);
         }
-        let Some((comment, position)) = kept.filter(|(comment, _)| comment.contains('#')) else { return };
+        if let Some(orphan) = orphan {
+            self.reattach(orphan);
+        }
+    }
+
+    /// The comment above a hook's table that is not about that hook.
+    fn comment_apart_from(&self, name: &str) -> Option<Comment> {
+        let table = self.document.get(self.section.key())?.get(name)?.as_table()?;
+        let position = table.position()?;
+        let above = table.decor().prefix()?.as_str()?.replace('\r', "");
+        let text = match above.rfind("\n\n") {
+            Some(blank) => above[..=blank].to_string(),
+            // A comment that opens the file may well be about all of it.
+            None if headers(&self.document).iter().all(|&other| other >= position) => above,
+            None => return None,
+        };
+        text.contains('#').then_some(Comment { text, position })
+    }
+
+    /// Puts a comment above the next table, or else at the end of the file.
+    fn reattach(&mut self, Comment { text, position }: Comment) {
         let next = headers(&self.document).into_iter().filter(|&other| other > position).min();
         match next.and_then(|next| table_at(&mut self.document, next)) {
             Some(table) => {
-                let above = table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
-                let joined = format!("{comment}{above}");
+                let joined = text + table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
                 table.decor_mut().set_prefix(joined);
             }
             None => {
-                let joined = format!("{comment}{}", self.document.trailing().as_str().unwrap_or_default());
+                let joined = text + self.document.trailing().as_str().unwrap_or_default();
                 self.document.set_trailing(joined);
             }
         }
@@ -192,7 +215,7 @@ fn set_member(
         let old = old.and_then(toml::Value::as_table).cloned().unwrap_or_default();
         let mut keys = members.keys().chain(old.keys());
         keys.try_for_each(|key| set_member(inner, key, old.get(key), members.get(key)))?;
-        // Its spacing depends on which member is the last. One that spans lines may hold comments.
+        // The spacing of an inline table depends on which member is the last. One that spans lines may hold comments.
         let inline = table.get_mut(key).and_then(Item::as_inline_table_mut);
         if let Some(inline) = inline.filter(|it| old.len() != members.len() && !it.to_string().contains('\n')) {
             inline.fmt();

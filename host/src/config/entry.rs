@@ -2,12 +2,15 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::DEFAULT_GUARDS;
 use crate::model::{
     Condition, Digest, EventName, Grants, Hook, Layer, Limits, Matcher, Mode, Name, OnError, Plugin, Source, Unusable,
+    text,
 };
 use crate::plugin::signature::PublicKey;
 use crate::plugin::{Plugins, bundled};
+
+/// The bundled plugins that apply until the user's or the managed file names them.
+pub const DEFAULT_GUARDS: [&str; 2] = ["command-guard", "secret-guard"];
 
 /// One `[hooks.NAME]` table.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -57,7 +60,7 @@ impl Entry {
         if let Some(fault) = self.command_fault() {
             Err(fault.into())
         } else if self.plugin.is_none() && self.command.is_none() && !DEFAULT_GUARDS.contains(&name) {
-            let likely = crate::model::text::closest(name, DEFAULT_GUARDS);
+            let likely = text::closest(name, DEFAULT_GUARDS);
             Err(match (likely, bundled::named(name)) {
                 (Some(guard), _) => format!("has no `plugin`; did you mean [hooks.{guard}]?"),
                 (_, Ok(_)) => format!("has no `plugin`; add plugin = \"builtin:{name}\""),

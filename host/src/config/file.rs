@@ -9,11 +9,11 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{AdoptedEntry, Entry, Policy};
-use crate::model::{Hook, Layer, Mode, Name, Source, text};
+use crate::model::{Hook, Layer, Mode, Name, Source, Unusable, text};
 use crate::platform::MANAGED_FOLDER;
 use crate::plugin::Plugins;
 use crate::plugin::signature::PublicKey;
-use crate::store::{CONFIG_FILE, Folders, files};
+use crate::store::{CONFIG_FILE, Folders, files, permissions};
 
 /// What a `hookcell.toml` holds.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -45,7 +45,8 @@ impl ConfigFile {
         let path = folder.join(CONFIG_FILE);
         match files::read_text(&path)? {
             Some(text) if layer == Layer::Managed => {
-                [folder, &path].into_iter().try_for_each(files::ensure_roots)?;
+                permissions::ensure_roots(folder)?;
+                permissions::ensure_roots(&path)?;
                 Self::parse(layer, path, &text)
             }
             Some(text) => Self::parse(layer, path, &text),
@@ -66,7 +67,9 @@ impl ConfigFile {
                 bail!("{}, line {}: [adopted.{name}] {fault}", path.display(), text::line_of(text, entry.span().start));
             }
         }
-        if let Some(policy) = content.policy.as_ref().filter(|_| layer != Layer::Managed) {
+        if let Some(policy) = &content.policy
+            && layer != Layer::Managed
+        {
             let line = text::line_of(text, policy.span().start);
             bail!("{}, line {line}: [policy] counts only in {MANAGED_FOLDER}/{CONFIG_FILE}; move it", path.display());
         }
@@ -81,7 +84,7 @@ impl ConfigFile {
                 let keys = self.keys_of(entry.get_ref(), plugins.folders)?;
                 plugins.ensure_signed(&source, &plugin.digest, &keys).map(|()| plugin)
             });
-            entry.into_inner().with_plugin(name, self.layer, source, signed.map_err(crate::model::Unusable::from))
+            entry.into_inner().with_plugin(name, self.layer, source, signed.map_err(Unusable::from))
         };
         entries.into_iter().map(resolve).collect()
     }
@@ -111,7 +114,7 @@ impl ConfigFile {
         entries.filter(|(_, entry)| entry.mode != Mode::Off)
     }
 
-    /// The names of those that have a `sha256`, or need one.
+    /// The names of the active hooks that have a `sha256`, or need one.
     pub fn pinned(&self) -> impl Iterator<Item = &Name> {
         let is_remote = |entry: &Entry| entry.plugin.as_ref().is_some_and(|plugin| plugin.contains("://"));
         self.active().filter(move |(_, entry)| entry.sha256.is_some() || is_remote(entry)).map(|(name, _)| name)
@@ -141,5 +144,12 @@ impl ConfigFile {
 
     fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
+    }
+}
+
+impl Policy {
+    /// The policy in the managed file.
+    pub fn read(folders: &Folders) -> Result<Self> {
+        Ok(ConfigFile::read(Layer::Managed, folders.managed())?.take_policy())
     }
 }

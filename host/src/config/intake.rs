@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::{ConfigFile, Entry, Policy};
-use crate::model::{Hook, Layer, Name, Source};
-use crate::plugin::remote::Wanted;
+use crate::model::{Hook, Layer, Name, Source, Unusable};
+use crate::plugin::remote::Revision;
 use crate::plugin::signature::PublicKey;
 use crate::plugin::{Candidate, Plugins, Shelf};
 use crate::store::CONFIG_FILE;
@@ -25,25 +25,32 @@ pub struct Admitted {
     pub signers: Vec<PublicKey>,
 }
 
+/// A hook's own signers and the policy's. One of each must have signed, unless there is none.
+struct RequiredKeys {
+    own: Vec<PublicKey>,
+    policy: Vec<PublicKey>,
+}
+
 impl<'a> Intake<'a> {
     pub fn new(plugins: &'a Plugins<'a>, root: &'a Path) -> Result<Self> {
         Ok(Self { plugins, policy: Policy::read(plugins.folders)?, root })
     }
 
     /// Fetches a plugin for a hook in `layer`. A source that the policy forbids is never contacted.
-    pub fn fetch(&self, layer: Layer, source: &Source, wanted: Wanted) -> Result<Candidate> {
-        let unfetched = Err(crate::model::Unusable::Broken("it is not fetched yet".into()));
+    pub fn fetch(&self, layer: Layer, source: &Source, revision: Revision) -> Result<Candidate> {
+        let unfetched = Err(Unusable::Broken("it is not fetched yet".into()));
         let hook = Entry::default().with_plugin(Name::from_lossy(""), layer, source.clone(), unfetched);
         self.policy.check(&hook, self.root, self.plugins)?;
-        Candidate::fetch(source, wanted)
+        Candidate::fetch(source, revision)
     }
 
     /// Fails, naming the rule, unless `candidate` may be the plugin of this hook of `file`.
     pub fn admit(&self, file: &ConfigFile, name: &Name, candidate: &Candidate) -> Result<Admitted> {
-        let (entry, source) = (file.entry(name)?, &candidate.source);
+        let entry = file.entry(name)?;
+        let source = &candidate.source;
         let hook = entry.clone().with_plugin(name.clone(), file.layer, source.clone(), Ok(candidate.plugin.clone()));
         self.policy.check(&hook, self.root, self.plugins)?;
-        let [own, policy] = self.required_keys(file, entry, source)?;
+        let RequiredKeys { own, policy } = self.required_keys(file, entry, source)?;
         let signers = [
             candidate.signer(&own).with_context(|| format!("cannot use {source}"))?,
             candidate.signer(&policy).context(Policy::UNSIGNED)?,
@@ -58,15 +65,15 @@ impl<'a> Intake<'a> {
         let entry = file.entry(name)?;
         let source = file.source_of(name, entry, self.plugins.folders);
         let keys = self.required_keys(file, entry, &source)?;
-        let fetch = |wanted| self.fetch(file.layer, &source, wanted);
+        let fetch = |revision| self.fetch(file.layer, &source, revision);
         let candidate = match (&source, &entry.sha256) {
             (Source::Remote(_), None) => bail!("{source} is not pinned; `hookcell update {name}` pins it"),
-            (_, None) => fetch(Wanted::Current)?,
+            (_, None) => fetch(Revision::Current)?,
             (_, Some(pin)) => match self.plugins.kept(&source, pin) {
-                Ok(kept) if keys.iter().all(|keys| kept.signer(keys).is_ok()) => kept,
+                Ok(kept) if kept.signer(&keys.own).is_ok() && kept.signer(&keys.policy).is_ok() => kept,
                 Ok(kept) if matches!(source, Source::File(_)) => kept,
-                _ if keys.iter().all(Vec::is_empty) => fetch(Wanted::Pinned(pin))?,
-                _ => fetch(Wanted::PinnedAndSigned(pin))?,
+                _ if keys.own.is_empty() && keys.policy.is_empty() => fetch(Revision::Pinned(pin))?,
+                _ => fetch(Revision::PinnedAndSigned(pin))?,
             },
         };
         Ok((self.admit(file, name, &candidate)?.hook, candidate))
@@ -77,7 +84,7 @@ impl<'a> Intake<'a> {
         let keep = |name: &Name| {
             let (_, candidate) = self.obtain(file, name)?;
             if shelf == Shelf::Staged || !self.plugins.has(&candidate) {
-                candidate.keep(self.plugins, shelf, || Ok(()))?;
+                self.plugins.keep(&candidate, shelf, || Ok(()))?;
             }
             anyhow::Ok(())
         };
@@ -96,9 +103,11 @@ impl<'a> Intake<'a> {
         Ok(hooks)
     }
 
-    /// The hook's own signers and the policy's. One of each must have signed.
-    fn required_keys(&self, file: &ConfigFile, entry: &Entry, source: &Source) -> Result<[Vec<PublicKey>; 2]> {
+    fn required_keys(&self, file: &ConfigFile, entry: &Entry, source: &Source) -> Result<RequiredKeys> {
         let folders = self.plugins.folders;
-        Ok([file.keys_of(entry, folders)?, self.policy.keys_for(file.layer, source, folders)?])
+        Ok(RequiredKeys {
+            own: file.keys_of(entry, folders)?,
+            policy: self.policy.keys_for(file.layer, source, folders)?,
+        })
     }
 }

@@ -24,30 +24,38 @@ impl Layers {
     /// all but the managed ones.
     pub fn load(plugins: &Plugins, start: &Path, named: Result<Vec<Hook>>) -> Result<Self> {
         let mut managed = ConfigFile::read(Layer::Managed, plugins.folders.managed())?;
-        let (policy, project) = (managed.take_policy(), Project::find(plugins.folders, start));
-        let (approved, drift) = match project.approved(plugins) {
-            Ok((approved, drift)) => (Ok(approved), drift),
-            Err(error) => (Err(error), None),
-        };
-        let lower = match named {
-            Ok(named) if named.is_empty() => {
-                let resolve = |(approval, file): Approved| approval.hooks(file, plugins);
-                [users_hooks(&managed, plugins), approved.map(|it| it.map(resolve).unwrap_or_default())]
+        let policy = managed.take_policy();
+        let project = Project::find(plugins.folders, start);
+        let approved = project.approved();
+        let drift = approved.as_ref().ok().and_then(|approved| project.drift(approved.as_ref(), plugins));
+
+        let runs_configured = named.as_ref().is_ok_and(Vec::is_empty);
+        let users = if runs_configured { users_hooks(&managed, plugins) } else { named };
+        let projects = approved.map(|approved| match approved {
+            Some(Approved { approval, file }) if runs_configured => approval.hooks(file, plugins),
+            _ => Vec::new(),
+        });
+        let mut hooks = managed.hooks(plugins);
+        let mut broken = Vec::new();
+        for layer in [users, projects] {
+            match layer {
+                Ok(more) => hooks.extend(more),
+                Err(error) => broken.push(error),
             }
-            named => [named, approved.map(|_| Vec::new())],
-        };
-        let (mut hooks, mut broken) = (managed.hooks(plugins), Vec::new());
-        for layer in lower {
-            layer.map_or_else(|error| broken.push(error), |layer| hooks.extend(layer));
         }
-        hooks.iter_mut().for_each(|hook| policy.bind(hook, &project.root, plugins));
+        for hook in &mut hooks {
+            policy.bind(hook, &project.root, plugins);
+        }
         Ok(Self { hooks, policy, project, drift, broken })
     }
 
     /// The configured hooks for the current folder. A broken layer is an error.
     pub fn here(plugins: &Plugins) -> Result<Self> {
         let mut layers = Self::load(plugins, &std::env::current_dir()?, Ok(Vec::new()))?;
-        layers.broken.pop().map_or(Ok(layers), Err)
+        match layers.broken.pop() {
+            Some(error) => Err(error),
+            None => Ok(layers),
+        }
     }
 }
 

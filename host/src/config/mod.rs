@@ -6,6 +6,7 @@ mod editor;
 mod entry;
 mod file;
 mod intake;
+mod layer_file;
 mod layers;
 mod policy;
 mod project;
@@ -15,13 +16,11 @@ mod schema;
 pub use adopted::AdoptedEntry;
 pub use approval::Approval;
 pub use editor::{Editor, Section};
-pub use entry::Entry;
+pub use entry::{DEFAULT_GUARDS, Entry};
 pub use file::{ConfigFile, Content};
 pub use intake::{Admitted, Intake};
+pub use layer_file::{ConfigScope, LayerFile, Saved};
 pub use layers::Layers;
 pub use policy::{Policy, Untrusted};
 pub use project::{Drift, Project};
 pub use schema::schema;
-
-/// The bundled plugins that apply until the user's or the managed file names them.
-pub const DEFAULT_GUARDS: [&str; 2] = ["command-guard", "secret-guard"];

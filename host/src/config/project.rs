@@ -1,34 +1,37 @@
 //! A project, and how its `hookcell.toml` stands to what the user approved. An untrusted file is compared, and never
 //! parsed.
 
-use std::fs;
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::{Approval, ConfigFile};
-use crate::model::{Digest, Source};
-use crate::plugin::{MAX_PLUGIN_BYTES, Plugins};
+use crate::model::Source;
+use crate::plugin::Plugins;
 use crate::store::repository::{Worktree, nearest_with};
 use crate::store::{CONFIG_FILE, Folders, files};
 
 #[derive(Debug)]
 pub struct Project {
     pub root: PathBuf,
-    pub trust: Option<Trust>,
+    pub trust: Option<TrustRecord>,
     /// An untrusted `hookcell.toml`: the root's own, or one in a subfolder of a trusted project.
     pub untrusted_file: Option<PathBuf>,
 }
 
 #[derive(Debug)]
-pub struct Trust {
+pub struct TrustRecord {
     /// The path under which the record is kept.
     pub key: PathBuf,
     pub approval: Result<Approval>,
 }
 
 /// An approval, with its file parsed.
-pub(super) type Approved<'a> = (&'a Approval, ConfigFile);
+pub(super) struct Approved<'a> {
+    pub approval: &'a Approval,
+    pub file: ConfigFile,
+}
 
 /// A way in which a project differs from what runs.
 #[derive(Debug)]
@@ -53,9 +56,15 @@ impl Project {
             return Self { root, trust: Some(trust), untrusted_file };
         }
         let with_file = start.ancestors().find(has_file);
-        // An untrusted file above the repository must not widen what every hook takes for the project.
+        // An untrusted file above the repository must not widen what every hook takes for the project. Of two
+        // folders above `start`, the greater is the nearer.
         let root = with_file.max(nearest_with(".git", start)).unwrap_or(start).into();
         Self { root, trust: None, untrusted_file: with_file.map(|folder| folder.join(CONFIG_FILE)) }
+    }
+
+    /// The project around the current folder.
+    pub fn here(folders: &Folders) -> Result<Self> {
+        Ok(Self::find(folders, &env::current_dir()?))
     }
 
     /// The path under which a new approval of `folder` is kept, which a repository's worktrees share.
@@ -64,14 +73,25 @@ impl Project {
         Worktree::around(&real).and_then(|worktree| worktree.counterpart(&real)).unwrap_or(real)
     }
 
-    /// What was approved, and how the project has moved on since.
-    pub(super) fn approved(&self, plugins: &Plugins) -> Result<(Option<Approved<'_>>, Option<Drift>)> {
-        let untrusted = self.untrusted_file.clone().map(Drift::Untrusted);
-        let Some(trust) = &self.trust else { return Ok((None, untrusted)) };
+    /// What was approved, if the project is trusted.
+    pub(super) fn approved(&self) -> Result<Option<Approved<'_>>> {
+        let Some(trust) = &self.trust else { return Ok(None) };
         let approval = trust.approval.as_ref().map_err(|error| anyhow!("{error:#}"))?;
         let file = approval.file(&self.root).context("the approved copy is damaged; run `hookcell trust` again")?;
-        let drift = untrusted.or_else(|| drift(approval, &file, plugins));
-        Ok((Some((approval, file)), drift))
+        Ok(Some(Approved { approval, file }))
+    }
+
+    /// How the project differs from what was `approved`.
+    pub(super) fn drift(&self, approved: Option<&Approved>, plugins: &Plugins) -> Option<Drift> {
+        if let Some(file) = &self.untrusted_file {
+            return Some(Drift::Untrusted(file.clone()));
+        }
+        approved.and_then(|approved| drift(approved.approval, &approved.file, plugins))
+    }
+
+    /// The folder of the `hookcell.toml` that a command here is about.
+    pub fn config_folder(&self) -> &Path {
+        self.untrusted_file.as_deref().and_then(Path::parent).unwrap_or(&self.root)
     }
 }
 
@@ -92,8 +112,8 @@ impl Drift {
     }
 }
 
-fn nearest_trusted(folders: &Folders, start: &Path) -> Option<(PathBuf, Trust)> {
-    let trust_in = |key: &Path| Some(Trust { approval: Approval::read(folders, key)?, key: key.into() });
+fn nearest_trusted(folders: &Folders, start: &Path) -> Option<(PathBuf, TrustRecord)> {
+    let trust_in = |key: &Path| Some(TrustRecord { approval: Approval::read(folders, key)?, key: key.into() });
     // Most agents start at the root, and many users trust no project. Neither needs the search below.
     if let Some(trust) = trust_in(start) {
         return Some((start.into(), trust));
@@ -107,7 +127,8 @@ fn nearest_trusted(folders: &Folders, start: &Path) -> Option<(PathBuf, Trust)> 
     let (root, trust) = real.ancestors().find_map(|it| Some((it, trust_in(it).or_else(|| shared(it))?)))?;
     // Events name their files through the same links as `start` does.
     let as_written = || start.ancestors().find(|folder| files::real_path(folder) == root);
-    Some(((real != start).then(as_written).flatten().unwrap_or(root).into(), trust))
+    let root = if real == start { root } else { as_written().unwrap_or(root) };
+    Some((root.into(), trust))
 }
 
 fn drift(approval: &Approval, approved: &ConfigFile, plugins: &Plugins) -> Option<Drift> {
@@ -118,21 +139,7 @@ fn drift(approval: &Approval, approved: &ConfigFile, plugins: &Plugins) -> Optio
     }
     let mut unpinned = approved.content.hooks.iter().filter(|(_, entry)| entry.get_ref().sha256.is_none());
     unpinned.find_map(|(name, entry)| match approved.source_of(name, entry.get_ref(), plugins.folders) {
-        Source::File(path) if has_changed(&path, approval.plugins.get(name)?, plugins) => Some(Drift::Changed(path)),
+        Source::File(path) if plugins.has_changed(&path, approval.plugins.get(name)?) => Some(Drift::Changed(path)),
         _ => None,
-    })
-}
-
-/// Hashes a file once for each change to it. One that is missing, as a build's output in a new worktree is, leaves
-/// nothing to approve.
-fn has_changed(path: &Path, approved: &Digest, plugins: &Plugins) -> bool {
-    let Ok(metadata) = fs::metadata(path) else { return false };
-    let id = Digest::of(format!("{}{approved}", files::stamp(&metadata)).as_bytes());
-    let entry = |changed: bool| format!("{}.{}", id.short(), if changed { "changed" } else { "same" });
-    let known = plugins.cache.and_then(|cache| [false, true].into_iter().find(|&it| cache.get(&entry(it)).is_some()));
-    known.unwrap_or_else(|| {
-        let changed = !files::read(path, MAX_PLUGIN_BYTES).is_ok_and(|bytes| Digest::of(&bytes) == *approved);
-        let _ = plugins.cache.map(|cache| cache.put(&entry(changed), b""));
-        changed
     })
 }

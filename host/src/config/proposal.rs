@@ -16,7 +16,7 @@ pub fn asked(manifest: Option<&Manifest>) -> Result<Table> {
     Ok(keys)
 }
 
-/// Lays `more` over `keys`. Tables merge, and so do the lists of a grant.
+/// Lays `more` over `keys`. Tables merge, and so do the lists of a grant. `in_grant` says that `keys` is a grant.
 pub fn overlay(keys: &mut Table, more: Table, in_grant: bool) {
     for (key, value) in more {
         match (keys.get_mut(&key), value) {
@@ -32,24 +32,26 @@ pub fn overlay(keys: &mut Table, more: Table, in_grant: bool) {
 
 /// Makes in `written` the changes from what the `old` version asked for to what the `new` one does. What a person
 /// has added, taken out or set otherwise stays so.
-pub fn follow(written: &mut Table, old: &Table, new: &Table, in_grant: bool) {
+pub fn follow(written: &mut Table, old: &Table, new: &Table) {
+    follow_in("", written, old, new);
+}
+
+/// `parent` is the key of the table that is `written`.
+fn follow_in(parent: &str, written: &mut Table, old: &Table, new: &Table) {
     let keys = new.keys().chain(old.keys().filter(|key| !new.contains_key(*key)));
     for key in keys.filter(|&key| old.get(key) != new.get(key)) {
         let (now, old, new) = (written.get(key), old.get(key), new.get(key));
         let followed = match old.or(new) {
             _ if now == old => new.cloned(),
             Some(Value::Table(_)) => {
-                let [mut now, old, new] =
-                    [now, old, new].map(|it| it.and_then(Value::as_table).cloned().unwrap_or_default());
-                follow(&mut now, &old, &new, key == "grant");
+                let table = |value: Option<&Value>| value.and_then(Value::as_table).cloned().unwrap_or_default();
+                let mut now = table(now);
+                follow_in(key, &mut now, &table(old), &table(new));
                 Some(now.into())
             }
-            Some(Value::Array(_)) if in_grant => {
-                let [mut now, old, mut new] =
-                    [now, old, new].map(|it| it.and_then(Value::as_array).cloned().unwrap_or_default());
-                now.retain(|item| new.contains(item) || !old.contains(item));
-                new.retain(|item| !old.contains(item) && !now.contains(item));
-                Some([now, new].concat()).filter(|items| !items.is_empty()).map(Value::from)
+            Some(Value::Array(_)) if parent == "grant" => {
+                let items = follow_list(list(now), list(old), list(new));
+                if items.is_empty() { None } else { Some(items.into()) }
             }
             _ => now.or(new).cloned(),
         };
@@ -58,4 +60,15 @@ pub fn follow(written: &mut Table, old: &Table, new: &Table, in_grant: bool) {
             None => written.remove(key),
         };
     }
+}
+
+/// `now` without what the new version has dropped, and with what it has added.
+fn follow_list(now: &[Value], old: &[Value], new: &[Value]) -> Vec<Value> {
+    let kept = now.iter().filter(|item| new.contains(item) || !old.contains(item));
+    let added = new.iter().filter(|item| !old.contains(item) && !now.contains(item));
+    kept.chain(added).cloned().collect()
+}
+
+fn list(value: Option<&Value>) -> &[Value] {
+    value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

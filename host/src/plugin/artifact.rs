@@ -11,14 +11,13 @@ use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageManifest
 use serde_json::{Value, json};
 use wasmparser::{Parser, Payload};
 
-use super::Candidate;
-use crate::model::Digest;
+use crate::model::{Digest, Name, Plugin};
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
 /// A real time would give the same plugin a new manifest at each push, and so part it from its signatures.
 const CREATED: &str = "1970-01-01T00:00:00Z";
-/// A plugin's takes under a kilobyte, and each signature keeps a copy.
+/// A plugin's OCI manifest takes under a kilobyte, and each signature keeps a copy.
 const MAX_MANIFEST_BYTES: usize = 256 << 10;
 
 pub struct Blob {
@@ -61,21 +60,22 @@ pub struct Artifact {
 }
 
 impl Artifact {
-    pub fn of(candidate: &Candidate) -> Result<Self> {
+    pub fn of(name: &Name, plugin: &Plugin, wasm: &[u8]) -> Result<Self> {
         let mut config = json!({
             "created": CREATED,
             "architecture": "wasm",
             "os": "wasip1",
-            "layerDigests": [format!("sha256:{}", candidate.plugin.digest)],
+            "layerDigests": [format!("sha256:{}", plugin.digest)],
         });
-        if Parser::is_component(&candidate.bytes) {
-            (config["os"], config["component"]) = ("wasip2".into(), interfaces(&candidate.bytes)?);
+        if Parser::is_component(wasm) {
+            config["os"] = "wasip2".into();
+            config["component"] = interfaces(wasm)?;
         }
         let config = Config::new(config.to_string(), CONFIG_TYPE.into(), None);
         // `oras pull` saves only a layer that has a title.
-        let title = [(ORG_OPENCONTAINERS_IMAGE_TITLE.into(), format!("{}.wasm", candidate.name()))];
-        let layer = ImageLayer::new(candidate.bytes.to_vec(), LAYER_TYPE.into(), Some(title.into()));
-        let about = candidate.plugin.manifest.as_ref().map(|manifest| {
+        let title = [(ORG_OPENCONTAINERS_IMAGE_TITLE.into(), format!("{name}.wasm"))];
+        let layer = ImageLayer::new(wasm.to_vec(), LAYER_TYPE.into(), Some(title.into()));
+        let about = plugin.manifest.as_ref().map(|manifest| {
             BTreeMap::from([
                 (ORG_OPENCONTAINERS_IMAGE_VERSION.into(), manifest.version.clone()),
                 (ORG_OPENCONTAINERS_IMAGE_DESCRIPTION.into(), manifest.description.clone()),

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::remote::{self, Wanted};
+use super::artifact::Artifact;
+use super::remote::{self, Revision};
 use super::signature::{Evidence, PublicKey};
-use super::{MAX_PLUGIN_BYTES, Plugins, Shelf, bundled, describe, section};
+use super::{MAX_PLUGIN_BYTES, bundled, describe, section};
 use crate::model::{Digest, Name, Plugin, Source};
 use crate::store::files;
 
@@ -21,18 +22,18 @@ pub struct Candidate {
 impl Candidate {
     /// What `source` holds now.
     pub fn obtain(source: &Source) -> Result<Self> {
-        Self::fetch(source, Wanted::Current)
+        Self::fetch(source, Revision::Current)
     }
 
     /// Reads or downloads a plugin. Nothing parses it before its digest is checked.
-    pub fn fetch(source: &Source, wanted: Wanted) -> Result<Self> {
+    pub fn fetch(source: &Source, revision: Revision) -> Result<Self> {
         let (bytes, evidence): (Cow<[u8]>, _) = match source {
             Source::Builtin(name) => (bundled::named(name)?.wasm.into(), Evidence::default()),
             Source::File(path) => {
                 let bytes = files::read(path, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {source}"))?;
                 (bytes.into(), Evidence::beside(path))
             }
-            Source::Remote(address) => remote::pull(address, wanted).map(|(bytes, it)| (bytes.into(), it))?,
+            Source::Remote(address) => remote::pull(address, revision).map(|(bytes, it)| (bytes.into(), it))?,
             Source::Command(line) => {
                 let plugin = describe(Digest::of(line.as_bytes()), "")?;
                 return Ok(Self {
@@ -43,7 +44,7 @@ impl Candidate {
                 });
             }
         };
-        if let Some(pin) = wanted.pin() {
+        if let Some(pin) = revision.pin() {
             let digest = Digest::of(&bytes);
             ensure!(digest == *pin, "{source} was altered: its sha256 is {digest}, not {pin}");
         }
@@ -58,10 +59,13 @@ impl Candidate {
 
     /// The manifest's name, else the last name in the source.
     pub fn name(&self) -> Name {
+        if let Some(manifest) = &self.plugin.manifest {
+            return manifest.name.clone();
+        }
         let source = self.source.to_string();
         let last = source.split('?').next().and_then(|path| path.rsplit('/').next()?.split([':', '@']).next());
         let stem = Path::new(last.unwrap_or_default()).file_stem().unwrap_or_default().to_string_lossy();
-        self.plugin.manifest.as_ref().map_or_else(|| Name::from_lossy(&stem), |manifest| manifest.name.clone())
+        Name::from_lossy(&stem)
     }
 
     /// The `sha256` for its config. A builtin has none, as it follows the binary.
@@ -71,17 +75,14 @@ impl Candidate {
 
     /// The one of `keys` that signed it, which is required if there are any.
     pub fn signer<'k>(&self, keys: &'k [PublicKey]) -> Result<Option<&'k PublicKey>> {
-        (!keys.is_empty()).then(|| self.evidence.signer(keys, &self.bytes, &self.plugin.digest)).transpose()
+        if keys.is_empty() {
+            return Ok(None);
+        }
+        self.evidence.signer(keys, &self.bytes, &self.plugin.digest).map(Some)
     }
 
-    /// Pins it with its signatures, and takes that back if `then` fails.
-    pub fn keep<T>(&self, plugins: &Plugins, shelf: Shelf, then: impl FnOnce() -> Result<T>) -> Result<T> {
-        let Some(digest) = self.pin() else { return then() };
-        let is_new = !plugins.path_on(shelf, digest).exists();
-        let outcome = plugins.pin(self, shelf).and_then(|()| then());
-        if is_new && outcome.is_err() {
-            plugins.unpin(digest, shelf);
-        }
-        outcome
+    /// Publishes it to a registry. Returns the reference by digest, which is what `cosign sign` takes.
+    pub fn push(&self, address: &str) -> Result<String> {
+        remote::push(address, || Artifact::of(&self.name(), &self.plugin, &self.bytes))
     }
 }

@@ -1,11 +1,11 @@
-//! Notices when a script was edited after its plugin was built.
+//! Notices when a file is no longer the one that a plugin was built from, or that was approved.
 
 use std::fs;
 use std::path::Path;
 
-use super::{MAX_PLUGIN_BYTES, Plugins, is_settled};
+use super::{MAX_PLUGIN_BYTES, Plugins, shelf};
 use crate::model::{Digest, Hook, Script, ScriptLanguage, Source};
-use crate::store::files;
+use crate::store::{Stamp, files};
 
 impl Plugins<'_> {
     /// What to tell the user, if the hook runs an older version of its script.
@@ -21,7 +21,7 @@ impl Plugins<'_> {
             "run `hookcell adopt`".into()
         } else if script.language == ScriptLanguage::Bash {
             format!("put `{}` in place of its `plugin`", Script::bash_command(&script.path))
-        } else if self.pinned_path(&built.digest).is_some() {
+        } else if shelf::find(self.folders, &built.digest).is_some() {
             format!("run `{build} && hookcell update {}`", hook.name)
         } else {
             format!("run `{build}`")
@@ -29,23 +29,29 @@ impl Plugins<'_> {
         Some(format!("{} has changed, and the hook still runs the old version; {remedy}", edited.display()))
     }
 
-    /// A file of the script that is not what the plugin holds. A warm call reads none of them.
+    /// Whether the file has other bytes than those `approved`. One that is missing, as a build's output in a new
+    /// worktree is, has not changed: it leaves nothing to approve.
+    pub fn has_changed(&self, path: &Path, approved: &Digest) -> bool {
+        let Ok(metadata) = fs::metadata(path) else { return false };
+        Stamp::of([Some(&metadata)]).cached_difference(self.cache, approved, || !has_digest(path, approved))
+    }
+
+    /// A file of the script that is not what the plugin holds.
     fn edited_file<'a>(&self, script: &'a Script, plugin: &Digest) -> Option<&'a Path> {
         let found: Vec<_> = script.files.keys().map(|path| fs::metadata(path).ok()).collect();
-        // With no script here, the plugin is all that there is.
-        found.first()?.as_ref()?;
-        let stamps: String = found.iter().map(|file| file.as_ref().map_or("\n".into(), files::stamp)).collect();
-        let entry = format!("{}.sources", plugin.short());
-        if self.cache.and_then(|cache| fs::read_to_string(cache.get(&entry)?).ok()).is_some_and(|it| it == stamps) {
+        // The first file is the script itself. Without it, the plugin is all that there is.
+        if found.first().is_none_or(Option::is_none) {
             return None;
         }
-        let settled = found.iter().flatten().all(is_settled);
-        let is_same = |path, built| files::read(path, MAX_PLUGIN_BYTES).is_ok_and(|bytes| Digest::of(&bytes) == built);
-        let edited = script.files.iter().find(|(path, built)| !is_same(path, (*built).clone()));
-        if let Some(cache) = self.cache.filter(|_| settled && edited.is_none()) {
-            // Without the record, the next call only reads the files again.
-            let _ = cache.put(&entry, stamps.as_bytes());
-        }
-        edited.map(|(path, _)| path.as_path())
+        let ensure_unedited = || match script.files.iter().find(|(path, built)| !has_digest(path, built)) {
+            Some((edited, _)) => Err(edited.as_path()),
+            None => Ok(String::new()),
+        };
+        let stamp = Stamp::of(found.iter().map(Option::as_ref));
+        stamp.cached_text(self.cache, &format!("{}.sources", plugin.short()), ensure_unedited).err()
     }
+}
+
+fn has_digest(path: &Path, digest: &Digest) -> bool {
+    files::read(path, MAX_PLUGIN_BYTES).is_ok_and(|bytes| Digest::of(&bytes) == *digest)
 }

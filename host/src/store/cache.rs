@@ -20,19 +20,39 @@ pub struct Cache {
     folder: PathBuf,
 }
 
+#[derive(PartialEq)]
+enum FolderState {
+    Missing,
+    Ours,
+    Unsafe,
+}
+
+impl FolderState {
+    fn of(metadata: io::Result<Metadata>, is_safe: fn(&Metadata) -> bool) -> Self {
+        match metadata {
+            Err(_) => Self::Missing,
+            Ok(metadata) if is_safe(&metadata) => Self::Ours,
+            Ok(_) => Self::Unsafe,
+        }
+    }
+}
+
 impl Cache {
     /// Fails if someone else could change what is in it.
     pub fn open(folders: &Folders) -> Result<Self> {
         let mut folder = folders.cache();
-        let mut is_safe = fs::metadata(&folder).ok().map(|metadata| is_ours(&metadata));
+        let mut state = FolderState::of(fs::metadata(&folder), is_ours);
         // In a user's home, as under `sudo`, root must neither run that user's native code nor take over the cache.
-        if is_safe != Some(true) && geteuid().is_root() && fs::metadata(&folders.home).is_ok_and(|it| it.uid() != 0) {
+        if state != FolderState::Ours
+            && geteuid().is_root()
+            && fs::metadata(&folders.home).is_ok_and(|home| home.uid() != 0)
+        {
             folder.push("root");
             // A link here is the user's, and could lead to any folder of root's.
-            is_safe = folder.symlink_metadata().ok().map(|metadata| metadata.is_dir() && is_ours(&metadata));
+            state = FolderState::of(folder.symlink_metadata(), |metadata| metadata.is_dir() && is_ours(metadata));
         }
         ensure!(
-            is_safe != Some(false),
+            state != FolderState::Unsafe,
             "the cache {0} is another user's or open to other users, so it is not used; delete it: rm -r {0}",
             folder.display()
         );
@@ -76,7 +96,7 @@ impl Cache {
     }
 }
 
-/// Unlike our other folders it stays its maker's, also if that is root.
+/// Unlike our other folders, the cache stays its maker's, also if that is root.
 fn make_folder(folder: &Path) -> io::Result<()> {
     files::make_private_folder(folder.parent().unwrap_or(folder))?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::{Folders, files};
 use crate::model::{Event, MAX_EVENT_BYTES, Manifest, Name, sensitive};
-use crate::store::{Folders, files};
 
 /// While this is 1, `hookcell run` keeps the latest event of each kind and tool.
 pub const VARIABLE: &str = "HOOK_CAPTURE";

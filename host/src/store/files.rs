@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::Access;
 use rustix::process::geteuid;
 use tempfile::NamedTempFile;
 
-use super::lock::wait_for;
-use super::ownership;
-use crate::model::Size;
+use super::polling::wait_for;
+use super::{ownership, permissions};
+use crate::model::{Size, paths};
 
 /// Linux's limits on one path.
 pub const MAX_LINKS: usize = 40;
@@ -55,23 +54,6 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     }
 }
 
-/// Fails unless only root can change this file or folder, since every user obeys it.
-pub fn ensure_roots(path: &Path) -> Result<()> {
-    let metadata = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let others_write = if metadata.gid() == 0 { 0o002 } else { 0o022 };
-    ensure!(
-        metadata.uid() == 0 && metadata.mode() & others_write == 0,
-        "{0} can be changed by others than root, so it is not used; as root, run: chown root {0} && chmod go-w {0}",
-        path.display()
-    );
-    Ok(())
-}
-
-/// Differs after any change to the file: its owner can set every time but `ctime`.
-pub fn stamp(file: &Metadata) -> String {
-    format!("{} {} {} {}.{}\n", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
-}
-
 /// Makes a folder, and any above it, that only this user can enter.
 pub fn make_private_folder(path: &Path) -> io::Result<()> {
     ownership::make_folders(path, 0o700)
@@ -84,7 +66,8 @@ pub fn make_users_folder(path: &Path) -> io::Result<()> {
 /// Opens one of our own files, which is made with its folder if need be.
 pub(super) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     // Under `sudo` a link here is the user's, and could lead root to any file.
-    options.mode(0o600).custom_flags(libc::O_NONBLOCK | if geteuid().is_root() { libc::O_NOFOLLOW } else { 0 });
+    let no_links = if geteuid().is_root() { libc::O_NOFOLLOW } else { 0 };
+    options.mode(0o600).custom_flags(libc::O_NONBLOCK | no_links);
     options.open(path).or_else(|_| {
         make_private_folder(path.parent().unwrap_or(path))?;
         let made = options.clone().create_new(true).open(path).inspect(|file| ownership::settle(path, file));
@@ -143,7 +126,9 @@ fn clear_old_drafts(folder: &Path) -> io::Result<File> {
     let lock = File::open(folder)?;
     if lock.try_lock().is_ok() {
         let is_draft = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
-        fs::read_dir(folder)?.flatten().filter(is_draft).for_each(|draft| _ = fs::remove_file(draft.path()));
+        for draft in fs::read_dir(folder)?.flatten().filter(is_draft) {
+            let _ = fs::remove_file(draft.path());
+        }
     }
     wait_for(|| lock.try_lock_shared(), Instant::now() + CLEARING_TIME)?;
     Ok(lock)
@@ -160,7 +145,7 @@ pub fn real_path(path: &Path) -> PathBuf {
         // The first name that does not resolve may be a link to a file that is yet to be made.
         match names.next().and_then(|name| real.join(name).read_link().ok()) {
             Some(target) => path = real.join(target).join(names.as_path()),
-            None => return crate::model::paths::normal(&real.join(missing)),
+            None => return paths::normal(&real.join(missing)),
         }
     }
     path
@@ -181,13 +166,14 @@ pub fn real_path_in(real_folder: &Path, inside: &Path) -> PathBuf {
     whole
 }
 
-pub fn anyone_can_write(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| metadata.mode() & 0o002 != 0)
+/// The device and inode, which two paths share only if they lead to the same file.
+pub fn identity(file: &Metadata) -> (u64, u64) {
+    (file.dev(), file.ino())
 }
 
 /// Whether `path` is a regular file that this process may execute.
 pub fn is_program(path: &Path) -> bool {
-    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
+    path.is_file() && permissions::may_execute(path)
 }
 
 /// Makes `link` a symbolic link to `target`. It fails if `link` exists.

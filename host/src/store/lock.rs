@@ -1,9 +1,10 @@
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::files::open_private;
+use super::polling::wait_for;
 
 /// An exclusive lock across processes. It ends when this is dropped or the process dies.
 #[derive(Debug)]
@@ -18,19 +19,5 @@ impl Lock {
 
     pub fn file(&self) -> &File {
         &self.0
-    }
-}
-
-/// Polls, as a blocking wait could not end on time.
-pub(super) fn wait_for(try_lock: impl Fn() -> Result<(), TryLockError>, deadline: Instant) -> io::Result<()> {
-    let mut pause = Duration::from_micros(100);
-    loop {
-        match try_lock() {
-            Ok(()) => return Ok(()),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if Instant::now() >= deadline => return Err(io::ErrorKind::TimedOut.into()),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
-        }
-        pause = (pause * 2).min(Duration::from_millis(5));
     }
 }

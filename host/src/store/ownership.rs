@@ -17,7 +17,9 @@ const AS_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::CLOEXEC);
 
 /// Gives a file that was just made at `path` to the owner of its folder, if we are root and that is someone else.
 pub fn settle(path: &Path, made: &File) {
-    folder_of(path).into_iter().for_each(|(folder, name)| settle_in(folder, name, made));
+    if let Some((folder, name)) = folder_of(path) {
+        settle_in(folder, name, made);
+    }
 }
 
 pub fn settle_in(folder: impl AsFd, name: &OsStr, made: impl AsFd) {
@@ -45,17 +47,27 @@ pub fn settle_folder_in(folder: impl AsFd, name: &OsStr) {
 
 /// Makes a folder and any above it, settling each.
 pub fn make_folders(path: &Path, mode: u32) -> io::Result<()> {
-    let settle = |()| folder_of(path).into_iter().for_each(|(folder, name)| settle_folder_in(folder, name));
-    let make = || DirBuilder::new().mode(mode).create(path).map(settle);
-    let made = make().or_else(|error| match path.parent() {
-        Some(parent) if error.kind() == io::ErrorKind::NotFound => make_folders(parent, mode).and_then(|()| make()),
-        _ => Err(error),
-    });
-    made.or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
+    let mut made = make_folder(path, mode);
+    if made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+        && let Some(parent) = path.parent()
+    {
+        made = make_folders(parent, mode).and_then(|()| make_folder(path, mode));
+    }
+    if made.is_err() && path.is_dir() { Ok(()) } else { made }
+}
+
+fn make_folder(path: &Path, mode: u32) -> io::Result<()> {
+    DirBuilder::new().mode(mode).create(path)?;
+    if let Some((folder, name)) = folder_of(path) {
+        settle_folder_in(folder, name);
+    }
+    Ok(())
 }
 
 /// The folder that holds `path`, and its name there. Only root has a use for them.
 fn folder_of(path: &Path) -> Option<(OwnedFd, &OsStr)> {
-    let folder = path.parent().filter(|_| geteuid().is_root())?;
-    open(folder, AS_FOLDER, Mode::empty()).ok().zip(path.file_name())
+    if !geteuid().is_root() {
+        return None;
+    }
+    open(path.parent()?, AS_FOLDER, Mode::empty()).ok().zip(path.file_name())
 }

@@ -17,9 +17,14 @@ pub fn folders_with(root: &Path, cwd: &Path) -> Vec<PathBuf> {
         Some(worktree) => Some(worktree.repository),
         None => nearest_with(".git", root).map(|top| top.join(".git")),
     };
-    let other = (!cwd.starts_with(root)).then(|| Worktree::around(&files::real_path(cwd))).flatten();
-    let other = other.filter(|other| Some(&other.repository) == repository.as_ref());
-    repository.into_iter().chain(other.map(|other| other.top)).collect()
+    let mut folders = Vec::from_iter(repository);
+    if !cwd.starts_with(root)
+        && let Some(other) = Worktree::around(&files::real_path(cwd))
+        && folders.contains(&other.repository)
+    {
+        folders.push(other.top);
+    }
+    folders
 }
 
 /// A linked worktree of a repository.
@@ -40,11 +45,10 @@ impl Worktree {
         let repository = record.parent().filter(|all| all.ends_with("worktrees"))?.parent()?;
         // A bare repository has no main tree, so a path that is no one's project stands for it.
         let main = if repository.ends_with(".git") { repository.parent()?.into() } else { repository.join(".git") };
-        (follow(&record.join("gitdir"), "")? == pointer).then(|| Self {
-            top: top.into(),
-            main,
-            repository: repository.into(),
-        })
+        if follow(&record.join("gitdir"), "")? != pointer {
+            return None;
+        }
+        Some(Self { top: top.into(), main, repository: repository.into() })
     }
 
     /// The same folder in the main tree.

@@ -20,7 +20,7 @@ pub struct StateStore {
     pub folder: PathBuf,
 }
 
-/// It is free again if this is dropped unused, or the process is killed.
+/// A hook's one turn in a session. It is free again if this is dropped unused, or the process is killed.
 pub struct Turn(Lock);
 
 impl Turn {
@@ -85,7 +85,9 @@ impl StateStore {
     }
 
     pub fn take_notices(&self) -> Option<String> {
-        fs::metadata(self.notices()).ok().filter(|metadata| metadata.len() > 0)?;
+        if fs::metadata(self.notices()).ok()?.len() == 0 {
+            return None;
+        }
         let lock = Lock::acquire(&self.notices(), Instant::now() + LOCK_WAIT).ok()?;
         let mut notices = Vec::new();
         lock.file().take(2 * MAX_NOTICE_BYTES).read_to_end(&mut notices).ok()?;
@@ -99,8 +101,9 @@ impl StateStore {
         if !folder.is_dir() {
             make_private_folder(&folder)?;
             for entry in fs::read_dir(self.folder.join("sessions"))?.flatten() {
-                let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-                if matches!(age, Ok(Ok(age)) if age > SESSION_LIFE) {
+                if let Ok(modified) = entry.metadata().and_then(|metadata| metadata.modified())
+                    && modified.elapsed().is_ok_and(|age| age > SESSION_LIFE)
+                {
                     let _ = fs::remove_dir_all(entry.path());
                 }
             }

@@ -135,7 +135,8 @@ fn an_entry_does_not_step_aside_for_one_on_another_event() {
 
 #[test]
 fn neither_an_agent_nor_a_plugin_may_change_any_agents_settings() {
-    use hookcell::agent::{Agent, Places, SettingsScope};
+    use hookcell::agent::{Agent, SettingsScope};
+    use hookcell::store::BaseFolders;
     let world = World::new();
     let in_project = [".codex/hooks.json", ".gemini/settings.json", ".github/hooks/a.json", ".cursor/hooks.json"];
     let switches = ["~/.codex/config.toml", "~/.gemini/trustedFolders.json", "~/.copilot/settings.json"];
@@ -144,7 +145,7 @@ fn neither_an_agent_nor_a_plugin_may_change_any_agents_settings() {
         .into_iter()
         .flat_map(|it| [SettingsScope::User, SettingsScope::Local, SettingsScope::Managed].map(|s| (it, s)))
     {
-        paths.extend(agent.settings_file(scope, Places { home: &world.home, root: &world.project }));
+        paths.extend(agent.settings_file(scope, BaseFolders { home: &world.home, root: &world.project }));
     }
     for path in &paths {
         let write = call("gemini", "write_file", json!({ "file_path": path, "content": "{}" }));

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::format::{Action, BEGIN, Change, END, parse};
+use super::format::{Action, BEGIN, END, FileChange, parse};
 use crate::agent::draft::{Draft, absolute};
-use crate::agent::fields::RawObject;
+use crate::agent::raw_object::RawObject;
 
 /// Adds the calls for a tool's input that is a patch.
 pub fn add(draft: &mut Draft, text: &str) -> Result<()> {
@@ -16,9 +16,9 @@ pub fn add(draft: &mut Draft, text: &str) -> Result<()> {
     add_changes(draft, &changes, &draft.cwd())
 }
 
-pub fn add_changes(draft: &mut Draft, changes: &[Change], folder: &Path) -> Result<()> {
+pub fn add_changes(draft: &mut Draft, changes: &[FileChange], folder: &Path) -> Result<()> {
     draft.keys = None;
-    for Change { action, path, moved_to, old, new } in changes {
+    for FileChange { action, path, moved_to, old, new } in changes {
         let (path, moved_to) = (absolute(path, folder), moved_to.map(|path| absolute(path, folder)));
         let file = RawObject::default().with("file_path", moved_to.as_ref().unwrap_or(&path));
         match action {

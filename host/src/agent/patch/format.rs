@@ -6,7 +6,7 @@ pub const BEGIN: &str = "*** Begin Patch";
 pub const END: &str = "*** End Patch";
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Change<'a> {
+pub struct FileChange<'a> {
     pub action: Action,
     pub path: &'a str,
     pub moved_to: Option<&'a str>,
@@ -24,8 +24,8 @@ pub enum Action {
 }
 
 /// Reads the patch that `text` starts with, and gives the text after it.
-pub fn parse(text: &str) -> Result<(Vec<Change<'_>>, &str)> {
-    let mut changes: Vec<Change> = Vec::new();
+pub fn parse(text: &str) -> Result<(Vec<FileChange<'_>>, &str)> {
+    let mut changes: Vec<FileChange> = Vec::new();
     let mut offset = 0;
     for (index, whole) in text.split_inclusive('\n').enumerate() {
         let line = whole.trim_end_matches(['\n', '\r']);
@@ -36,7 +36,7 @@ pub fn parse(text: &str) -> Result<(Vec<Change<'_>>, &str)> {
             return Ok((changes, &text[offset + line.find(END).unwrap_or_default() + END.len()..]));
         }
         offset += whole.len();
-        if let Some(change) = Change::from_header(header) {
+        if let Some(change) = FileChange::from_header(header) {
             changes.push(change);
             continue;
         }
@@ -49,7 +49,7 @@ pub fn parse(text: &str) -> Result<(Vec<Change<'_>>, &str)> {
     bail!("the patch cannot be judged: it has no `{END}`")
 }
 
-impl<'a> Change<'a> {
+impl<'a> FileChange<'a> {
     fn from_header(header: &'a str) -> Option<Self> {
         let (mark, path) = header.split_once(':')?;
         let action = match mark {
@@ -88,9 +88,10 @@ mod tests {
     #[test]
     fn an_indented_header_is_context_in_an_update_and_a_header_elsewhere() {
         let text = "*** Begin Patch\r\n*** Add File: a\n+é\n  *** Update File: b \n@@\n *** Delete File: c\n-x\n*** End Patch'";
-        let added = Change { action: Action::Add, path: "a", new: "é\n".into(), ..Change::default() };
+        let added = FileChange { action: Action::Add, path: "a", new: "é\n".into(), ..FileChange::default() };
         let context = "*** Delete File: c\n";
-        let updated = Change { path: "b", old: format!("{context}x\n"), new: context.into(), ..Change::default() };
+        let updated =
+            FileChange { path: "b", old: format!("{context}x\n"), new: context.into(), ..FileChange::default() };
         assert_eq!(parse(text).unwrap(), (vec![added, updated], "'"));
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexSet;
 
 use crate::builder::toolchain;
+use crate::model::text;
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::store::files;
 
@@ -86,7 +87,7 @@ impl Modules {
 
 pub fn read_source(file: &Path) -> Result<String> {
     let bytes = files::read(file, MAX_PLUGIN_BYTES).with_context(|| format!("cannot read {}", file.display()))?;
-    Ok(crate::model::text::without_bom(&String::from_utf8_lossy(&bytes)).into())
+    Ok(text::without_bom(&String::from_utf8_lossy(&bytes)).into())
 }
 
 /// The top-level names in `import a.b, c`, `from a import b` and `import_module("a")`.

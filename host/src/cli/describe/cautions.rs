@@ -21,7 +21,7 @@ pub fn cautions(grants: &Grants) -> Vec<String> {
             "A program that it runs is not sandboxed: it has your rights, and may load the project's code.".into(),
         );
     }
-    lines.extend(grants.exec.values().filter_map(|template| about_program(template, grants.unconfined)));
+    lines.extend(grants.exec.values().filter_map(|template| about_program(template, grants)));
     if grants.unconfined && !grants.exec.is_empty() && !grants.write.is_empty() {
         lines.push("It can write files that such a program loads, which can amount to running anything.".into());
     }
@@ -50,10 +50,10 @@ fn seen(grants: &Grants) -> String {
     sources.into_iter().filter_map(|(granted, what)| granted.then_some(what)).collect::<Vec<_>>().join(", ")
 }
 
-fn about_program(template: &Template, is_unconfined: bool) -> Option<String> {
+fn about_program(template: &Template, grants: &Grants) -> Option<String> {
     let program = template.program();
     if template.runs_other_code() {
-        let bounds = if is_unconfined { "" } else { " within its grants" };
+        let bounds = if grants.unconfined { "" } else { " within its grants" };
         Some(format!("`{}` runs other code, so this can amount to running anything{bounds}.", shown(program)))
     } else if program.contains('/') && !program.starts_with(['/', '~']) {
         Some(format!("`{}` comes from the project, so whoever can change the project chooses it.", shown(program)))

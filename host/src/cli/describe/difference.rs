@@ -1,6 +1,9 @@
 //! What a hook's new version changes.
 
-use super::{allows, cautions, field, limits, on_failure, warnings, when};
+use super::cautions::cautions;
+use super::grants::allows;
+use super::layout::{field, warnings};
+use super::summary::{limits, on_failure, when};
 use crate::model::Hook;
 
 pub struct Difference {

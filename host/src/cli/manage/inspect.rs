@@ -5,9 +5,8 @@ use clap::Args;
 
 use super::list;
 use crate::cli::{describe, terminal};
-use crate::config::{Entry, proposal};
-use crate::model::{Hook, Layer, Name, text};
-use crate::plugin::Candidate;
+use crate::model::{Hook, Name, text};
+use crate::setup;
 use crate::store::Installation;
 
 /// Show in plain words what a plugin asks for, or what a configured hook may do
@@ -32,11 +31,7 @@ impl Inspect {
         let installation = Installation::open()?;
         let hook = match self.configured(&installation)? {
             Some(hook) => hook,
-            None => {
-                let candidate = Candidate::obtain(&super::source(&installation, &self.source)?)?;
-                let entry: Entry = proposal::asked(candidate.plugin.manifest.as_ref())?.try_into()?;
-                entry.with_plugin(candidate.name(), Layer::CommandLine, candidate.source, Ok(candidate.plugin))
-            }
+            None => setup::inspect_source(&installation, &self.source)?,
         };
         if self.json {
             return terminal::say_json(&describe::json(&hook));
@@ -47,14 +42,17 @@ impl Inspect {
 
     /// The hook of that name in the highest layer, unless a file is meant.
     fn configured(&self, installation: &Installation) -> Result<Option<Hook>> {
-        let name = Name::try_from(self.source.clone()).ok();
-        let Some(name) = name.filter(|name| !Path::new(&**name).exists()) else { return Ok(None) };
+        let Ok(name) = Name::try_from(self.source.clone()) else { return Ok(None) };
+        if Path::new(&*name).exists() {
+            return Ok(None);
+        }
         let hooks = list::configured(installation)?;
+        if let Some(hook) = hooks.iter().find(|hook| hook.name == name) {
+            return Ok(Some(hook.clone()));
+        }
         match text::closest(&name, hooks.iter().map(|hook| &*hook.name)) {
-            Some(likely) if hooks.iter().all(|hook| hook.name != name) => {
-                bail!("there is no hook or file `{name}`; did you mean `{likely}`?")
-            }
-            _ => Ok(hooks.into_iter().find(|hook| hook.name == name)),
+            Some(likely) => bail!("there is no hook or file `{name}`; did you mean `{likely}`?"),
+            None => Ok(None),
         }
     }
 }

@@ -45,8 +45,10 @@ impl List {
     }
 
     fn builtins(&self) -> Result<()> {
-        let plugins = bundled::ALL.iter().map(|it| plugin::describe(it.digest(), it.manifest));
-        let manifests: Vec<_> = plugins.filter_map(|it| it.map(|it| it.manifest).transpose()).collect::<Result<_>>()?;
+        let mut manifests = Vec::new();
+        for builtin in bundled::ALL {
+            manifests.extend(plugin::describe(builtin.digest(), builtin.manifest)?.manifest);
+        }
         if self.json {
             return terminal::say_json(&manifests);
         }

@@ -3,7 +3,8 @@ use clap::Args;
 use serde_json::json;
 
 use crate::cli::terminal::{self, DIM, outside};
-use crate::plugin::{Candidate, remote};
+use crate::plugin::Candidate;
+use crate::setup;
 use crate::store::Installation;
 
 /// Publish a plugin to an OCI registry, with Docker's login for it
@@ -26,8 +27,9 @@ Examples:
 
 impl Push {
     pub fn execute(self) -> Result<()> {
-        let candidate = Candidate::obtain(&super::source(&Installation::open()?, &self.plugin)?)?;
-        let (reference, digest) = (remote::push(&candidate, &self.address)?, &candidate.plugin.digest);
+        let candidate = Candidate::obtain(&setup::typed_source(&Installation::open()?, &self.plugin)?)?;
+        let reference = candidate.push(&self.address)?;
+        let digest = &candidate.plugin.digest;
         if self.json {
             return terminal::say_json(&json!({ "plugin": self.address, "sha256": digest, "reference": reference }));
         }

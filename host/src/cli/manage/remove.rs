@@ -1,9 +1,10 @@
 use anyhow::Result;
 use clap::Args;
 
-use super::{ConfigScope, Target, is_default_guard};
 use crate::cli::terminal::{self, outside};
-use crate::model::{Layer, Mode};
+use crate::cli::warnings;
+use crate::config::{ConfigScope, LayerFile};
+use crate::setup::{self, Removal};
 use crate::store::Installation;
 
 /// Remove a hook, or turn a default guard off
@@ -24,20 +25,14 @@ Examples:
 
 impl Remove {
     pub fn execute(self) -> Result<()> {
-        let (installation, name) = (Installation::open()?, self.name.as_str());
-        let target = Target::holding(&installation, name, self.scope)?;
-        // Without its entry, a default guard would be back.
-        let is_guard =
-            target.layer != Layer::Project && is_default_guard(name, &target.draft()?.keys(name).unwrap_or_default());
-        let saved = target.edit(|editor| {
-            if is_guard {
-                return editor.set(name, "mode", Some(Mode::Off));
-            }
-            editor.remove(name);
-            Ok(())
-        })?;
-        let done = if is_guard { "Turned off" } else { "Removed" };
-        terminal::say(outside(format_args!("{done} `{name}` in {}", saved.path.display())));
+        let installation = Installation::open()?;
+        let name = &self.name;
+        let (done, saved) = match setup::remove(&LayerFile::holding(&installation, name, self.scope)?, name)? {
+            Removal::Removed(saved) => ("Removed", saved),
+            Removal::TurnedOff(saved) => ("Turned off", saved),
+        };
+        warnings::about_trust(&saved);
+        terminal::say(outside(format_args!("{done} `{name}` in {}", saved.editor.path.display())));
         Ok(())
     }
 }

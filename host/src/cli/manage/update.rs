@@ -1,18 +1,13 @@
-use std::slice;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use toml::Table;
 
-use super::{ConfigScope, Target};
 use crate::cli::describe::{self, prose, shown};
-use crate::cli::install::precompile;
 use crate::cli::prompt::Consent;
 use crate::cli::terminal::{self, BOLD};
-use crate::config::{Editor, Intake, proposal};
-use crate::model::{Hook, Layer, Name, Plugin, Source};
-use crate::plugin::remote::Wanted;
-use crate::plugin::{Candidate, Plugins, Shelf};
+use crate::cli::warnings;
+use crate::config::{ConfigScope, LayerFile};
+use crate::model::{Hook, Name, Source};
+use crate::setup::{self, PendingUpdate, UpdatePlan};
 use crate::store::Installation;
 
 /// Pin what a hook's tag, address or file holds now; if that asks for more, or is a project's, ask first
@@ -44,14 +39,14 @@ impl Update {
     pub fn execute(self) -> Result<()> {
         ensure!(self.to.is_none() || self.names.len() == 1, "--to needs the name of one hook");
         let installation = Installation::open()?;
-        let hooks = self.chosen(&installation)?;
+        let hooks = setup::hooks_to_update(&installation, &self.names, self.scope)?;
         if hooks.is_empty() {
             terminal::say("Nothing to update: no hook is pinned, and builtins follow the binary");
         }
         // One registry that is down should not hold back the other hooks.
         let mut failed = 0;
-        for (target, name) in &hooks {
-            if let Err(error) = self.update(target, name) {
+        for (file, name) in &hooks {
+            if let Err(error) = self.update(file, name) {
                 terminal::error(&error.context(format!("`{name}` was not updated")));
                 failed += 1;
             }
@@ -60,93 +55,38 @@ impl Update {
         Ok(())
     }
 
-    fn chosen<'a>(&self, installation: &'a Installation) -> Result<Vec<(Target<'a>, Name)>> {
-        let named = self.names.iter().map(|name| Ok((Target::holding(installation, name, self.scope)?, name.clone())));
-        let mut hooks = named.collect::<Result<Vec<_>>>()?;
-        for scope in ConfigScope::or_all_unmanaged(self.scope).into_iter().filter(|_| self.names.is_empty()) {
-            let target = Target::new(installation, scope)?;
-            // Nobody has agreed to contact what an untrusted file names.
-            if self.scope.is_none() && target.layer == Layer::Project && !target.is_trusted()? {
-                continue;
+    fn update(&self, file: &LayerFile, name: &Name) -> Result<()> {
+        match UpdatePlan::new(file, name, self.to.as_deref())? {
+            UpdatePlan::Command => terminal::say(format_args!("`{name}` is a command, which has no pin")),
+            UpdatePlan::DefaultGuard => {
+                terminal::say(format_args!("`{name}` is a default guard, which follows the binary"))
             }
-            hooks.extend(target.draft()?.config()?.pinned().map(|name| (target.clone(), name.clone())));
-        }
-        Ok(hooks)
-    }
-
-    fn update(&self, target: &Target, name: &Name) -> Result<()> {
-        let (installation, mut draft) = (target.installation, target.draft()?);
-        let (plugins, file) = (installation.plugins(), draft.config()?);
-        let Some(before) = draft.keys(name).filter(|keys| keys.contains_key("plugin")) else {
-            let is_command = file.entry(name).is_ok_and(|entry| entry.command.is_some());
-            let kind =
-                if is_command { "a command, which has no pin" } else { "a default guard, which follows the binary" };
-            terminal::say(format_args!("`{name}` is {kind}"));
-            return Ok(());
-        };
-        let entry = file.entry(name)?;
-        let source = file.source_of(name, entry, plugins.folders);
-        // A builtin's earlier manifest went with the earlier binary, and an unpinned plugin's is not kept.
-        let uncached = Plugins { cache: None, ..plugins };
-        let old = entry.sha256.as_ref().and_then(|pin| uncached.find(&source, Some(pin)).ok());
-        let old_hook = entry.clone().with_plugin(
-            name.clone(),
-            file.layer,
-            source.clone(),
-            old.clone().ok_or_else(|| crate::model::Unusable::Broken("it is not on this machine".into())),
-        );
-
-        let intake = Intake::new(&plugins, &target.root)?;
-        let source = self.to.as_ref().map_or(Ok(source), |typed| super::source(installation, typed))?;
-        let candidate = intake.fetch(target.layer, &source, Wanted::Current)?;
-        let keys = self.keys(target, &before, old.as_ref(), &candidate)?;
-        let write = |editor: &mut Editor| {
-            ensure!(editor.keys(name).as_ref() == Some(&before), "its entry was changed meanwhile; run this again");
-            ["plugin", "sha256"].iter().chain(&proposal::KEYS).try_for_each(|key| editor.set(name, key, keys.get(*key)))
-        };
-        write(&mut draft)?;
-        let admitted = intake.admit(&draft.config()?, name, &candidate)?;
-
-        let is_new = draft.keys(name).as_ref() != Some(&before);
-        if is_new {
-            let difference = describe::difference(&old_hook, &admitted.hook);
-            let text = [heading(&old_hook, &admitted.hook), describe::signers(&admitted.signers), difference.text];
-            terminal::say(text.concat().trim_end());
-            // Bytes that were never pinned were never approved either, and trust in a project covers only its pins.
-            let is_unapproved = entry.sha256.is_none() || target.layer == Layer::Project;
-            if !self.dry_run && (difference.needs_consent || is_unapproved) {
-                self.consent.ask(&format!("Update `{name}`?"))?;
+            UpdatePlan::Pending(update) => {
+                if update.is_new {
+                    self.show_and_ask(&update)?;
+                }
+                if !self.dry_run {
+                    warnings::about_cache(file.installation);
+                    warnings::about_trust(&update.carry_out()?);
+                }
+                if !update.is_new {
+                    terminal::say(format_args!("`{name}` is up to date"));
+                } else if !self.dry_run {
+                    terminal::say(format_args!("Updated `{name}`"));
+                }
             }
-        }
-        if !self.dry_run {
-            candidate.keep(&plugins, Shelf::of(target.layer), || {
-                precompile(installation, slice::from_ref(&admitted.hook))?;
-                target.edit(write)
-            })?;
-        }
-        match (is_new, self.dry_run) {
-            (false, _) => terminal::say(format_args!("`{name}` is up to date")),
-            (true, false) => terminal::say(format_args!("Updated `{name}`")),
-            (true, true) => {}
         }
         Ok(())
     }
 
-    fn keys(&self, target: &Target, before: &Table, old: Option<&Plugin>, new: &Candidate) -> Result<Table> {
-        let mut keys = before.clone();
-        if self.to.is_some() {
-            keys.insert("plugin".into(), target.written(&new.source)?.into());
+    fn show_and_ask(&self, update: &PendingUpdate) -> Result<()> {
+        let PendingUpdate { old, new, .. } = update;
+        let difference = describe::difference(old, &new.hook);
+        terminal::say([heading(old, &new.hook), describe::signers(&new.signers), difference.text].concat().trim_end());
+        if !self.dry_run && (difference.needs_consent || update.is_unapproved) {
+            self.consent.ask(&format!("Update `{}`?", old.name))?;
         }
-        let pin = new.pin().map(|digest| digest.to_string().into());
-        match pin {
-            Some(pin) if keys.get("sha256") == Some(&pin) => return Ok(keys),
-            Some(pin) => keys.insert("sha256".into(), pin),
-            None => keys.remove("sha256"),
-        };
-        let old = proposal::asked(old.and_then(|old| old.manifest.as_ref()))?;
-        let new = proposal::asked(new.plugin.manifest.as_ref()).context("cannot use its manifest")?;
-        proposal::follow(&mut keys, &old, &new, false);
-        Ok(keys)
+        Ok(())
     }
 }
 

@@ -1,51 +1,19 @@
 //! Compares grants and limits with the highest that are allowed, by what they mean and not by how they are written.
 
-use std::path::{Path, PathBuf};
-
-use crate::model::sensitive::{self, PathList};
+use super::containment::{absolute, is_granted_by};
 use crate::model::text::quoted;
-use crate::model::{Grants, HttpGrant, Limits, StateGrant, Template, Word, paths, urls};
-use crate::store::files::real_path;
+use crate::model::{Grants, HttpGrant, Limits, StateGrant, Template, Word, urls};
+use crate::store::BaseFolders;
 
-/// What `.` and `~` stand for.
-pub struct Places<'a> {
-    pub root: &'a Path,
-    pub home: &'a Path,
-}
-
-impl Places<'_> {
-    /// Whether `path` lies in `folder`, both as it is written and where its links lead.
-    pub fn contains(&self, folder: &str, path: &Path) -> bool {
-        self.holds(folder, path, |folder, path| path.starts_with(folder))
-    }
-
-    /// Granting a secret by name opens it, which granting the folder around it does not.
-    fn grants(&self, folder: &str, written: &str) -> bool {
-        self.holds(folder, &self.absolute(written), |folder, path| {
-            let (base, whole) = (folder.to_string_lossy(), path.to_string_lossy());
-            let withheld = [sensitive::secret_paths(), PathList::parse(paths::PRIVATE)];
-            path.starts_with(folder) && withheld.iter().all(|list| list.find_below(&base, &whole).is_none())
-        })
-    }
-
-    fn holds(&self, folder: &str, path: &Path, test: impl Fn(&Path, &Path) -> bool) -> bool {
-        let folder = self.absolute(folder);
-        // Resolving both paths takes a system call for each of their names, and most have no link to resolve.
-        let is_direct = || {
-            let mut below = path.ancestors().take_while(|above| *above != folder);
-            below.all(|name| name.file_name().is_some() && !name.is_symlink())
-        };
-        folder == path
-            || test(&folder, &paths::normal(path)) && (is_direct() || test(&real_path(&folder), &real_path(path)))
-    }
-
-    fn absolute(&self, written: &str) -> PathBuf {
-        paths::normal(&paths::absolute(written, self.root, self.home))
-    }
+/// A limit that is set above the highest.
+pub struct ExcessLimit {
+    pub name: &'static str,
+    pub set: String,
+    pub highest: String,
 }
 
 /// The first of `wanted` that `most` does not cover, as a line of config.
-pub fn excess_grant(wanted: &Grants, most: &Grants, places: &Places) -> Option<String> {
+pub fn excess_grant(wanted: &Grants, most: &Grants, bases: &BaseFolders) -> Option<String> {
     let Grants {
         read,
         write,
@@ -64,8 +32,8 @@ pub fn excess_grant(wanted: &Grants, most: &Grants, places: &Places) -> Option<S
     } = wanted;
     let listed = |key: &str, item: &str| format!("{key} = [{}]", quoted(item));
     let flag = |key: &str, is_excess: bool| is_excess.then(|| format!("{key} = true"));
-    let is_within = |folders: &[String], path: &str| folders.iter().any(|folder| places.grants(folder, path));
-    let is_socket = |path: &str| most.socket.values().any(|most| places.absolute(most) == places.absolute(path));
+    let is_within = |folders: &[String], path: &str| folders.iter().any(|folder| is_granted_by(folder, path, bases));
+    let is_socket = |path: &str| most.socket.values().any(|most| absolute(most, bases) == absolute(path, bases));
 
     let read = read.iter().find(|path| !is_within(&most.read, path) && !is_within(&most.write, path));
     let write = write.iter().find(|path| !is_within(&most.write, path));
@@ -93,10 +61,11 @@ pub fn excess_grant(wanted: &Grants, most: &Grants, places: &Places) -> Option<S
     excesses.into_iter().flatten().next()
 }
 
-/// The first limit that is set above the highest: its name, its value and the highest.
-pub fn excess_limit(set: &Limits, highest: &Limits) -> Option<(&'static str, String, String)> {
-    fn excess<T: Ord + ToString>(name: &str, set: Option<T>, highest: Option<T>) -> Option<(&str, String, String)> {
-        set.zip(highest).filter(|(set, highest)| set > highest).map(|(a, b)| (name, a.to_string(), b.to_string()))
+/// The first limit that is set above the highest.
+pub fn excess_limit(set: &Limits, highest: &Limits) -> Option<ExcessLimit> {
+    fn excess<T: Ord + ToString>(name: &'static str, set: Option<T>, highest: Option<T>) -> Option<ExcessLimit> {
+        let (set, highest) = (set?, highest?);
+        (set > highest).then(|| ExcessLimit { name, set: set.to_string(), highest: highest.to_string() })
     }
     let Limits { fuel, time, memory, output, disk, stops } = *set;
     let excesses = [
@@ -154,6 +123,8 @@ fn covers_word(most: &Word, wanted: &Word) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
 
     #[test]
@@ -172,8 +143,8 @@ mod tests {
             "#,
         )
         .unwrap();
-        let places = Places { root: Path::new("/home/dev/project"), home: Path::new("/home/dev") };
-        let excess = |line: &str| excess_grant(&toml::from_str(line).unwrap(), &most, &places);
+        let bases = BaseFolders { root: Path::new("/home/dev/project"), home: Path::new("/home/dev") };
+        let excess = |line: &str| excess_grant(&toml::from_str(line).unwrap(), &most, &bases);
         for line in [
             "read = ['./src/', '/home/dev/project', '../notes/today', '/reports/x']",
             "exec.other-name = ['flake8', '--', '{path}']",

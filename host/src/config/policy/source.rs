@@ -1,7 +1,8 @@
 use serde::Deserialize;
 
-use super::ceiling::Places;
+use super::containment;
 use crate::model::{Source, urls};
+use crate::store::BaseFolders;
 
 /// An `oci://` or `https://` prefix, or a folder. A relative folder starts at the project root.
 #[derive(Clone, Debug, Deserialize)]
@@ -13,9 +14,9 @@ impl AllowedSource {
         urls::without_secrets(&self.0)
     }
 
-    pub(super) fn covers(&self, source: &Source, places: &Places) -> bool {
+    pub(super) fn covers(&self, source: &Source, bases: &BaseFolders) -> bool {
         match (source, self.0.split_once("://")) {
-            (Source::File(path), None) => places.contains(&self.0, path),
+            (Source::File(path), None) => containment::contains(&self.0, path, bases),
             (Source::Remote(address), Some(("oci", prefix))) => {
                 address.strip_prefix("oci://").is_some_and(|reference| covers_reference(prefix, reference))
             }

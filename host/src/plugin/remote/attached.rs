@@ -13,7 +13,7 @@ const BUNDLE_TYPE: &str = "application/vnd.dev.sigstore.bundle";
 const EMPTY_TYPE: &str = "application/vnd.oci.empty.v1+json";
 const PREDICATE_ANNOTATION: &str = "dev.sigstore.bundle.predicateType";
 const SIGNATURE_ANNOTATION: &str = "dev.cosignproject.cosign/signature";
-/// Of each form. Every one costs a request or two.
+/// How many signatures of each form are fetched. Every one costs a request or two.
 const MAX_SIGNATURES: usize = 32;
 
 pub async fn signatures(registry: &Registry, manifests: &[String]) -> Evidence {

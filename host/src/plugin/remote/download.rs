@@ -2,6 +2,7 @@
 
 use std::error::Error as _;
 use std::pin::pin;
+use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use bytes::Bytes;
@@ -10,7 +11,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::model::Size;
 
-/// Shown only on a terminal, and gone when it is dropped.
+pub const CONNECT_TIME: Duration = Duration::from_secs(15);
+/// How long a server may send nothing.
+pub const SILENCE: Duration = Duration::from_secs(30);
+pub const USER_AGENT: &str = concat!("hookcell/", env!("CARGO_PKG_VERSION"));
+
+/// A bar that is shown only on a terminal, and gone when it is dropped.
 pub fn progress(verb: &'static str, size: Option<u64>) -> ProgressBar {
     let shape = if size.is_some() { "{msg} {bar:30} {bytes} of {total_bytes}" } else { "{msg} {bytes}" };
     let style = ProgressStyle::with_template(shape).expect("the template is valid");
@@ -37,7 +43,9 @@ pub fn ensure_within(size: u64, max_bytes: u64) -> Result<()> {
 /// All of a body whose `size` may have been announced.
 pub async fn collect(chunks: impl Stream<Item = Result<Bytes>>, size: Option<u64>, max_bytes: u64) -> Result<Vec<u8>> {
     ensure_within(size.unwrap_or_default(), max_bytes)?;
-    let (mut chunks, mut body, progress) = (pin!(chunks), Vec::new(), progress("Fetching", size));
+    let progress = progress("Fetching", size);
+    let mut chunks = pin!(chunks);
+    let mut body = Vec::new();
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.with_context(|| format!("the download was cut off after {} bytes", body.len()))?;
         ensure_within((body.len() + chunk.len()) as u64, max_bytes)?;

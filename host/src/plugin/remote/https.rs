@@ -5,7 +5,7 @@ use futures_util::TryStreamExt;
 use reqwest::{Client, StatusCode};
 use url::Url;
 
-use super::{CONNECT_TIME, SILENCE, USER_AGENT, download};
+use super::download::{self, CONNECT_TIME, SILENCE, USER_AGENT};
 use crate::model::Digest;
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::plugin::signature::{self, Evidence, Signature};

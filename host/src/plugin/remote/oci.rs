@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use oci_client::RegistryOperation;
 
 use super::registry::{Registry, is_unanswered};
-use super::{Wanted, attached};
+use super::{Revision, attached};
 use crate::model::Digest;
 use crate::plugin::signature::Evidence;
 use crate::plugin::{MAX_PLUGIN_BYTES, artifact};
@@ -12,20 +12,21 @@ use crate::plugin::{MAX_PLUGIN_BYTES, artifact};
 const MAX_TAGS_SEARCHED: usize = 500;
 const MAX_MANIFESTS: usize = 4;
 
-pub async fn pull(reference: &str, wanted: Wanted<'_>) -> Result<(Vec<u8>, Evidence)> {
+pub async fn pull(reference: &str, revision: Revision<'_>) -> Result<(Vec<u8>, Evidence)> {
     let registry = Registry::open(reference, RegistryOperation::Pull).await?;
     let manifest = registry.manifest(&registry.reference).await?;
     let layer = manifest.as_deref().context("the registry has no such name or tag").and_then(artifact::plugin_layer);
-    let (wasm, manifests) = match wanted.pin().filter(|&pin| !layer.as_ref().is_ok_and(|it| it.digest == *pin)) {
-        None => (registry.layer(&layer?, MAX_PLUGIN_BYTES).await?, Vec::from_iter(manifest)),
-        Some(pin) => {
+    let (wasm, manifests) = match revision.pin() {
+        // The tag no longer leads to the pinned bytes, which the registry may still have.
+        Some(pin) if !layer.as_ref().is_ok_and(|layer| layer.digest == *pin) => {
             let wasm = registry.blob(pin, None, MAX_PLUGIN_BYTES).await?.with_context(|| {
                 let now = layer.map_or_else(|it| format!("{it:#}"), |it| format!("the tag has moved to {}", it.digest));
                 format!("{now}, and the pinned {pin} is not there")
             })?;
-            let is_signed = matches!(wanted, Wanted::PinnedAndSigned(_));
+            let is_signed = matches!(revision, Revision::PinnedAndSigned(_));
             (wasm, if is_signed { manifests_of(&registry, pin).await? } else { Vec::new() })
         }
+        _ => (registry.layer(&layer?, MAX_PLUGIN_BYTES).await?, Vec::from_iter(manifest)),
     };
     Ok((wasm, attached::signatures(&registry, &manifests).await))
 }

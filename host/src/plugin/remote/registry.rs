@@ -18,8 +18,9 @@ use regex_lite::Regex;
 use reqwest::StatusCode;
 use reqwest::header::WWW_AUTHENTICATE;
 
+use super::download::{self, CONNECT_TIME, SILENCE, USER_AGENT};
 use super::login::Login;
-use super::{CONNECT_TIME, SILENCE, USER_AGENT, download, reference, refusal};
+use super::{reference, refusal};
 use crate::model::{Digest, Size};
 use crate::platform;
 use crate::plugin::artifact::{Artifact, Blob};
@@ -152,7 +153,10 @@ impl Registry {
 
     /// `None` if the registry has no such thing.
     async fn ask<T>(&self, request: impl Future<Output = Result<T, Failure>>) -> Result<Option<T>> {
-        bounded(request).await?.map(Some).or_else(|it| refusal::ensure_absent(it, &self.login).map(|()| None))
+        match bounded(request).await? {
+            Ok(answer) => Ok(Some(answer)),
+            Err(failure) => refusal::ensure_absent(failure, &self.login).map(|()| None),
+        }
     }
 }
 
@@ -163,7 +167,8 @@ pub fn is_unanswered(error: &anyhow::Error) -> bool {
 
 /// The client reads manifests, tokens and errors whole, with no limit, so one is put on the memory that they take.
 async fn bounded<T>(request: impl Future<Output = T>) -> Result<T> {
-    let (mut request, most) = (pin!(request), platform::peak_memory() + MAX_ANSWER_BYTES);
+    let most = platform::peak_memory() + MAX_ANSWER_BYTES;
+    let mut request = pin!(request);
     poll_fn(|context| {
         if platform::peak_memory() > most {
             return Err(anyhow!("the registry's answer is larger than the limit of {}", Size(MAX_ANSWER_BYTES))).into();

@@ -11,7 +11,7 @@ use crate::plugin::artifact;
 
 /// What the output of `cosign sign-blob` is called, after the name of the plugin that it lies beside.
 pub const FILE_ENDINGS: [&str; 3] = [".sigstore.json", ".bundle", ".sig"];
-/// Real ones take a few kilobytes.
+/// Real signatures take a few kilobytes.
 pub const MAX_BYTES: u64 = 256 << 10;
 
 const IN_TOTO: &str = "application/vnd.in-toto+json";
@@ -59,7 +59,9 @@ impl Signature {
             if let Some(signature) = at("/messageSignature/signature").or(at("/base64Signature")) {
                 return Some((signature.into(), Signed::Plugin));
             }
-            at("/dsseEnvelope/payloadType").filter(|kind| *kind == IN_TOTO)?;
+            if at("/dsseEnvelope/payloadType") != Some(IN_TOTO) {
+                return None;
+            }
             let statement = String::from_utf8(decode(at("/dsseEnvelope/payload")?)?).ok()?;
             Some((at("/dsseEnvelope/signatures/0/sig")?.into(), Signed::Statement(statement)))
         };

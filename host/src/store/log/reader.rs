@@ -63,7 +63,8 @@ impl Reader {
 
 /// Whether `take` wants more. The file is left at the end of its last whole line.
 fn read_file_back(file: &mut BufReader<File>, take: &mut impl FnMut(&[u8]) -> bool) -> io::Result<bool> {
-    let (mut start, mut unread) = (file.get_ref().metadata()?.len(), Vec::new());
+    let mut start = file.get_ref().metadata()?.len();
+    let mut unread = Vec::new();
     let mut has_end = false;
     while start > 0 {
         // Doubling keeps the cost of one long line in proportion to it.
@@ -103,7 +104,7 @@ pub struct Damage {
 
 impl Damage {
     pub fn parse<'a, T: Deserialize<'a>>(&mut self, line: &'a [u8]) -> Option<T> {
-        // It may start with the stump of one that a full disk cut short.
+        // A line may start with the stump of another that a full disk cut short.
         let after_stump = || serde_json::from_slice(&line[memchr::memmem::rfind(line, LINE_START)?..]).ok();
         let parsed = serde_json::from_slice(line).ok().or_else(after_stump);
         self.lines += usize::from(parsed.is_none());

@@ -1,0 +1,118 @@
+//! Claude Code, whose event shape is also the one that plugins see.
+
+mod rejection;
+mod reply;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::agent::SettingsScope;
+use crate::agent::abilities::without_halt;
+use crate::agent::adapter::{Adapter, Clue};
+use crate::agent::draft::Translation;
+use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, Switch, TimeoutKey};
+use crate::agent::question::Question;
+use crate::model::{Answer, Event, EventKind, Reply};
+use crate::platform::linux_or_macos;
+
+const PROFILE: Profile = Profile {
+    name: "claude",
+    title: "Claude Code",
+    command_variables: &["CLAUDECODE"],
+    folder: ".claude",
+    moved_by: Some(FolderVariable { name: "CLAUDE_CONFIG_DIR", below: "" }),
+    files: &[
+        (SettingsScope::Local, ".claude/settings.local.json"),
+        (SettingsScope::Project, ".claude/settings.json"),
+        (SettingsScope::User, "settings.json"),
+        (SettingsScope::Managed, MANAGED[0]),
+        (SettingsScope::Managed, MANAGED[1]),
+    ],
+    settings_have_comments: false,
+    // See `Claude::events`.
+    events: &[],
+    other_events: &[],
+    fields: &[],
+    grouped: true,
+    format_version: None,
+    command_key: "command",
+    exec_key: Some("command"),
+    shell: "/bin/sh",
+    timeout: TimeoutKey { key: "timeout", unit: Duration::from_secs(1), default: Duration::from_secs(600) },
+    fail_closed: Some(FailClosedKey { key: "onFailure", value: || "block".into() }),
+    switches: &[
+        Switch { key: "disableAllHooks", value: true, spares_managed: true, managed_only: false },
+        Switch { key: "allowManagedHooksOnly", value: true, spares_managed: true, managed_only: true },
+    ],
+};
+
+const MANAGED: [&str; 2] = linux_or_macos(
+    ["/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/*.json"],
+    [
+        "/Library/Application Support/ClaudeCode/managed-settings.json",
+        "/Library/Application Support/ClaudeCode/managed-settings.d/*.json",
+    ],
+);
+
+/// Worktree hooks replace the client's own handling, and MessageDisplay fires for every few lines of text.
+const NEVER_REGISTERED: [&str; 3] = ["WorktreeCreate", "WorktreeRemove", "MessageDisplay"];
+
+pub struct Claude;
+
+impl Adapter for Claude {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn recognise(&self, payload: &Event) -> Option<Clue> {
+        let has = |key| payload.field(&[key]).is_some();
+        if has("prompt_id") || payload.name() == "MessageDisplay" {
+            Some(Clue::OwnKey)
+        } else if !has("timestamp") || has("permission_mode") {
+            Some(Clue::Shape)
+        } else {
+            None
+        }
+    }
+
+    fn read(&self, mut sent: Event, event_name: &str) -> Result<Translation> {
+        if sent.name().is_empty() {
+            sent = sent.with_field("hook_event_name", &Value::from(event_name).to_string())?;
+        }
+        Ok(Translation { events: vec![sent], input_keys: Some(&[]) })
+    }
+
+    /// Claude Code can act on any answer, except for a halt at the start of a session.
+    fn reply(&self, question: &Question, answer: &Answer) -> Reply {
+        // This adapter also replies to an unknown agent, which may well be able to halt.
+        if question.event_name == "SessionStart" && question.agent_title.is_some() {
+            return reply::reply(question, &without_halt(question, answer.clone()));
+        }
+        reply::reply(question, answer)
+    }
+
+    fn events(&self) -> Vec<(&'static str, EventKind)> {
+        let harmless = EventKind::ALL.iter().filter(|kind| !NEVER_REGISTERED.contains(&kind.name));
+        harmless.map(|kind| (kind.name, *kind)).collect()
+    }
+
+    /// Other agents run these entries too, so they name none. Claude Code runs equal commands once, however many files
+    /// have them, so they name no scope either.
+    fn entry_flags(&self, _scope: SettingsScope) -> String {
+        String::new()
+    }
+
+    fn outranking_scopes(&self, _scope: Option<SettingsScope>) -> &'static [SettingsScope] {
+        &[]
+    }
+
+    fn reads_settings_where_started(&self) -> bool {
+        true
+    }
+
+    fn rejected_value(&self, settings: &Value) -> Option<String> {
+        rejection::rejected_value(settings)
+    }
+}

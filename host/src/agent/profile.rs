@@ -1,0 +1,111 @@
+//! The plain facts about an agent: its names for things, where it keeps its hooks, and in what form.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::SettingsScope;
+use super::raw_object::Keys;
+
+/// The timeout that `install` registers: the most that Claude Code allows on every event.
+pub const TIMEOUT_SECONDS: u64 = 60;
+
+pub struct Profile {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The variables that it sets for the commands that its model runs.
+    pub command_variables: &'static [&'static str],
+    /// Its folder in the user's home.
+    pub folder: &'static str,
+    pub moved_by: Option<FolderVariable>,
+    /// Each file that it takes hooks from. The first of a scope is the one that `install` edits. A user's file is
+    /// in `folder` unless it starts with `~/`, a project's is in the root, and `*.json` is each such file there.
+    pub files: &'static [(SettingsScope, &'static str)],
+    /// Whether the files whose name starts with `settings` may have comments.
+    pub settings_have_comments: bool,
+    /// The events to register, by its names and Claude Code's.
+    pub events: Keys,
+    /// More of its names for events, which a user may register by hand.
+    pub other_events: Keys,
+    /// The top-level fields of its events that Claude Code calls something else.
+    pub fields: Keys,
+    /// Whether entries lie in groups with a matcher, as Claude Code's do, or straight in the event's list.
+    pub grouped: bool,
+    /// The `version` that its hook files must state.
+    pub format_version: Option<u64>,
+    pub command_key: &'static str,
+    /// The key of a program that is started with an entry's `args` and no shell, where the agent has that form.
+    pub exec_key: Option<&'static str>,
+    /// The shell that runs its hooks' lines, as a word of such a line.
+    pub shell: &'static str,
+    pub timeout: TimeoutKey,
+    pub fail_closed: Option<FailClosedKey>,
+    pub switches: &'static [Switch],
+}
+
+/// A variable that moves an agent's folder.
+pub struct FolderVariable {
+    pub name: &'static str,
+    /// The folder's path from where the variable points.
+    pub below: &'static str,
+}
+
+/// How an entry states its timeout.
+pub struct TimeoutKey {
+    pub key: &'static str,
+    pub unit: Duration,
+    pub default: Duration,
+}
+
+/// What in an entry makes a crash or a timeout block the action.
+pub struct FailClosedKey {
+    pub key: &'static str,
+    /// A function, as a constant cannot hold a JSON string.
+    pub value: fn() -> Value,
+}
+
+/// A setting that keeps hooks from running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Switch {
+    /// Keys joined by dots.
+    pub key: &'static str,
+    pub value: bool,
+    /// Whether the hooks in managed settings still run.
+    pub spares_managed: bool,
+    /// Whether it counts only in managed settings.
+    pub managed_only: bool,
+}
+
+impl Switch {
+    /// Whether it is set in a file of that scope, and counts there.
+    pub(super) fn is_thrown(&self, scope: SettingsScope, settings: &Value) -> bool {
+        let value = self.key.split('.').fold(settings, |json, key| &json[key]);
+        *value == self.value && (scope == SettingsScope::Managed || !self.managed_only)
+    }
+}
+
+impl Profile {
+    /// The agent's own folder for this user, which exists once it has been used.
+    pub fn user_folder(&self, home: &Path) -> PathBuf {
+        if let Some(variable) = &self.moved_by
+            && let Some(base) = env::var_os(variable.name).filter(|base| !base.is_empty())
+        {
+            return Path::new(&base).join(variable.below);
+        }
+        home.join(self.folder)
+    }
+
+    /// Claude Code's name for one of this agent's events.
+    pub fn event_name<'a>(&self, own: &'a str) -> &'a str {
+        let mut names = self.events.iter().chain(self.other_events);
+        names.find(|(known, _)| *known == own).map_or(own, |(_, name)| name)
+    }
+
+    /// The switch with which an administrator silences the hooks of every file but the managed ones.
+    pub fn managed_only_switch(&self) -> Option<&'static Switch> {
+        self.switches.iter().find(|switch| switch.managed_only)
+    }
+}

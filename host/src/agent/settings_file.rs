@@ -1,0 +1,167 @@
+//! Edits the `hooks` of an agent's JSON settings file, and leaves every other byte of it as it was.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::{Value, json};
+
+use super::json_text::{Comments, JsonText};
+use super::{Agent, HookEntry};
+use crate::model::text;
+use crate::store::files;
+
+pub struct SettingsFile {
+    agent: Agent,
+    pub path: PathBuf,
+    /// Empty if there was no file.
+    pub before: String,
+    now: JsonText,
+}
+
+impl Agent {
+    /// Refuses a file that the agent cannot parse either.
+    pub fn open(self, path: &Path) -> Result<SettingsFile> {
+        let is_settings = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"settings"));
+        let before = files::read_text(path)?.unwrap_or_default();
+        let json = if is_blank(&before) { "{}\n" } else { text::without_bom(&before) };
+        let comments =
+            if is_settings && self.profile().settings_have_comments { Comments::Allowed } else { Comments::Refused };
+        let now = JsonText::parse(json.into(), comments)
+            .map_err(|error| anyhow!("{} is not valid JSON, so it was left alone: {error}", path.display()))?;
+        Ok(SettingsFile { agent: self, path: path.into(), before, now })
+    }
+
+    /// Opens a file only if the agent would take its hooks.
+    pub fn open_accepted(self, path: &Path) -> Result<SettingsFile> {
+        let settings = self.open(path)?;
+        match self.adapter().rejected_value(settings.json()) {
+            Some(fault) => bail!("in {}, {fault}", path.display()),
+            None => Ok(settings),
+        }
+    }
+
+    /// Whether the file can be read, and has an entry such as `install` writes.
+    pub fn is_installed_in(self, path: &Path) -> bool {
+        self.open(path).is_ok_and(|settings| self.profile().has_our_entry(settings.json()))
+    }
+}
+
+impl SettingsFile {
+    pub fn text(&self) -> String {
+        let bom = &self.before[..self.before.len() - text::without_bom(&self.before).len()];
+        format!("{bom}{}", self.now)
+    }
+
+    pub fn json(&self) -> &Value {
+        self.now.value()
+    }
+
+    pub fn entries(&self) -> Vec<HookEntry> {
+        self.agent.profile().entries_in(self.json())
+    }
+
+    pub fn is_changed(&self) -> bool {
+        if is_blank(&self.before) { *self.json() != json!({}) } else { self.text() != self.before }
+    }
+
+    pub fn save(&self) -> Result<()> {
+        // A file of hooks alone is not valid without them.
+        if *self.json() == json!({ "version": 1 }) && !self.path.is_symlink() {
+            return std::fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()));
+        }
+        files::write_users(&self.path, self.text().as_bytes())
+    }
+
+    pub fn save_if_changed(&self) -> Result<()> {
+        if self.is_changed() { self.save() } else { Ok(()) }
+    }
+
+    /// Sets a top-level key, or removes it.
+    pub fn set(&mut self, key: &str, value: Option<Value>) -> Result<()> {
+        if self.json().get(key) == value.as_ref() {
+            return Ok(());
+        }
+        self.now.remove(&format!("/{key}"))?;
+        value.map_or(Ok(()), |value| self.now.append("", Some(key), &value))
+    }
+
+    /// A member's value as it is written.
+    pub fn written(&self, pointer: &str) -> Option<String> {
+        self.now.written(pointer).map(String::from)
+    }
+
+    /// Sets the member at `pointer`, and makes the object that holds it if need be.
+    pub fn put(&mut self, pointer: &str, json: &str) -> Result<()> {
+        if self.json().pointer(pointer).is_some() {
+            return self.now.replace(pointer, json);
+        }
+        let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
+        let value = serde_json::from_str(json)?;
+        match self.json().pointer(parent) {
+            Some(Value::Object(_)) => self.now.append(parent, Some(key), &value),
+            Some(_) => bail!("{} was left alone: `{}` is not an object", self.path.display(), &parent[1..]),
+            None => self.put(parent, &json!({ key: value }).to_string()),
+        }
+    }
+
+    /// Removes the member at `pointer`, and whatever held only that.
+    pub fn remove_at(&mut self, pointer: &str) -> Result<()> {
+        self.now.remove(self.outermost_holding_only(pointer))
+    }
+
+    /// Makes `groups` hookcell's only entries. One that is there already stays where it is.
+    pub fn set_ours(&mut self, groups: &[(&str, Value)]) -> Result<()> {
+        let kept = groups.iter().map(|(event, group)| self.add(event, group)).collect::<Result<Vec<_>>>()?;
+        let is_kept = |entry: &HookEntry| kept.iter().any(|group| Path::new(&entry.pointer).starts_with(group));
+        // From the end, so that the pointers of the rest stay true.
+        for entry in self.entries().iter().rev().filter(|entry| entry.is_ours && !is_kept(entry)) {
+            if self.json().pointer(&entry.pointer).is_some() {
+                self.remove_at(&entry.pointer)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a group to an event's list unless it is there, and returns its pointer.
+    pub fn add(&mut self, event: &str, group: &Value) -> Result<String> {
+        let list = format!("/hooks/{event}");
+        let groups = self.json()["hooks"][event].as_array().map_or(&[][..], Vec::as_slice);
+        if let Some(index) = groups.iter().position(|other| other == group) {
+            return Ok(format!("{list}/{index}"));
+        }
+        let pointer = format!("{list}/{}", groups.len());
+        self.append_group(event, group)?;
+        Ok(pointer)
+    }
+
+    fn append_group(&mut self, event: &str, group: &Value) -> Result<()> {
+        let path = self.path.display();
+        let Some(hooks) = self.json().get("hooks") else {
+            return self.now.append("", Some("hooks"), &json!({ event: [group] }));
+        };
+        let Some(hooks) = hooks.as_object() else { bail!("{path} was left alone: `hooks` is not an object") };
+        match hooks.get(event) {
+            None => self.now.append("/hooks", Some(event), &json!([group])),
+            Some(Value::Array(_)) => self.now.append(&format!("/hooks/{event}"), None, group),
+            Some(_) => bail!("{path} was left alone: `hooks.{event}` is not a list"),
+        }
+    }
+
+    fn outermost_holding_only<'a>(&self, pointer: &'a str) -> &'a str {
+        let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
+        if parent.is_empty() {
+            return pointer;
+        }
+        let is_alone = match self.json().pointer(parent) {
+            Some(Value::Array(items)) => items.len() == 1,
+            // A group is nothing without its `hooks`, whatever its matcher.
+            Some(Value::Object(members)) => members.len() == 1 || key == "hooks",
+            _ => false,
+        };
+        if is_alone { self.outermost_holding_only(parent) } else { pointer }
+    }
+}
+
+fn is_blank(file: &str) -> bool {
+    text::without_bom(file).trim().is_empty()
+}

@@ -1,0 +1,122 @@
+//! Checks the native programs' side: which hooks are confined, and whether this machine can confine.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::Findings;
+use super::Level::{Problem, Warning};
+use crate::adopt::{Ledger, NativeHook, Standing, Survey, prefix};
+use crate::agent::{self, Agent, SettingsScope, Switch};
+use crate::config::{ConfigFile, Layers};
+use crate::confine;
+use crate::model::{Hook, Layer, Mode, Source};
+use crate::store::{BaseFolders, Folders, Installation};
+
+/// `switches` are all that are set in the agent's files.
+pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &mut Findings) {
+    let survey = Survey::of(agent, bases);
+    let ledger = Ledger::read(&Folders { home: bases.home.into() }).unwrap_or_default();
+    let only_managed = switches.iter().any(|switch| switch.spares_managed);
+    let is_adopted = ledger.links().next().is_some();
+    for found in survey.unconfined().filter(|found| found.scope == Some(SettingsScope::Managed) || !only_managed) {
+        let (file, command) = (found.file.display(), found.command());
+        let finding = format_args!("{file} runs `{command}` with all of your rights");
+        findings.add(Warning, "native-hook", finding, way_to_confine(found));
+    }
+    for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, bases.home)) {
+        let title = agent.title();
+        let finding = format_args!("{title} skips `{}`, whose entry has been wrapped since its review", found.name);
+        findings.add(
+            Problem,
+            "skipped-entry",
+            finding,
+            format_args!("Start {title}, enter /hooks and trust that entry"),
+        );
+    }
+    for found in survey.hooks.iter().filter(|found| found.standing == Standing::Wrapped) {
+        let program = shlex::Shlex::new(&found.entry.command).next().unwrap_or_default();
+        if program.starts_with('/') && !Path::new(&program).exists() {
+            let finding = format_args!("`{}` is wrapped in {program}, which is gone", found.name);
+            findings.add(Problem, "moved-binary", finding, "hookcell adopt --undo && hookcell adopt");
+        }
+    }
+    if let Some(setting) = survey.prefix.as_ref().filter(|setting| setting.is_ours) {
+        check_link(setting.program.as_ref(), &setting.file, findings);
+    }
+    if is_adopted && let Some(file) = survey.other_prefix() {
+        let finding = format_args!("{} sets another shell prefix, so no hook is confined here", file.display());
+        let is_users = agent.settings_file(SettingsScope::User, bases).as_deref() == Some(file);
+        let fix = if is_users { "hookcell adopt" } else { "hookcell adopt .claude/settings.local.json" };
+        findings.add(Problem, "prefix-overridden", finding, fix);
+    }
+    let confined: BTreeSet<_> = survey.hooks.iter().filter(|it| survey.is_confined(it)).map(|it| &*it.name).collect();
+    if !confined.is_empty() {
+        findings.ok("adopted", format_args!("These native hooks are adopted: {}", Vec::from_iter(confined).join(", ")));
+    }
+    if !is_adopted {
+        return;
+    }
+    for (name, file) in &survey.loaders {
+        let finding = format_args!("{} sets {name}, which can run code before a hook is confined", file.display());
+        findings.add(Problem, "prefix-overridden", finding, "Take it out of that file's `env`");
+    }
+}
+
+fn way_to_confine(found: &NativeHook) -> &'static str {
+    match (found.standing, found.scope) {
+        (Standing::Bare, Some(SettingsScope::Managed))
+        | (Standing::Borrowed, Some(SettingsScope::User | SettingsScope::Managed)) => {
+            "Start that entry's command with `hookcell confine --`"
+        }
+        (Standing::Bare, Some(SettingsScope::Project)) | (Standing::Borrowed, _) => {
+            "Start that entry's command with `hookcell confine --name project.NAME --`"
+        }
+        (Standing::SelfGranted, _) => "Give its `hookcell confine` no --grant, and in a project `--name project.NAME`",
+        _ => "hookcell adopt",
+    }
+}
+
+fn check_link(link: &Path, file: &Path, findings: &mut Findings) {
+    if !link.exists() || prefix::Setup::beside(link).is_err() {
+        let finding = format_args!("{} names the shell prefix {}, which is gone", file.display(), link.display());
+        findings.add(Problem, "moved-binary", finding, "hookcell adopt");
+    } else if !agent::is_this_program(link) {
+        let finding = format_args!("the shell prefix in {} is not this hookcell", file.display());
+        findings.add(Warning, "other-binary", finding, "hookcell adopt");
+    }
+}
+
+pub fn check_confinement(installation: &Installation, cwd: &Path, findings: &mut Findings) {
+    let folders = &installation.folders;
+    let hooks = Layers::load(&installation.plugins(), cwd, Ok(Vec::new())).map(|it| it.hooks).unwrap_or_default();
+    let hooks: Vec<_> = hooks.into_iter().filter(|hook| hook.mode != Mode::Off).collect();
+    let adopted = ConfigFile::read(Layer::User, &folders.config()).map(|it| it.content.adopted).unwrap_or_default();
+    let freed = adopted.iter().filter(|(_, entry)| entry.get_ref().grant.unconfined).map(|(name, _)| name);
+    for name in freed.chain(hooks.iter().filter(|hook| hook.grants.unconfined).map(|hook| &hook.name)) {
+        let finding = format_args!("the hook `{name}` runs its programs with all of your rights");
+        findings.add(Warning, "unconfined", finding, "Take `unconfined` out of its grants");
+    }
+
+    let ledger = Ledger::read(folders).unwrap_or_else(|error| {
+        findings.add(Problem, "adopted", format_args!("{error:#}"), "Remove it, and run `hookcell adopt`");
+        Ledger::default()
+    });
+    let runs_programs = |hook: &Hook| {
+        let has_any = matches!(hook.source, Source::Command(_)) || !hook.grants.exec.is_empty() || hook.grants.notify;
+        has_any && !hook.grants.unconfined
+    };
+    match confine::prove() {
+        Ok(()) if confine::REPORTS_REFUSALS => findings.ok("confinement", "A confined program could not get out"),
+        Ok(()) => {
+            findings.ok("confinement", "A confined program could not get out, but refusals are not reported here")
+        }
+        Err(error) if !ledger.changes.is_empty() || hooks.iter().any(runs_programs) => {
+            let fix = "Mend that, or run `hookcell adopt --undo` and grant `unconfined` to the hooks that run programs";
+            findings.add(Problem, "confinement", format_args!("native programs do not run: {error:#}"), fix);
+        }
+        Err(error) => {
+            let fix = "Mend that before you adopt hooks or grant `exec`";
+            findings.add(Warning, "confinement", format_args!("{error:#}"), fix);
+        }
+    }
+}
