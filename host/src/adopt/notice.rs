@@ -30,15 +30,15 @@ pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -
 
     let config = ConfigFile::read(Layer::User, &folders.config()).ok();
     let is_freed = |name| config.as_ref().is_some_and(|config| config.adopted(name).grant.unconfined);
-    let bare = survey.unconfined().filter(|found| !is_overridden || found.standing != Standing::BehindPrefix);
+    let bare = survey.unconfined().filter(|hook| !is_overridden || hook.standing != Standing::BehindPrefix);
     let names: IndexSet<_> =
         bare.chain(survey.hooks.iter().filter(|it| is_freed(&it.name))).map(|it| &*it.name).collect();
     if !names.is_empty() {
         lines.push(format!("These hooks run with all of your rights: {}.", Vec::from_iter(names).join(", ")));
     }
     let title = agent.title();
-    for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, &folders.home)) {
-        lines.push(format!("{title} skips {} until you have reviewed its wrapped entry with /hooks.", found.name));
+    for hook in survey.hooks.iter().filter(|hook| hook.awaits_review(&ledger, &folders.home)) {
+        lines.push(format!("{title} skips {} until you have reviewed its wrapped entry with /hooks.", hook.name));
     }
     if lines.is_empty() {
         return None;

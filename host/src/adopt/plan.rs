@@ -30,7 +30,7 @@ pub struct AdoptionPlan {
     pub prefix_file: Option<PathBuf>,
     /// Claude Code's file that is to call hookcell, which names unconfined hooks at the start of a session.
     pub install_file: Option<PathBuf>,
-    /// Whose settings those two are.
+    /// The scope of those two files.
     scope: SettingsScope,
     /// A file of higher rank that sets another prefix.
     pub overrider: Option<PathBuf>,
@@ -45,9 +45,9 @@ impl AdoptionPlan {
             if agent == Agent::Claude {
                 plan.plan_prefix(&survey, bases)?;
             }
-            for found in survey.hooks {
-                let step = step_for(&found, plan.overrider.as_deref());
-                plan.hooks.push((found, step));
+            for hook in survey.hooks {
+                let step = step_for(&hook, plan.overrider.as_deref());
+                plan.hooks.push((hook, step));
             }
         }
         Ok(plan)
@@ -88,17 +88,17 @@ impl AdoptionPlan {
 
     /// What to tell the user of the agents that skip a wrapped entry until it is reviewed.
     pub fn review_reminders(&self) -> IndexSet<&'static str> {
-        self.wrapped().filter_map(|found| found.agent.adapter().review_reminder()).collect()
+        self.wrapped().filter_map(|hook| hook.agent.adapter().review_reminder()).collect()
     }
 
     fn wrapped(&self) -> impl Iterator<Item = &NativeHook> {
-        self.hooks.iter().filter(|(_, step)| *step == Step::Wrap).map(|(found, _)| found)
+        self.hooks.iter().filter(|(_, step)| *step == Step::Wrap).map(|(hook, _)| hook)
     }
 
     pub fn carry_out(&self, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
         let mut files = IndexMap::new();
         files.extend(self.install_file.iter().chain(&self.prefix_file).map(|file| (file, Agent::Claude)));
-        files.extend(self.wrapped().map(|found| (&found.file, found.agent)));
+        files.extend(self.wrapped().map(|hook| (&hook.file, hook.agent)));
         files.into_iter().try_for_each(|(file, agent)| self.change(agent, file, ledger, folders))
     }
 
@@ -112,8 +112,8 @@ impl AdoptionPlan {
         if self.prefix_file.as_deref() == Some(file) {
             set_prefix(&mut settings, &mut changes, folders)?;
         }
-        for found in self.wrapped().filter(|found| found.file == file) {
-            wrap(found, &mut settings, &mut changes, &folders.home)?;
+        for hook in self.wrapped().filter(|hook| hook.file == file) {
+            wrap(hook, &mut settings, &mut changes, &folders.home)?;
         }
         ledger.note_texts(file, &settings.before, settings.text());
         ledger.changes.insert(file.into(), changes);
@@ -122,8 +122,8 @@ impl AdoptionPlan {
     }
 }
 
-fn step_for(found: &NativeHook, overrider: Option<&Path>) -> Step {
-    match (found.standing, found.scope) {
+fn step_for(hook: &NativeHook, overrider: Option<&Path>) -> Step {
+    match (hook.standing, hook.scope) {
         (Standing::BehindPrefix, _) if overrider.is_some() => Step::Leave("another shell prefix outranks hookcell's"),
         (Standing::BehindPrefix | Standing::Wrapped, _) => Step::Covered,
         (Standing::Borrowed, _) => Step::Leave("this agent runs Claude Code's hooks without the shell prefix"),
@@ -133,7 +133,7 @@ fn step_for(found: &NativeHook, overrider: Option<&Path>) -> Step {
         (Standing::Bare, Some(SettingsScope::Project)) => {
             Step::Leave("its entry would have to change, in a shared file")
         }
-        (Standing::Bare, _) if is_committed(&found.file) => {
+        (Standing::Bare, _) if is_committed(&hook.file) => {
             Step::Leave("its entry would have to change, in a committed file")
         }
         (Standing::Bare, _) => Step::Wrap,

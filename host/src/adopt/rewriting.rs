@@ -45,13 +45,13 @@ fn prefix_in(settings: &SettingsFile) -> Option<String> {
     settings.json().pointer(prefix::POINTER)?.as_str().map(String::from)
 }
 
-pub fn wrap(found: &NativeHook, settings: &mut SettingsFile, changes: &mut FileChanges, home: &Path) -> Result<()> {
-    let is_it = |entry: &HookEntry| (&entry.event, &entry.command) == (&found.entry.event, &found.entry.command);
+pub fn wrap(hook: &NativeHook, settings: &mut SettingsFile, changes: &mut FileChanges, home: &Path) -> Result<()> {
+    let is_it = |entry: &HookEntry| (&entry.event, &entry.command) == (&hook.entry.event, &hook.entry.command);
     for entry in settings.entries().into_iter().filter(is_it) {
         let written = settings.json().pointer(&entry.pointer).cloned().unwrap_or_default();
-        changes.outdated_reviews.extend(found.agent.adapter().review_of(&entry, &found.file, home));
+        changes.outdated_reviews.extend(hook.agent.adapter().review_of(&entry, &hook.file, home));
         let mut members = IndexMap::new();
-        for (key, after) in wrapper::wrapped_members(found.agent, &found.name, &entry.event, &written)? {
+        for (key, after) in wrapper::wrapped_members(hook.agent, &hook.name, &entry.event, &written)? {
             let pointer = format!("{}/{key}", entry.pointer);
             let before = settings.written(&pointer);
             settings.put(&pointer, &after.to_string())?;

@@ -82,7 +82,7 @@ impl Survey {
             survey.add(agent, Some(*scope), path, json, &owner);
         }
         // An agent knows a disabled hook by its command, so wrapping one would switch it on.
-        survey.hooks.retain(|found| !agent.adapter().has_disabled(&found.entry, &loaded));
+        survey.hooks.retain(|hook| !agent.adapter().has_disabled(&hook.entry, &loaded));
         // Only Claude Code has a shell prefix, and plugins with hooks.
         if agent != Agent::Claude {
             return survey;
@@ -103,8 +103,8 @@ impl Survey {
         self.prefix.as_ref().filter(|prefix| !prefix.is_ours).map(|prefix| &*prefix.file)
     }
 
-    pub fn is_confined(&self, found: &NativeHook) -> bool {
-        match found.standing {
+    pub fn is_confined(&self, hook: &NativeHook) -> bool {
+        match hook.standing {
             Standing::BehindPrefix => self.prefix.as_ref().is_some_and(|prefix| prefix.is_ours),
             Standing::Wrapped => true,
             Standing::Bare | Standing::Borrowed | Standing::SelfGranted => false,
@@ -113,7 +113,7 @@ impl Survey {
 
     /// The hooks that can have all of the user's rights.
     pub fn unconfined(&self) -> impl Iterator<Item = &NativeHook> {
-        self.hooks.iter().filter(|found| !self.is_confined(found))
+        self.hooks.iter().filter(|hook| !self.is_confined(hook))
     }
 
     fn add(&mut self, agent: Agent, scope: Option<SettingsScope>, file: &Path, json: &Value, owner: &Owner) {

@@ -12,7 +12,7 @@ const TARGET: &str = "wasm32-wasip2";
 
 /// One line of cargo's JSON output.
 #[derive(Deserialize)]
-struct Artifact {
+struct CargoMessage {
     filenames: Vec<PathBuf>,
 }
 
@@ -21,7 +21,7 @@ pub fn build(folder: &Path, _: &Toolchain) -> Result<Vec<u8>> {
     check_target(folder)?;
     let arguments = ["build", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"];
     let messages = toolchain::output(Command::new("cargo").args(arguments).current_dir(folder))?;
-    let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
+    let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<CargoMessage>(line).ok());
     let wasm = artifacts.flat_map(|it| it.filenames).rfind(|file| file.extension().is_some_and(|it| it == "wasm"));
     toolchain::read_product(
         &wasm.context("cargo made no .wasm; set crate-type = [\"cdylib\"] under [lib] in Cargo.toml")?,

@@ -95,8 +95,8 @@ fn print(progress: Progress, effect: Effect) {
 fn describe_adoption(Adoption { plan, migration, .. }: &Adoption, home: &Path) -> String {
     let place = |file: &Path| shown(&paths::written(file, Path::new("none"), home));
     let mut lines = IndexSet::new();
-    for (found, step) in &plan.hooks {
-        lines.insert(describe_hook(found, *step, &place(&found.file)));
+    for (hook, step) in &plan.hooks {
+        lines.insert(describe_hook(hook, *step, &place(&hook.file)));
     }
     lines.extend(migration.hooks.iter().map(|it| describe_return(it, &place(&it.hook.settings))));
     let mut text: String = lines.into_iter().map(|line| line + "\n").collect();
@@ -122,14 +122,14 @@ fn describe_adoption(Adoption { plan, migration, .. }: &Adoption, home: &Path) -
     text + &describe::warnings(cautions)
 }
 
-fn describe_hook(found: &NativeHook, step: Step, file: &str) -> String {
-    let (name, event, command) = (&found.name, shown(&found.entry.event), found.command());
+fn describe_hook(hook: &NativeHook, step: Step, file: &str) -> String {
+    let (name, event, command) = (&hook.name, shown(&hook.entry.event), hook.command());
     let what = format!("{BOLD}{name}{BOLD:#}  {DIM}{event} in {file}: {command}{DIM:#}");
     match step {
         Step::Covered => format!("{GOOD}Confined{GOOD:#}    {what}"),
         Step::Wrap => format!("{GOOD}Wrapped{GOOD:#}     {what}"),
         Step::Leave(reason) => {
-            format!("{WARN}Unconfined{WARN:#}  {what}\n            With {}, {reason}.", found.agent.title())
+            format!("{WARN}Unconfined{WARN:#}  {what}\n            With {}, {reason}.", hook.agent.title())
         }
     }
 }

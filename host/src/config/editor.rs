@@ -174,6 +174,7 @@ impl Editor {
         }
     }
 
+    /// The table of a hook, which is made at the end of the file if need be.
     fn hook(&mut self, name: &str) -> Result<&mut dyn TableLike> {
         let misshapen = || format!("in {}, `{}.{name}` is not a table", self.path.display(), self.section.key());
         let trailing = self.document.trailing().as_str().unwrap_or_default().trim_end().to_string();
@@ -211,13 +212,17 @@ fn set_member(
         inner.set_dotted(DOTTED.contains(&key));
         table.insert(key, inner.into());
     }
-    if let Some((inner, members)) = table.get_mut(key).and_then(Item::as_table_like_mut).zip(new.as_table()) {
+    if let Some(members) = new.as_table()
+        && let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut)
+    {
         let old = old.and_then(toml::Value::as_table).cloned().unwrap_or_default();
         let mut keys = members.keys().chain(old.keys());
         keys.try_for_each(|key| set_member(inner, key, old.get(key), members.get(key)))?;
         // The spacing of an inline table depends on which member is the last. One that spans lines may hold comments.
-        let inline = table.get_mut(key).and_then(Item::as_inline_table_mut);
-        if let Some(inline) = inline.filter(|it| old.len() != members.len() && !it.to_string().contains('\n')) {
+        if let Some(inline) = table.get_mut(key).and_then(Item::as_inline_table_mut)
+            && old.len() != members.len()
+            && !inline.to_string().contains('\n')
+        {
             inline.fmt();
         }
         return Ok(());
@@ -237,9 +242,14 @@ fn set_member(
 
 /// The place in the file of each `[header]` below `table`.
 fn headers(table: &Table) -> Vec<isize> {
-    let own = |table: &Table| table.position().filter(|_| !table.is_implicit() && !table.is_dotted());
-    let tables = table.iter().filter_map(|(_, item)| item.as_table());
-    tables.flat_map(|table| own(table).into_iter().chain(headers(table))).collect()
+    let mut positions = Vec::new();
+    for inner in table.iter().filter_map(|(_, item)| item.as_table()) {
+        if !inner.is_implicit() && !inner.is_dotted() {
+            positions.extend(inner.position());
+        }
+        positions.extend(headers(inner));
+    }
+    positions
 }
 
 fn table_at(table: &mut Table, position: isize) -> Option<&mut Table> {

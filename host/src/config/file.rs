@@ -62,8 +62,11 @@ impl ConfigFile {
             }
         }
         for (name, entry) in &content.adopted {
-            let misplaced = (layer != Layer::User).then_some("counts only in the user's own file; move it there");
-            if let Some(fault) = misplaced.or(entry.get_ref().grant.native_fault()) {
+            let fault = match layer {
+                Layer::User => entry.get_ref().grant.native_fault(),
+                _ => Some("counts only in the user's own file; move it there"),
+            };
+            if let Some(fault) = fault {
                 bail!("{}, line {}: [adopted.{name}] {fault}", path.display(), text::line_of(text, entry.span().start));
             }
         }

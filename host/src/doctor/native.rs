@@ -18,14 +18,14 @@ pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &m
     let ledger = Ledger::read(&Folders { home: bases.home.into() }).unwrap_or_default();
     let only_managed = switches.iter().any(|switch| switch.spares_managed);
     let is_adopted = ledger.links().next().is_some();
-    for found in survey.unconfined().filter(|found| found.scope == Some(SettingsScope::Managed) || !only_managed) {
-        let (file, command) = (found.file.display(), found.command());
+    for hook in survey.unconfined().filter(|hook| hook.scope == Some(SettingsScope::Managed) || !only_managed) {
+        let (file, command) = (hook.file.display(), hook.command());
         let finding = format_args!("{file} runs `{command}` with all of your rights");
-        findings.add(Warning, "native-hook", finding, way_to_confine(found));
+        findings.add(Warning, "native-hook", finding, way_to_confine(hook));
     }
-    for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, bases.home)) {
+    for hook in survey.hooks.iter().filter(|hook| hook.awaits_review(&ledger, bases.home)) {
         let title = agent.title();
-        let finding = format_args!("{title} skips `{}`, whose entry has been wrapped since its review", found.name);
+        let finding = format_args!("{title} skips `{}`, whose entry has been wrapped since its review", hook.name);
         findings.add(
             Problem,
             "skipped-entry",
@@ -33,10 +33,10 @@ pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &m
             format_args!("Start {title}, enter /hooks and trust that entry"),
         );
     }
-    for found in survey.hooks.iter().filter(|found| found.standing == Standing::Wrapped) {
-        let program = shlex::Shlex::new(&found.entry.command).next().unwrap_or_default();
+    for hook in survey.hooks.iter().filter(|hook| hook.standing == Standing::Wrapped) {
+        let program = shlex::Shlex::new(&hook.entry.command).next().unwrap_or_default();
         if program.starts_with('/') && !Path::new(&program).exists() {
-            let finding = format_args!("`{}` is wrapped in {program}, which is gone", found.name);
+            let finding = format_args!("`{}` is wrapped in {program}, which is gone", hook.name);
             findings.add(Problem, "moved-binary", finding, "hookcell adopt --undo && hookcell adopt");
         }
     }
@@ -62,8 +62,8 @@ pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &m
     }
 }
 
-fn way_to_confine(found: &NativeHook) -> &'static str {
-    match (found.standing, found.scope) {
+fn way_to_confine(hook: &NativeHook) -> &'static str {
+    match (hook.standing, hook.scope) {
         (Standing::Bare, Some(SettingsScope::Managed))
         | (Standing::Borrowed, Some(SettingsScope::User | SettingsScope::Managed)) => {
             "Start that entry's command with `hookcell confine --`"

@@ -89,16 +89,21 @@ impl Artifact {
 
 /// What the outermost component imports and exports.
 fn interfaces(wasm: &[u8]) -> Result<Value> {
-    let (mut imports, mut exports, mut depth) = (Vec::new(), Vec::new(), 0);
+    let (mut imports, mut exports) = (Vec::new(), Vec::new());
+    let mut depth = 0;
     for payload in Parser::new(0).parse_all(wasm) {
         match payload? {
             Payload::Version { .. } => depth += 1,
             Payload::End(_) => depth -= 1,
             Payload::ComponentImportSection(section) if depth == 1 => {
-                section.into_iter().try_for_each(|import| import.map(|import| imports.push(import.name.name)))?;
+                for import in section {
+                    imports.push(import?.name.name);
+                }
             }
             Payload::ComponentExportSection(section) if depth == 1 => {
-                section.into_iter().try_for_each(|export| export.map(|export| exports.push(export.name.name)))?;
+                for export in section {
+                    exports.push(export?.name.name);
+                }
             }
             _ => {}
         }

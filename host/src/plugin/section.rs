@@ -21,7 +21,8 @@ fn last_section(wasm: &[u8]) -> wasmparser::Result<Option<&[u8]>> {
     reader.read_bytes(HEADER_BYTES)?;
     let mut found = None;
     while !reader.eof() {
-        let (id, mut section) = (reader.read_u8()?, reader.read_reader()?);
+        let id = reader.read_u8()?;
+        let mut section = reader.read_reader()?;
         if id == CUSTOM_SECTION && section.read_string()? == NAME {
             found = Some(section.read_bytes(section.bytes_remaining())?);
         }

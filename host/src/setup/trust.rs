@@ -57,7 +57,9 @@ impl<'a> ProjectFile<'a> {
         let folder = project.config_folder();
         let plugins = installation.plugins();
         let intake = Intake::new(&plugins, folder)?;
-        let (mut hooks, mut candidates, mut pins) = (Vec::new(), Vec::new(), IndexMap::new());
+        let mut hooks = Vec::new();
+        let mut candidates = Vec::new();
+        let mut pins = IndexMap::new();
         for (name, _) in config.active() {
             let (hook, candidate) =
                 intake.obtain(&config, name).with_context(|| format!("the hook `{name}` cannot run"))?;

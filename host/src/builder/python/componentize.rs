@@ -26,14 +26,14 @@ pub const PLUGIN_FILE: &str = "plugin.py";
 pub fn build(folder: &Path, toolchain: &Toolchain) -> Result<Vec<u8>> {
     let main = folder.join(PLUGIN_FILE);
     let path_inside = |path: &Path| Path::new(PLUGIN_FOLDER).join(path.strip_prefix(folder).unwrap_or(path));
-    let build = Build {
-        app: "plugin_app",
+    let app = PythonApp {
+        entry_point: "plugin_app",
         world: "hookcell:plugin/hook@1.0.0",
         main: &main,
         folder,
         path_inside: &path_inside,
     };
-    build.run(&Modules::of(&main, folder)?, toolchain)
+    app.build(&Modules::of(&main, folder)?, toolchain)
 }
 
 pub fn compile_script(path: &Path, toolchain: &Toolchain) -> Result<CompiledScript> {
@@ -41,13 +41,14 @@ pub fn compile_script(path: &Path, toolchain: &Toolchain) -> Result<CompiledScri
     let target = if path.is_symlink() { files::real_path(path) } else { path.into() };
     let folder = target.parent().unwrap_or(&target);
     let modules = Modules::of(path, folder)?;
-    let build = Build { app: "script_app", world: "script", main: path, folder, path_inside: &Path::to_path_buf };
-    Ok(CompiledScript { wasm: build.run(&modules, toolchain)?, siblings: modules.files.into_iter().collect() })
+    let app =
+        PythonApp { entry_point: "script_app", world: "script", main: path, folder, path_inside: &Path::to_path_buf };
+    Ok(CompiledScript { wasm: app.build(&modules, toolchain)?, siblings: modules.files.into_iter().collect() })
 }
 
-struct Build<'a> {
-    /// The runtime's entry point.
-    app: &'a str,
+struct PythonApp<'a> {
+    /// The runtime's module that is started.
+    entry_point: &'a str,
     world: &'a str,
     main: &'a Path,
     /// The first place where modules are looked for.
@@ -56,10 +57,11 @@ struct Build<'a> {
     path_inside: &'a dyn Fn(&Path) -> PathBuf,
 }
 
-impl Build<'_> {
-    fn run(&self, modules: &Modules, toolchain: &Toolchain) -> Result<Vec<u8>> {
+impl PythonApp<'_> {
+    fn build(&self, modules: &Modules, toolchain: &Toolchain) -> Result<Vec<u8>> {
         let scratch = toolchain::scratch_folder()?;
-        let (root, app) = (scratch.path(), scratch.path().join("app"));
+        let root = scratch.path();
+        let app = root.join("app");
         let mut bundled: Vec<_> = modules.files.iter().map(|file| ((self.path_inside)(file), file.clone())).collect();
         let packages = root.join("packages");
         for file in dependencies::install(self.main, PYTHON_VERSION, &packages)? {
@@ -93,7 +95,19 @@ impl Build<'_> {
         fs::create_dir_all(scratch.join("lib/site-packages"))?;
         let mut python = Command::new("python3");
         python.args(["-S", "-B"]).arg(tool.join("bin/componentize-py"));
-        python.args(["-q", "-d", "app", "-w", self.world, "componentize", "-p", "app", "-o", "plugin.wasm", self.app]);
+        python.args([
+            "-q",
+            "-d",
+            "app",
+            "-w",
+            self.world,
+            "componentize",
+            "-p",
+            "app",
+            "-o",
+            "plugin.wasm",
+            self.entry_point,
+        ]);
         let output = python.env("PYTHONPATH", tool).env("VIRTUAL_ENV", scratch).current_dir(scratch).output();
         let output = output.with_context(|| toolchain::missing("python3", "python3"))?;
         if let Ok(cause) = fs::read_to_string(scratch.join("app/error")) {

@@ -111,6 +111,7 @@ fn covers_word(most: &Word, wanted: &Word) -> bool {
     if most.takes_files() {
         return wanted.takes_files() && most.before == wanted.before && most.after == wanted.after;
     }
+    // A NUL, which no argument can hold, stands for whatever fills the wanted placeholder.
     let hole = if wanted.placeholder.is_some() { "\0" } else { "" };
     let filled = [&wanted.before, hole, &wanted.after].concat();
     let Some(value) = filled.strip_prefix(&most.before).and_then(|rest| rest.strip_suffix(&most.after)) else {

@@ -19,9 +19,9 @@ const MAX_SIGNATURES: usize = 32;
 pub async fn signatures(registry: &Registry, manifests: &[String]) -> Evidence {
     let mut evidence = Evidence::default();
     for manifest in manifests {
-        let gathered =
-            [bundles(registry, manifest, &mut evidence).await, payloads(registry, manifest, &mut evidence).await];
-        for error in gathered.into_iter().filter_map(Result::err) {
+        let as_bundles = bundles(registry, manifest, &mut evidence).await;
+        let as_payloads = payloads(registry, manifest, &mut evidence).await;
+        for error in [as_bundles, as_payloads].into_iter().filter_map(Result::err) {
             evidence.add(Err(error.context("its signatures cannot be fetched")));
         }
     }

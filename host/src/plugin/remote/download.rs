@@ -26,7 +26,7 @@ pub fn progress(verb: &'static str, size: Option<u64>) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// An address may hold a token, and so may the one that it redirects to.
+/// The error with no address in it. An address may hold a token, and so may the one that it redirects to.
 pub fn without_addresses(error: reqwest::Error) -> Error {
     let error = error.without_url();
     match error.source().and_then(|cause| cause.downcast_ref::<reqwest::Error>()) {

@@ -41,7 +41,7 @@ async fn get(client: &Client, url: Url, max_bytes: u64) -> Result<Vec<u8>> {
     download::collect(response.bytes_stream().err_into(), size, max_bytes).await
 }
 
-/// Object stores answer "forbidden" for a name that they do not have.
+/// Whether the server has no such file. Object stores answer "forbidden" for a name that they do not have.
 fn is_absent(error: &anyhow::Error) -> bool {
     let status = error.downcast_ref().and_then(reqwest::Error::status);
     matches!(status, Some(StatusCode::NOT_FOUND | StatusCode::FORBIDDEN))

@@ -73,7 +73,7 @@ impl Registry {
         self.reference.clone_with_digest(format!("sha256:{digest}"))
     }
 
-    /// Its exact text, which the client has checked against any digest in `reference`.
+    /// A manifest's exact text, which the client has checked against any digest in `reference`.
     pub async fn manifest(&self, reference: &Reference) -> Result<Option<String>> {
         let kinds = [OCI_IMAGE_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE];
         let answer = self.ask(self.client.pull_manifest_raw(reference, &self.login.auth, &kinds)).await?;
@@ -91,7 +91,8 @@ impl Registry {
         let is_mismatch = |error: &std::io::Error| error.get_ref().is_some_and(|it| it.is::<DigestError>());
         let chunks = body.stream.take_while(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
         let bytes = download::collect(chunks.err_into(), body.content_length.or(size), max_bytes).await?;
-        let (found, length) = (Digest::of(&bytes), bytes.len() as u64);
+        let found = Digest::of(&bytes);
+        let length = bytes.len() as u64;
         let size = size.unwrap_or(length);
         ensure!(found == *digest || length >= size, "the download was cut off after {length} of {size} bytes");
         ensure!(found == *digest, "the blob was altered: its sha256 is {found}, not {digest}");
@@ -122,7 +123,8 @@ impl Registry {
     pub async fn tags(&self, most: usize) -> Result<IndexSet<String>> {
         let mut tags = IndexSet::<String>::new();
         while tags.len() < most {
-            let (known, last) = (tags.len(), tags.last().map(String::as_str));
+            let known = tags.len();
+            let last = tags.last().map(String::as_str);
             match self.ask(self.client.list_tags(&self.reference, &self.login.auth, None, last)).await {
                 Err(_) if known > 0 => {}
                 page => tags.extend(page?.into_iter().flat_map(|page| page.tags)),

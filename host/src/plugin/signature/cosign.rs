@@ -40,7 +40,7 @@ enum Signed {
 
 /// What a signature shows, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Finding {
+pub(super) enum Proof {
     Nothing,
     /// The key made it, but for something else.
     OtherBytes,
@@ -50,22 +50,7 @@ pub(super) enum Finding {
 impl Signature {
     /// Reads a Sigstore bundle, cosign's older bundle or a bare signature.
     pub fn parse(file: &[u8], manifest: Option<&str>) -> Result<Self> {
-        let read = || {
-            let text = text::without_bom(str::from_utf8(file).ok()?).trim();
-            let Ok(bundle @ Value::Object(_)) = serde_json::from_str(text) else {
-                return decode(text).map(|_| (text.to_string(), Signed::Plugin));
-            };
-            let at = |pointer| bundle.pointer(pointer).and_then(Value::as_str);
-            if let Some(signature) = at("/messageSignature/signature").or(at("/base64Signature")) {
-                return Some((signature.into(), Signed::Plugin));
-            }
-            if at("/dsseEnvelope/payloadType") != Some(IN_TOTO) {
-                return None;
-            }
-            let statement = String::from_utf8(decode(at("/dsseEnvelope/payload")?)?).ok()?;
-            Some((at("/dsseEnvelope/signatures/0/sig")?.into(), Signed::Statement(statement)))
-        };
-        let (base64, signed) = read().context("it is not a signature or bundle as cosign writes them")?;
+        let (base64, signed) = read_any_form(file).context("it is not a signature or bundle as cosign writes them")?;
         Ok(Self { base64, signed, manifest: manifest.map(String::from) })
     }
 
@@ -75,10 +60,10 @@ impl Signature {
     }
 
     /// `digest` is that of `wasm`.
-    pub(super) fn examine(&self, key: &PublicKey, wasm: &[u8], digest: &Digest) -> Finding {
+    pub(super) fn examine(&self, key: &PublicKey, wasm: &[u8], digest: &Digest) -> Proof {
         let verifies = |message: &[u8]| decode(&self.base64).is_some_and(|it| key.verifies(message, &it));
         let subjects = match &self.signed {
-            Signed::Plugin if verifies(wasm) => return Finding::Valid,
+            Signed::Plugin if verifies(wasm) => return Proof::Valid,
             Signed::Statement(statement) if verifies(enveloped(statement).as_bytes()) => subjects_of(statement),
             Signed::Payload(payload) if verifies(payload.as_bytes()) => image_of(payload).map(|image| vec![image]),
             _ => None,
@@ -86,11 +71,28 @@ impl Signature {
         let holds_plugin = |manifest: &&str| artifact::plugin_layer(manifest).is_ok_and(|it| it.digest == *digest);
         let manifest = self.manifest.as_deref().filter(holds_plugin).map(|manifest| Digest::of(manifest.as_bytes()));
         match subjects {
-            Some(subjects) if subjects.iter().any(|it| it == digest || Some(it) == manifest.as_ref()) => Finding::Valid,
-            Some(_) => Finding::OtherBytes,
-            None => Finding::Nothing,
+            Some(subjects) if subjects.iter().any(|it| it == digest || Some(it) == manifest.as_ref()) => Proof::Valid,
+            Some(_) => Proof::OtherBytes,
+            None => Proof::Nothing,
         }
     }
+}
+
+/// The signature in base64, and what it is said to sign.
+fn read_any_form(file: &[u8]) -> Option<(String, Signed)> {
+    let text = text::without_bom(str::from_utf8(file).ok()?).trim();
+    let Ok(bundle @ Value::Object(_)) = serde_json::from_str(text) else {
+        return decode(text).map(|_| (text.to_string(), Signed::Plugin));
+    };
+    let at = |pointer| bundle.pointer(pointer).and_then(Value::as_str);
+    if let Some(signature) = at("/messageSignature/signature").or(at("/base64Signature")) {
+        return Some((signature.into(), Signed::Plugin));
+    }
+    if at("/dsseEnvelope/payloadType") != Some(IN_TOTO) {
+        return None;
+    }
+    let statement = String::from_utf8(decode(at("/dsseEnvelope/payload")?)?).ok()?;
+    Some((at("/dsseEnvelope/signatures/0/sig")?.into(), Signed::Statement(statement)))
 }
 
 fn decode(base64: &str) -> Option<Vec<u8>> {

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::cosign::Finding;
+use super::cosign::Proof;
 use super::{FILE_ENDINGS, MAX_BYTES, PublicKey, Signature};
 use crate::model::Digest;
 use crate::store::files;
@@ -37,17 +37,17 @@ impl Evidence {
 
     /// The one of `keys` that signed `wasm`, whose digest is `digest`.
     pub fn signer<'k>(&self, keys: &'k [PublicKey], wasm: &[u8], digest: &Digest) -> Result<&'k PublicKey> {
-        let mut best = Finding::Nothing;
+        let mut best = Proof::Nothing;
         for (key, signature) in keys.iter().flat_map(|key| self.signatures.iter().map(move |it| (key, it))) {
             best = best.max(signature.examine(key, wasm, digest));
-            if best == Finding::Valid {
+            if best == Proof::Valid {
                 return Ok(key);
             }
         }
         let fingerprints: Vec<_> = keys.iter().map(|key| key.fingerprint().short().to_string()).collect();
         let required = format!("a signature by the key {} is required", fingerprints.join(" or "));
         match &self.trouble {
-            _ if best == Finding::OtherBytes => bail!("its signature is for other bytes; {required}"),
+            _ if best == Proof::OtherBytes => bail!("its signature is for other bytes; {required}"),
             Some(trouble) => bail!("{required}, but {trouble:#}"),
             None if self.signatures.is_empty() => bail!("it is not signed; {required}"),
             None => bail!("its signature was made with another key or for other bytes; {required}"),

@@ -26,7 +26,7 @@ impl Reader {
         Ok(Self { files, current, line: Vec::new() })
     }
 
-    /// After the last line it gives those that have been added since, across rotations.
+    /// The next whole line. After the last, a later call gives those that have been added since, across rotations.
     pub fn next_line(&mut self) -> Result<Option<&[u8]>> {
         if self.line.ends_with(b"\n") {
             self.line.clear();
@@ -61,7 +61,7 @@ impl Reader {
     }
 }
 
-/// Whether `take` wants more. The file is left at the end of its last whole line.
+/// Returns whether `take` wants more. The file is left at the end of its last whole line.
 fn read_file_back(file: &mut BufReader<File>, take: &mut impl FnMut(&[u8]) -> bool) -> io::Result<bool> {
     let mut start = file.get_ref().metadata()?.len();
     let mut unread = Vec::new();

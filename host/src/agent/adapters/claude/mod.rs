@@ -56,7 +56,7 @@ const MANAGED: [&str; 2] = linux_or_macos(
     ],
 );
 
-/// Worktree hooks replace the client's own handling, and MessageDisplay fires for every few lines of text.
+/// These are left out: worktree hooks replace the client's own handling, and MessageDisplay fires for every few lines of text.
 const NEVER_REGISTERED: [&str; 3] = ["WorktreeCreate", "WorktreeRemove", "MessageDisplay"];
 
 pub struct Claude;
