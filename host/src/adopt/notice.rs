@@ -3,23 +3,23 @@
 use std::env;
 use std::path::Path;
 
-use clap::ValueEnum;
 use indexmap::IndexSet;
 
 use super::{Ledger, Standing, Survey, prefix};
-use crate::agent::Whereabouts;
-use crate::agent::{Agent, Places};
+use crate::agent::{Agent, Whereabouts};
 use crate::config::ConfigFile;
 use crate::model::{Event, Layer, text};
-use crate::store::Installation;
+use crate::store::{BaseFolders, Installation};
 
 pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -> Option<String> {
     let folders = &installation.folders;
     let ledger = Ledger::read(folders).ok().filter(|ledger| !ledger.changes.is_empty())?;
-    let agent = Agent::from_str(event.agent(), false).ok()?;
-    // Claude Code takes a project's settings from the folder that it was started in.
-    let start = Whereabouts::of(Some(event)).ok().filter(|_| agent == Agent::Claude).map(|it| it.start);
-    let survey = Survey::of(agent, Places { home: &folders.home, root: start.as_deref().unwrap_or(root) });
+    let agent = Agent::of_event(event);
+    let start = match Whereabouts::of(Some(event)) {
+        Ok(whereabouts) if agent.adapter().reads_settings_where_started() => Some(whereabouts.start),
+        _ => None,
+    };
+    let survey = Survey::of(agent, BaseFolders { home: &folders.home, root: start.as_deref().unwrap_or(root) });
 
     let overridden = describe_override(&survey);
     let is_overridden = overridden.is_some();
@@ -30,14 +30,15 @@ pub fn session_notice(installation: &Installation, event: &Event, root: &Path) -
 
     let config = ConfigFile::read(Layer::User, &folders.config()).ok();
     let is_freed = |name| config.as_ref().is_some_and(|config| config.adopted(name).grant.unconfined);
-    let bare = survey.unconfined().filter(|found| !is_overridden || found.standing != Standing::BehindPrefix);
+    let bare = survey.unconfined().filter(|hook| !is_overridden || hook.standing != Standing::BehindPrefix);
     let names: IndexSet<_> =
         bare.chain(survey.hooks.iter().filter(|it| is_freed(&it.name))).map(|it| &*it.name).collect();
     if !names.is_empty() {
         lines.push(format!("These hooks run with all of your rights: {}.", Vec::from_iter(names).join(", ")));
     }
-    for found in survey.hooks.iter().filter(|found| found.awaits_review(&ledger, &folders.home)) {
-        lines.push(format!("Codex skips {} until you have reviewed its wrapped entry with /hooks.", found.name));
+    let title = agent.title();
+    for hook in survey.hooks.iter().filter(|hook| hook.awaits_review(&ledger, &folders.home)) {
+        lines.push(format!("{title} skips {} until you have reviewed its wrapped entry with /hooks.", hook.name));
     }
     if lines.is_empty() {
         return None;

@@ -21,6 +21,7 @@ mod terminal;
 mod test;
 mod trust;
 mod usage;
+mod warnings;
 
 use std::env;
 use std::path::PathBuf;
@@ -28,7 +29,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::sandbox::compile;
 
@@ -57,7 +58,7 @@ enum Command {
     List(manage::list::List),
     Inspect(manage::inspect::Inspect),
     Push(manage::push::Push),
-    Stage(manage::fetch::Stage),
+    Stage(manage::stage::Stage),
     Trust(trust::Trust),
     New(new::New),
     Adopt(adopt::Adopt),
@@ -121,7 +122,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Test(test) => return test.execute(),
         Command::Log(log) => log.execute()?,
         Command::Doctor(doctor) => return doctor.execute(),
-        Command::Completions(completions) => completions.execute(),
+        Command::Completions(completions) => completions.execute(Cli::command()),
         Command::Compile { seconds } => compile::serve(Duration::from_secs(seconds))?,
     }
     Ok(ExitCode::SUCCESS)

@@ -13,15 +13,15 @@ const BUNDLE_TYPE: &str = "application/vnd.dev.sigstore.bundle";
 const EMPTY_TYPE: &str = "application/vnd.oci.empty.v1+json";
 const PREDICATE_ANNOTATION: &str = "dev.sigstore.bundle.predicateType";
 const SIGNATURE_ANNOTATION: &str = "dev.cosignproject.cosign/signature";
-/// Of each form. Every one costs a request or two.
+/// How many signatures of each form are fetched. Every one costs a request or two.
 const MAX_SIGNATURES: usize = 32;
 
 pub async fn signatures(registry: &Registry, manifests: &[String]) -> Evidence {
     let mut evidence = Evidence::default();
     for manifest in manifests {
-        let gathered =
-            [bundles(registry, manifest, &mut evidence).await, payloads(registry, manifest, &mut evidence).await];
-        for error in gathered.into_iter().filter_map(Result::err) {
+        let as_bundles = bundles(registry, manifest, &mut evidence).await;
+        let as_payloads = payloads(registry, manifest, &mut evidence).await;
+        for error in [as_bundles, as_payloads].into_iter().filter_map(Result::err) {
             evidence.add(Err(error.context("its signatures cannot be fetched")));
         }
     }

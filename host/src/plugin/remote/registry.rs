@@ -18,8 +18,9 @@ use regex_lite::Regex;
 use reqwest::StatusCode;
 use reqwest::header::WWW_AUTHENTICATE;
 
+use super::download::{self, CONNECT_TIME, SILENCE, USER_AGENT};
 use super::login::Login;
-use super::{CONNECT_TIME, SILENCE, USER_AGENT, download, reference, refusal};
+use super::{reference, refusal};
 use crate::model::{Digest, Size};
 use crate::platform;
 use crate::plugin::artifact::{Artifact, Blob};
@@ -72,7 +73,7 @@ impl Registry {
         self.reference.clone_with_digest(format!("sha256:{digest}"))
     }
 
-    /// Its exact text, which the client has checked against any digest in `reference`.
+    /// A manifest's exact text, which the client has checked against any digest in `reference`.
     pub async fn manifest(&self, reference: &Reference) -> Result<Option<String>> {
         let kinds = [OCI_IMAGE_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE];
         let answer = self.ask(self.client.pull_manifest_raw(reference, &self.login.auth, &kinds)).await?;
@@ -90,7 +91,8 @@ impl Registry {
         let is_mismatch = |error: &std::io::Error| error.get_ref().is_some_and(|it| it.is::<DigestError>());
         let chunks = body.stream.take_while(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
         let bytes = download::collect(chunks.err_into(), body.content_length.or(size), max_bytes).await?;
-        let (found, length) = (Digest::of(&bytes), bytes.len() as u64);
+        let found = Digest::of(&bytes);
+        let length = bytes.len() as u64;
         let size = size.unwrap_or(length);
         ensure!(found == *digest || length >= size, "the download was cut off after {length} of {size} bytes");
         ensure!(found == *digest, "the blob was altered: its sha256 is {found}, not {digest}");
@@ -121,7 +123,8 @@ impl Registry {
     pub async fn tags(&self, most: usize) -> Result<IndexSet<String>> {
         let mut tags = IndexSet::<String>::new();
         while tags.len() < most {
-            let (known, last) = (tags.len(), tags.last().map(String::as_str));
+            let known = tags.len();
+            let last = tags.last().map(String::as_str);
             match self.ask(self.client.list_tags(&self.reference, &self.login.auth, None, last)).await {
                 Err(_) if known > 0 => {}
                 page => tags.extend(page?.into_iter().flat_map(|page| page.tags)),
@@ -152,7 +155,10 @@ impl Registry {
 
     /// `None` if the registry has no such thing.
     async fn ask<T>(&self, request: impl Future<Output = Result<T, Failure>>) -> Result<Option<T>> {
-        bounded(request).await?.map(Some).or_else(|it| refusal::ensure_absent(it, &self.login).map(|()| None))
+        match bounded(request).await? {
+            Ok(answer) => Ok(Some(answer)),
+            Err(failure) => refusal::ensure_absent(failure, &self.login).map(|()| None),
+        }
     }
 }
 
@@ -163,7 +169,8 @@ pub fn is_unanswered(error: &anyhow::Error) -> bool {
 
 /// The client reads manifests, tokens and errors whole, with no limit, so one is put on the memory that they take.
 async fn bounded<T>(request: impl Future<Output = T>) -> Result<T> {
-    let (mut request, most) = (pin!(request), platform::peak_memory() + MAX_ANSWER_BYTES);
+    let most = platform::peak_memory() + MAX_ANSWER_BYTES;
+    let mut request = pin!(request);
     poll_fn(|context| {
         if platform::peak_memory() > most {
             return Err(anyhow!("the registry's answer is larger than the limit of {}", Size(MAX_ANSWER_BYTES))).into();
