@@ -21,7 +21,7 @@ fn tune_static_link() -> Result<()> {
     if is_static && env::var("TARGET")? == "x86_64-unknown-linux-gnu" {
         println!("cargo::rustc-cfg=prefaulting_entry");
         println!("cargo::rustc-link-arg-bins=-Wl,--entry=hookcell_entry");
-        // Not every linker reads scripts, but Rust's own does.
+        // lld and GNU ld, one of which is each toolchain's default, read the script. Other linkers may not.
         let has_own_linker =
             env::var("CARGO_ENCODED_RUSTFLAGS")?.contains("fuse-ld") || env::var("RUSTC_LINKER").is_ok();
         if env::var("PROFILE")? == "release" && !has_own_linker {
@@ -34,13 +34,8 @@ fn tune_static_link() -> Result<()> {
 /// Puts the functions that a call runs side by side, so that few page faults bring them all in.
 fn group_hot_functions() -> Result<()> {
     println!("cargo::rerun-if-changed=hot-functions.txt");
-    let list = fs::canonicalize("hot-functions.txt")?;
-    // The C library's functions are listed by name, and go first in `.text`. Ours are patterns, which need a script.
-    println!("cargo::rustc-link-arg-bins=-Xlinker");
-    println!("cargo::rustc-link-arg-bins=--symbol-ordering-file={}", list.display());
-    println!("cargo::rustc-link-arg-bins=-Wl,--no-warn-symbol-ordering");
     let (mut code, mut tables) = (String::new(), String::new());
-    for pattern in fs::read_to_string(list)?.lines().filter(|line| line.ends_with('*')) {
+    for pattern in fs::read_to_string("hot-functions.txt")?.lines().filter(|line| !line.starts_with('#')) {
         writeln!(code, "*(.text.{pattern} .text.unlikely.{pattern})")?;
         writeln!(tables, "*(.rodata.{pattern})")?;
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use shell_analysis::syntax;
 
 use crate::platform::installed_path;
 use crate::store::files;
@@ -22,48 +23,33 @@ pub fn program() -> Result<String> {
 }
 
 /// Whether a command runs the configured hooks, from this binary or an earlier one. One that names its own plugins
-/// is the user's.
+/// or redirects a stream is the user's.
 pub fn is_ours(command: &str) -> bool {
     let is_our_flag =
         |pair: &[String]| matches!(pair, [flag, _] if ["--event", "--agent", "--scope"].contains(&flag.as_str()));
     arguments_of("run", command).is_some_and(|arguments| arguments.chunks(2).all(is_our_flag))
+        && syntax::leading_command(command).is_some_and(|(command, _)| command.redirects.is_empty())
 }
 
 /// What follows `hookcell SUBCOMMAND` in a shell line that runs that and nothing else.
 pub fn arguments_of(subcommand: &str, command: &str) -> Option<Vec<String>> {
-    if !is_one_command(command) {
-        return None;
-    }
-    let words = shlex::split(command)?;
+    let words = words_of(command);
     let [program, given, arguments @ ..] = &words[..] else { return None };
     let is_hookcell =
         || Path::new(program).ends_with("hookcell") || installed_path().is_ok_and(|ours| ours == *program);
     (given == subcommand && is_hookcell()).then(|| arguments.to_vec())
 }
 
-/// Whether a shell would run no other command for this line. It may still fill in variables.
-fn is_one_command(line: &str) -> bool {
-    let mut characters = line.trim_end().chars().peekable();
-    let mut quote = None;
-    while let Some(character) = characters.next() {
-        match (quote, character) {
-            (Some(open), _) if open == character => quote = None,
-            (Some('\''), _) => {}
-            (_, '\\') => _ = characters.next(),
-            (_, '`') => return false,
-            (_, '$') if matches!(characters.peek(), Some('(' | '\'')) => return false,
-            (None, '\'' | '"') => quote = Some(character),
-            (None, ';' | '&' | '|' | '(' | '\n') => return false,
-            _ => {}
-        }
-    }
-    true
+/// The words of a line that is exactly one command, and none for any other line. Variables stay as they are written.
+pub fn words_of(line: &str) -> Vec<String> {
+    syntax::words_of_one_command(line).unwrap_or_default()
 }
 
 /// Whether a shell line starts this binary, by its path or as plain `hookcell`, and not another file of that name.
 pub fn starts_this_program(line: &str) -> bool {
-    let program = shlex::Shlex::new(line).next().unwrap_or_default();
-    program == "hookcell" || program.starts_with('/') && is_this_program(program.as_ref())
+    words_of(line)
+        .first()
+        .is_some_and(|program| program == "hookcell" || program.starts_with('/') && is_this_program(program.as_ref()))
 }
 
 /// Whether `program` is, or leads to, the file that this process was started from.

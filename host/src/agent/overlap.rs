@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Agent, Caller, SettingsScope};
+use super::{Agent, Caller, SettingsScope, words_of};
 use crate::store::{BaseFolders, files, permissions};
 
 impl Caller {
@@ -45,7 +45,7 @@ fn is_sure_to_run(agent: Agent, scope: SettingsScope, own_event: &str, home: &Pa
 
 /// The entry that `install` would write for the program that `command` starts. `None` if that program cannot run.
 fn as_install_writes(agent: Agent, scope: SettingsScope, own_event: &str, command: &str) -> Option<Value> {
-    let program = shlex::split(command)?.into_iter().next()?;
+    let program = words_of(command).into_iter().next()?;
     if !program.starts_with('/') || !permissions::may_execute(program.as_ref()) {
         return None;
     }

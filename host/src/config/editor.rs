@@ -130,7 +130,7 @@ impl Editor {
     /// Adds to one of a hook's tables of grants. Its lists grow, and its other members are set.
     pub fn extend(&mut self, name: &str, key: &str, more: toml::Table) -> Result<()> {
         let mut grants = self.keys(name).and_then(|keys| keys.get(key)?.as_table().cloned()).unwrap_or_default();
-        proposal::overlay(&mut grants, more, true);
+        proposal::add_grants(&mut grants, more);
         self.set(name, key, Some(grants))
     }
 

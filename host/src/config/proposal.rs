@@ -16,16 +16,27 @@ pub fn asked(manifest: Option<&Manifest>) -> Result<Table> {
     Ok(keys)
 }
 
-/// Lays `more` over `keys`. Tables merge, and so do the lists of a grant. `in_grant` says that `keys` is a grant.
-pub fn overlay(keys: &mut Table, more: Table, in_grant: bool) {
+/// Lays `more` over a hook's `keys`. Tables merge, and so do the lists of its grant.
+pub fn overlay(keys: &mut Table, more: Table) {
     for (key, value) in more {
         match (keys.get_mut(&key), value) {
-            (Some(Value::Table(old)), Value::Table(new)) => overlay(old, new, key == "grant"),
-            (Some(Value::Array(old)), Value::Array(mut new)) if in_grant => {
+            (Some(Value::Table(old)), Value::Table(new)) if key == "grant" => add_grants(old, new),
+            (Some(Value::Table(old)), Value::Table(new)) => overlay(old, new),
+            (_, value) => _ = keys.insert(key, value),
+        }
+    }
+}
+
+/// Adds `more` to a table of `grants`, so that a list has the items of both.
+pub fn add_grants(grants: &mut Table, more: Table) {
+    for (key, value) in more {
+        match (grants.get_mut(&key), value) {
+            (Some(Value::Table(old)), Value::Table(new)) => old.extend(new),
+            (Some(Value::Array(old)), Value::Array(mut new)) => {
                 new.retain(|item| !old.contains(item));
                 old.extend(new);
             }
-            (_, value) => _ = keys.insert(key, value),
+            (_, value) => _ = grants.insert(key, value),
         }
     }
 }

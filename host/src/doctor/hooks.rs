@@ -104,9 +104,8 @@ fn check_hook(installation: &Installation, hook: &Hook, root: &Path, findings: &
         let finding =
             format_args!("`{name}` was built by hookcell 0.2.0, and its programs now start in another folder");
         findings.add(Warning, "old-script", finding, "Build it again, or run `hookcell adopt` if it was adopted");
-    } else if let Some(staleness) = installation.plugins().staleness(hook) {
-        let (finding, fix) = staleness.split_once("; ").unwrap_or((&staleness, "Build it again"));
-        findings.add(Problem, "stale-script", format_args!("`{name}`: {finding}"), fix);
+    } else if let Some(stale) = installation.plugins().staleness(hook) {
+        findings.add(Problem, "stale-script", format_args!("`{name}`: {}", stale.finding), stale.remedy);
     }
     let programs = hook.grants.exec.values().map(|template| template.program());
     let missing: Vec<_> = programs.filter(|it| find_program(it, root, &installation.folders.home).is_none()).collect();

@@ -34,7 +34,7 @@ pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &m
         );
     }
     for hook in survey.hooks.iter().filter(|hook| hook.standing == Standing::Wrapped) {
-        let program = shlex::Shlex::new(&hook.entry.command).next().unwrap_or_default();
+        let program = agent::words_of(&hook.entry.command).into_iter().next().unwrap_or_default();
         if program.starts_with('/') && !Path::new(&program).exists() {
             let finding = format_args!("`{}` is wrapped in {program}, which is gone", hook.name);
             findings.add(Problem, "moved-binary", finding, "hookcell adopt --undo && hookcell adopt");

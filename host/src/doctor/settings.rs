@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Level::{Problem, Warning};
 use super::{Findings, command, native};
-use crate::agent::{Agent, HookEntry, LoadedFile, SettingsScope, Switch, TIMEOUT_SECONDS};
+use crate::agent::{Agent, HookEntry, LoadedFile, SettingsScope, Switch, TIMEOUT_SECONDS, words_of};
 use crate::config::Policy;
 use crate::model::{EventKind, Role};
 use crate::store::BaseFolders;
@@ -166,7 +166,7 @@ impl Settings {
         });
         let mut seen = HashSet::new();
         for (file, entry) in entries {
-            let words = shlex::split(&entry.command).unwrap_or_default();
+            let words = words_of(&entry.command);
             if words.first().is_some_and(|program| seen.insert(program.clone())) {
                 let registration =
                     command::Registration { agent: self.agent, file: &file.path, event: &entry.event, words: &words };

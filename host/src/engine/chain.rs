@@ -83,7 +83,9 @@ impl Chain<'_> {
         });
         let state = &self.environment.state;
         refusals::weigh(hook, event, state, &run.trace.of_programs, &mut answer);
-        answer.messages.extend(self.sandbox.plugins.staleness(hook).map(|notice| text::message(&notice)));
+        if let Some(stale) = self.sandbox.plugins.staleness(hook) {
+            answer.messages.push(text::message(&format!("{}; {}", stale.finding, stale.remedy)));
+        }
         // A hook that failed, or was killed, has not had its turn.
         if let Some(turn) = turn.filter(|_| run.answer.is_ok()) {
             turn.use_up();

@@ -5,8 +5,8 @@ use std::fs::File;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::stdio;
 
-// The entry point that `build.rs` picks for a static PIE. It gives the kernel two pieces of advice, and loses nothing
-// where the kernel is too old for them.
+// The entry point that `build.rs` picks for a static PIE. It gives the kernel two pieces of advice before the C library
+// has touched a page, and loses nothing where the kernel is too old for them.
 #[cfg(prefaulting_entry)]
 std::arch::global_asm!(
     ".globl hookcell_entry",

@@ -7,9 +7,14 @@ use super::{MAX_PLUGIN_BYTES, Plugins, shelf};
 use crate::model::{Digest, Hook, Script, ScriptLanguage, Source};
 use crate::store::{Stamp, files};
 
+/// That a hook runs an older version of its script.
+pub struct Staleness {
+    pub finding: String,
+    pub remedy: String,
+}
+
 impl Plugins<'_> {
-    /// What to tell the user, if the hook runs an older version of its script.
-    pub fn staleness(&self, hook: &Hook) -> Option<String> {
+    pub fn staleness(&self, hook: &Hook) -> Option<Staleness> {
         // A plugin from elsewhere names its author's files.
         let (Source::File(plugin), Ok(built), Some(script)) = (&hook.source, &hook.plugin, hook.script()) else {
             return None;
@@ -26,7 +31,10 @@ impl Plugins<'_> {
         } else {
             format!("run `{build}`")
         };
-        Some(format!("{} has changed, and the hook still runs the old version; {remedy}", edited.display()))
+        Some(Staleness {
+            finding: format!("{} has changed, and the hook still runs the old version", edited.display()),
+            remedy,
+        })
     }
 
     /// Whether the file has other bytes than those `approved`. One that is missing, as a build's output in a new

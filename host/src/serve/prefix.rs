@@ -103,7 +103,7 @@ fn own_entry(line: &str) -> Option<Started> {
     if !agent::is_ours(line) || !agent::starts_this_program(line) {
         return None;
     }
-    Some(Started::OwnEntry(OwnEntry(shlex::Shlex::new(line).skip(1).map(Into::into).collect())))
+    Some(Started::OwnEntry(OwnEntry(agent::words_of(line).into_iter().skip(1).map(Into::into).collect())))
 }
 
 fn confine(line: &str, setup: &Setup) -> ! {

@@ -106,7 +106,7 @@ impl<'a> FetchedPlugin<'a> {
         let follows_binary = self.has_guards_name() && self.candidate.pin().is_none();
         asked.retain(|key, _| if key == "grant" { !options.only_granted } else { !follows_binary });
         keys.extend(asked);
-        proposal::overlay(&mut keys, self.set_by_user(options)?, false);
+        proposal::overlay(&mut keys, self.set_by_user(options)?);
         keys.retain(|_, value| !value.as_table().is_some_and(Table::is_empty));
         Ok(keys)
     }
@@ -149,7 +149,7 @@ fn write(editor: &mut Editor, name: &str, keys: &Table) -> Result<()> {
     if is_default_guard(name, &old) && is_default_guard(name, keys) {
         let mut merged = old;
         merged.remove("mode");
-        proposal::overlay(&mut merged, keys.clone(), false);
+        proposal::overlay(&mut merged, keys.clone());
         editor.set(name, "mode", merged.get("mode"))?;
         return merged.iter().try_for_each(|(key, value)| editor.set(name, key, Some(value)));
     }

@@ -178,6 +178,6 @@ impl Allowance<'_> {
 fn has_line(grants: &Table, line: &str) -> bool {
     let Ok(line) = line.parse() else { return false };
     let mut extended = grants.clone();
-    proposal::overlay(&mut extended, line, true);
+    proposal::add_grants(&mut extended, line);
     extended == *grants
 }

@@ -1,4 +1,4 @@
-//! Keeps WASI out of the guards, which saves 7% of an ordinary call.
+//! Keeps WASI out of the guards.
 //!
 //! The guards print nothing, but `std` would print a panic's message, and for that alone import a dozen interfaces
 //! that the host must link on every call. A panic still traps, and the native tests show its message.

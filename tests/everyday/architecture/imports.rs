@@ -26,12 +26,11 @@ struct SourceFile {
 impl Sources {
     pub fn read(root: &Path) -> Self {
         let mut sources = Self { files: BTreeMap::new(), imports: BTreeMap::new() };
-        for folder in fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
-            sources.add(&folder, Vec::new());
-        }
+        fs::read_dir(root).unwrap().for_each(|entry| sources.add(&entry.unwrap().path(), Vec::new()));
+        sources.files.retain(|module, _| module.last().is_none_or(|name| name != "tests"));
         for (module, file) in &sources.files {
             let found = file.used_paths.iter().filter_map(|path| sources.definer(module, path));
-            let imported = found.filter(|other| other != module && !other.is_empty()).collect();
+            let imported = found.filter(|other| other != module).collect();
             sources.imports.insert(module.clone(), imported);
         }
         sources
@@ -52,7 +51,10 @@ impl Sources {
 
     fn add(&mut self, path: &Path, mut module: Module) {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        if name != "mod" {
+        if name == "main" {
+            return;
+        }
+        if name != "mod" && name != "lib" {
             module.push(name.into());
         }
         if path.is_dir() {

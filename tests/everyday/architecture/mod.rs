@@ -38,7 +38,7 @@ fn each_module_imports_what_the_table_says() {
 
         let files = sources.modules().filter(|module| module.first().is_some_and(|top| top == name));
         let mut imported: BTreeSet<_> =
-            files.flat_map(|file| sources.imports_of(file)).map(|it| it[0].clone()).collect();
+            files.flat_map(|file| sources.imports_of(file)).filter_map(|it| it.first().cloned()).collect();
         imported.remove(name);
         assert!(imported.is_subset(&unlisted), "{name} imports from above it: {imported:?}");
         imported.retain(|other| !FOUNDATIONS.contains(&other.as_str()));
@@ -49,9 +49,14 @@ fn each_module_imports_what_the_table_says() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let sources = sources();
-    let circles: BTreeSet<_> = sources.modules().filter_map(|module| shortest_circle(&sources, module)).collect();
-    assert!(circles.is_empty(), "{}", Vec::from_iter(circles).join("\n"));
+    let crates = ["crates", "plugins"].into_iter().flat_map(|all| fs::read_dir(repository().join(all)).unwrap());
+    let crates =
+        crates.map(|entry| entry.unwrap().path()).chain(["host", "guest-sdk/rust"].map(|it| repository().join(it)));
+    for folder in crates.map(|folder| folder.join("src")).filter(|folder| folder.is_dir()) {
+        let sources = Sources::read(&folder);
+        let circles: BTreeSet<_> = sources.modules().filter_map(|module| shortest_circle(&sources, module)).collect();
+        assert!(circles.is_empty(), "in {}:\n{}", folder.display(), Vec::from_iter(circles).join("\n"));
+    }
 }
 
 fn shortest_circle(sources: &Sources, start: &Module) -> Option<String> {

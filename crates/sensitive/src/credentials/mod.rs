@@ -2,13 +2,11 @@
 
 mod bytes;
 mod credential;
-mod cue;
 mod formats;
 mod mask;
 mod named;
 mod placeholder;
 mod scanner;
-mod skim;
 #[cfg(test)]
 mod tests;
 

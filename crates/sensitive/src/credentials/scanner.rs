@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::bytes::{IN_WORD, run_end};
 use super::credential::Credential;
-use super::cue::{Cue, PEM_START};
-use super::{formats, named, skim};
+use super::{formats, named};
+
+const PEM_START: &[u8] = b"-----BEGIN";
 
 pub struct Scanner<'a> {
     text: &'a [u8],
@@ -21,8 +22,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn next_word(&mut self) -> Option<Range<usize>> {
-        let skimmed = skim::pass_plain_words(self.text, self.at);
-        let mut start = run_end(self.text, skimmed, |byte| !IN_WORD[usize::from(byte)]);
+        let mut start = run_end(self.text, self.at, |byte| !IN_WORD[usize::from(byte)]);
         self.at = run_end(self.text, start, |byte| IN_WORD[usize::from(byte)]);
         // The end of an escape, as in `\n` or a terminal's colour, is not the start of a word.
         match *self.text.get(..start + 1)? {
@@ -54,16 +54,17 @@ impl Iterator for Scanner<'_> {
     fn next(&mut self) -> Option<Credential> {
         loop {
             let word = self.next_word()?;
-            let found = match Cue::of_word_before(self.text, word.end) {
-                Some(Cue::UrlScheme) => formats::in_url(self.text, word.end + "://".len()),
-                Some(Cue::PemStart) if self.text[word.clone()] == *PEM_START => {
-                    formats::private_key(self.text, word.end)
-                }
-                _ if word.len() >= formats::MIN_TOKEN_BYTES => {
-                    formats::token(self.text, word.clone()).or_else(|| self.by_name(word))
-                }
-                Some(Cue::Name) => self.by_name(word),
-                _ => None,
+            let (up_to_end, after) = self.text.split_at(word.end);
+            let found = if matches!(after, [b':', b'/', b'/', ..]) {
+                formats::in_url(self.text, word.end + "://".len())
+            } else if word.len() >= formats::MIN_TOKEN_BYTES {
+                formats::token(self.text, word.clone()).or_else(|| self.by_name(word))
+            } else if named::may_be_name(up_to_end) || named::ends_in_keyword(up_to_end) {
+                self.by_name(word)
+            } else if self.text[word.clone()] == *PEM_START {
+                formats::private_key(self.text, word.end)
+            } else {
+                None
             };
             if let Some(credential) = found {
                 self.at = self.at.max(credential.range.end);

@@ -51,7 +51,7 @@ impl Native {
         let mut entry = config.adopted(name);
         if let Some(more) = &overrides.grants {
             let mut grants = toml::Table::try_from(&entry.grant)?;
-            proposal::overlay(&mut grants, toml::Table::try_from(more)?, true);
+            proposal::add_grants(&mut grants, toml::Table::try_from(more)?);
             entry.grant = grants.try_into()?;
         }
         entry.limits.time = overrides.time.or(entry.limits.time);
