@@ -1,7 +1,7 @@
 //! One call of one hook, and where it takes place.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Outside;
@@ -28,18 +28,42 @@ impl Environment {
     }
 }
 
-#[derive(Debug)]
+/// What to do, once, when a hook first waits for something outside: a program, a server or the clock.
+#[derive(Clone, Default)]
+pub struct OnWait(Arc<Mutex<Option<Reaction>>>);
+
+type Reaction = Box<dyn FnOnce() + Send>;
+
+impl OnWait {
+    pub fn new(reaction: impl FnOnce() + Send + 'static) -> Self {
+        Self(Arc::new(Mutex::new(Some(Box::new(reaction)))))
+    }
+
+    pub fn tell(&self) {
+        if let Some(reaction) = self.0.lock().ok().and_then(|mut reaction| reaction.take()) {
+            reaction();
+        }
+    }
+}
+
 pub struct Call {
     pub hook: Arc<Hook>,
     pub event: Event,
     pub environment: Arc<Environment>,
     pub budget: Budget,
     pub deadline: Instant,
+    pub on_wait: OnWait,
 }
 
 impl Call {
     /// Starts the hook's time, which ends at `latest` if its own limit has not run out by then.
-    pub fn start(hook: &Arc<Hook>, event: &Event, environment: &Arc<Environment>, latest: Instant) -> Self {
+    pub fn start(
+        hook: &Arc<Hook>,
+        event: &Event,
+        environment: &Arc<Environment>,
+        latest: Instant,
+        on_wait: OnWait,
+    ) -> Self {
         let mut budget = hook.budget(event.json().len());
         let now = Instant::now();
         // A failure names this time, so it is cut to whole milliseconds.
@@ -51,6 +75,7 @@ impl Call {
             environment: environment.clone(),
             budget,
             deadline: now + budget.time,
+            on_wait,
         }
     }
 

@@ -24,7 +24,7 @@ mod trace;
 mod transcript;
 mod wasi_context;
 
-pub use call::{Call, Environment};
+pub use call::{Call, Environment, OnWait};
 pub use env::facts;
 pub use exit::Exit;
 pub use host_state::{HostState, MAX_HANDLES, PluginKind};

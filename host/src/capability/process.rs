@@ -66,6 +66,7 @@ impl HostState {
             Reach::Grants => Some(self.confine(&mut command, temporary.path(), &[])),
             Reach::Sockets(sockets) => Some(self.confine(&mut command, temporary.path(), &sockets)),
         };
+        call.on_wait.tell();
         let bounds = Bounds::of(hook, call.event.json().len(), call.budget.time, call.deadline);
         let mut running = Running::start(command, policy.as_ref(), input, bounds)?;
         let ending = running.wait(|_| {})?;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Case, Difference, Expect, Stage};
 use crate::capability::Outside;
 use crate::capability::stand_in::StandIn;
-use crate::engine::{self, CALL_TIME, Outcome, Phase, Plan, Step};
+use crate::engine::{self, Outcome, Phase, Plan, Step};
 use crate::model::{Event, GrantPlace, Hook, Layer, Manifest, Name, Source};
 use crate::store::{Folders, Installation, StateStore};
 
@@ -69,7 +69,7 @@ impl Bench {
         plan.environment.folders = Folders { home: stage.home.clone() };
         plan.environment.state = StateStore { folder: plan.environment.folders.data() };
         plan.environment.outside = Outside::StandIn(stand_in.clone());
-        let judgements = engine::judge(installation, plan, &[event], Phase::Trial, Instant::now() + CALL_TIME);
+        let judgements = engine::judge(installation, plan, &[event], Phase::Trial, Instant::now());
         judgements.each.into_iter().flat_map(|judgement| judgement.steps).next().context("the hook was left out")
     }
 

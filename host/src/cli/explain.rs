@@ -12,7 +12,6 @@ use super::selection::Flags;
 use super::{manage, report, terminal};
 use crate::agent::{Agent, Caller};
 use crate::capability::Outside;
-use crate::engine::CALL_TIME;
 use crate::engine::{self, Phase, Plan};
 use crate::model::Event;
 use crate::serve::stdin;
@@ -61,7 +60,7 @@ impl Explain {
             plan.environment.outside = Outside::Rehearsed;
             plan.environment.state.folder = throwaway.path().into();
         }
-        let judgements = engine::judge(&installation, plan, &events, Phase::Trial, Instant::now() + CALL_TIME);
+        let judgements = engine::judge(&installation, plan, &events, Phase::Trial, Instant::now());
         if self.json {
             return terminal::say_json(&report::json(&judgements));
         }

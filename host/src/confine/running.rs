@@ -14,7 +14,7 @@ use super::kernel::{self, Supervisor};
 use super::policy::Confinement;
 use super::record::Observed;
 use crate::model::{Hook, Size, Time};
-use crate::platform::last_resort::Group;
+use crate::platform::last_resort::Doomed;
 use crate::platform::orphans::Orphans;
 
 /// How often the memory is measured, and where the kernel gives no sign of it, whether the program has ended.
@@ -85,7 +85,7 @@ pub struct Running<'a> {
     pub output: Streams,
     bounds: Bounds,
     next_tick: Instant,
-    group: Option<Group>,
+    group: Option<Doomed>,
     /// `None` for an unconfined program, whose descendants only `orphans` can find.
     supervisor: Option<Supervisor<'a>>,
     orphans: Option<Orphans>,
@@ -113,7 +113,7 @@ impl<'a> Running<'a> {
                 (command.process_group(0).spawn().context("cannot start the program")?, None, Some(orphans))
             }
         };
-        let group = Some(Group::led_by(child.id()));
+        let group = Some(Doomed::group_of(child.id()));
         let stdin = child.stdin.take();
         let streams = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         if let Some(stdin) = &stdin {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Seek, Write};
 use std::iter;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -18,8 +18,6 @@ use crate::store::{Installation, files};
 
 /// The hidden flag of `hookcell run` that makes it that process.
 pub const FLAG: &str = "background-phase";
-/// What all background hooks of a call have together.
-pub const TIME: Duration = Duration::from_secs(600);
 
 /// Starts the hooks that were deferred, and adds to the answer what earlier ones left to say. `words` are the command
 /// line from `run` on.
@@ -55,7 +53,7 @@ fn notices_of_run(installation: &Installation, selection: &Selection, handed_ove
     let events = unpack(&io::read_to_string(handed_over)?)?;
     let first = events.first().context("no event was handed over")?;
     let plan = Plan::load(installation, Some(first), selection)?;
-    let judgements = judge(installation, plan, &events, Phase::Background, Instant::now() + TIME);
+    let judgements = judge(installation, plan, &events, Phase::Background, Instant::now());
     let steps = judgements.each.iter().flat_map(|judgement| &judgement.steps);
     let answers = steps.filter(|step| step.hook.mode == Mode::Enforce).filter_map(|step| step.labelled_answer());
     let lines = answers.flat_map(|answer| iter::chain(answer.verdict.reason().map(String::from), answer.messages));

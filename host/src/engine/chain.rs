@@ -1,60 +1,59 @@
-//! Runs the hooks one after another, each on the event as those before it have left it.
+//! What the hooks of one call share, and how one of them goes from its start to its part in the answer.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::order::CallTime;
 use super::powers::Allowed;
 use super::{Judgement, Outcome, Phase, Step, failure, native, output, powers, refusals, script, stops};
-use crate::capability::{Call, Environment};
-use crate::model::{Answer, Event, Hook, OnError, Role, Source, text};
-use crate::sandbox::{Failure, Run, Sandbox};
+use crate::capability::{Call, Environment, OnWait};
+use crate::model::{Answer, Event, Hook, Mode, OnError, Role, Source, text};
+use crate::plugin::Plugins;
+use crate::sandbox::{Blame, Failure, Run, Sandbox};
+use crate::store::{Cache, Folders, Turn};
 
-pub struct Chain<'a> {
-    pub sandbox: Sandbox<'a>,
+/// A hook's time is cut to whole milliseconds, so it can end this much before the call's.
+const CLOCK_GRAIN: Duration = Duration::from_millis(2);
+
+const AFTER_DENY: &str = "an earlier hook denied";
+
+pub struct Chain {
+    /// The user's own, also where a test gives the hooks others.
+    pub folders: Folders,
+    pub cache: Option<Cache>,
     pub environment: Arc<Environment>,
-    /// In the order in which they run.
-    pub hooks: &'a [Arc<Hook>],
+    /// In the order in which their answers count.
+    pub hooks: Vec<Arc<Hook>>,
     pub phase: Phase,
     pub time: CallTime,
 }
 
-impl Chain<'_> {
-    /// Stops at the event that blocks the call.
-    pub fn run(&mut self, events: &[Event]) -> Vec<Judgement> {
-        let mut each = Vec::with_capacity(events.len());
-        for (index, event) in events.iter().enumerate() {
-            let later_events = &events[index + 1..];
-            let judgement = self.run_on(output::next_event(&each, event), later_events);
-            let is_blocked = judgement.answer.verdict.is_deny() && event.kind().role == Role::Guarded;
-            each.push(judgement);
-            if is_blocked {
-                break;
-            }
-        }
-        each
+/// What came of a hook's turn, before that is part of the answer.
+pub enum Attempt {
+    NotRun(Outcome),
+    Ran { run: Box<Run>, allowed: Box<Allowed>, once: Option<Turn> },
+}
+
+impl Attempt {
+    /// Whether it decides if the later hooks run, or on what.
+    pub fn bears_on_later_hooks(&self, hook: &Hook) -> bool {
+        let Self::Ran { allowed, .. } = self else { return false };
+        let Answer { verdict, input, output, .. } = &allowed.answer;
+        hook.mode == Mode::Enforce && (verdict.is_deny() || input.is_some() || output.is_some())
+    }
+}
+
+impl Chain {
+    pub fn plugins(&self) -> Plugins<'_> {
+        Plugins { folders: &self.folders, cache: self.cache.as_ref() }
     }
 
-    fn run_on(&mut self, event: Event, later_events: &[Event]) -> Judgement {
-        let hooks = self.hooks;
-        let mut judgement = Judgement { answer: Answer::default(), event, steps: Vec::with_capacity(hooks.len()) };
-        for (index, hook) in hooks.iter().enumerate() {
-            let still_to_run = if later_events.is_empty() { &hooks[index..] } else { hooks };
-            let outcome = match self.without_running(hook, &judgement) {
-                Some(outcome) => outcome,
-                None => self.step(hook, &mut judgement, self.time.deadline_of(hook, still_to_run)),
-            };
-            judgement.steps.push(Step { hook: hook.clone(), outcome });
-        }
-        judgement
-    }
-
-    fn without_running(&self, hook: &Hook, so_far: &Judgement) -> Option<Outcome> {
+    pub fn without_running(&self, hook: &Hook, so_far: &Judgement) -> Option<Outcome> {
         if let Some(reason) = hook.reason_to_skip(&so_far.event) {
             Some(Outcome::Skipped(reason))
         } else if is_needless_after_deny(hook, so_far) {
-            Some(Outcome::Skipped("an earlier hook denied"))
+            Some(Outcome::Skipped(AFTER_DENY))
         } else if self.phase == Phase::Reply && hook.background {
             Some(Outcome::Deferred)
         } else if self.phase == Phase::Background && !hook.background {
@@ -64,32 +63,63 @@ impl Chain<'_> {
         }
     }
 
-    /// Runs one hook, and adds its answer to those `so_far`.
-    fn step(&mut self, hook: &Arc<Hook>, so_far: &mut Judgement, deadline: Instant) -> Outcome {
-        let event = &so_far.event;
-        let mut turn = None;
+    /// Runs one hook. Other hooks may run meanwhile, so this leaves no mark of its answer.
+    pub fn attempt(
+        &self,
+        sandbox: &mut Sandbox,
+        hook: &Arc<Hook>,
+        event: &Event,
+        deadline: Instant,
+        on_wait: OnWait,
+    ) -> Attempt {
+        let mut once = None;
         if hook.once {
             match self.environment.state.turn(&event.session_id(), &format!("{}.once", hook.id()), deadline) {
-                Ok(None) => return Outcome::Skipped("it has run once in this session"),
+                Ok(None) => return Attempt::NotRun(Outcome::Skipped("it has run once in this session")),
                 // A hook whose turn cannot be recorded still runs.
-                taken => turn = taken.ok().flatten(),
+                taken => once = taken.ok().flatten(),
             }
         }
-        let mut run = self.call(hook, event, deadline);
-        let Allowed { mut answer, rewritten } = self.allowed_part(hook, event, &run).unwrap_or_else(|failure| {
+        let mut run = self.call(sandbox, hook, event, deadline, on_wait);
+        let mut allowed = self.allowed_part(hook, event, &run).unwrap_or_else(|failure| {
             let answer = failure::of_hook(hook, event, &failure, &run);
             run.answer = Err(failure);
             Allowed { answer, rewritten: None }
         });
-        let state = &self.environment.state;
+        if let Some(stale) = sandbox.plugins.staleness(hook) {
+            allowed.answer.messages.push(text::message(&format!("{}; {}", stale.finding, stale.remedy)));
+        }
+        Attempt::Ran { run: run.into(), allowed: allowed.into(), once }
+    }
+
+    /// Adds a hook's attempt to the judgement, which has those of all the hooks before it.
+    pub fn settle(&self, hook: &Arc<Hook>, attempt: Attempt, so_far: &mut Judgement) {
+        let outcome = match attempt {
+            Attempt::NotRun(outcome) => outcome,
+            // It was started while the hook that has denied was still waiting.
+            Attempt::Ran { .. } if is_needless_after_deny(hook, so_far) => Outcome::Skipped(AFTER_DENY),
+            Attempt::Ran { run, allowed, once } => {
+                // A hook that failed, or was killed, has not had its turn.
+                if let Some(turn) = once.filter(|_| run.answer.is_ok()) {
+                    turn.use_up();
+                }
+                let answer = self.count(hook, &run, *allowed, so_far);
+                Outcome::Ran { run, answer }
+            }
+        };
+        so_far.steps.push(Step { hook: hook.clone(), outcome });
+    }
+
+    /// Merges a hook's answer if the hook decides, and returns it as it counted.
+    fn count(
+        &self,
+        hook: &Hook,
+        run: &Run,
+        Allowed { mut answer, rewritten }: Allowed,
+        so_far: &mut Judgement,
+    ) -> Answer {
+        let (event, state) = (&so_far.event, &self.environment.state);
         refusals::weigh(hook, event, state, &run.trace.of_programs, &mut answer);
-        if let Some(stale) = self.sandbox.plugins.staleness(hook) {
-            answer.messages.push(text::message(&format!("{}; {}", stale.finding, stale.remedy)));
-        }
-        // A hook that failed, or was killed, has not had its turn.
-        if let Some(turn) = turn.filter(|_| run.answer.is_ok()) {
-            turn.use_up();
-        }
         if hook.decides() {
             if event.kind().role == Role::Stop {
                 stops::limit(hook, event, state, &mut answer);
@@ -99,21 +129,30 @@ impl Chain<'_> {
                 so_far.event = changed;
             }
         }
-        Outcome::Ran { run: Box::new(run), answer }
+        answer
     }
 
-    fn call(&mut self, hook: &Arc<Hook>, event: &Event, deadline: Instant) -> Run {
+    fn call(&self, sandbox: &mut Sandbox, hook: &Arc<Hook>, event: &Event, deadline: Instant, on_wait: OnWait) -> Run {
         if Instant::now() >= deadline {
-            return Run::failed("ran out of time: the hooks before it used up their share of the call".into());
+            return Run::with(Err(out_of_time("was not run: the hooks before it used up the call's time".into())));
         }
+        let start = || Call::start(hook, event, &self.environment, deadline, on_wait);
         let attempt = || match &hook.source {
-            Source::Command(line) if hook.plugin.is_ok() => {
-                native::run_command(line, &Call::start(hook, event, &self.environment, deadline))
-            }
-            _ => self.sandbox.run(hook, event, &self.environment, deadline),
+            Source::Command(line) if hook.plugin.is_ok() => native::run_command(line, &start()),
+            _ => sandbox.run(hook, deadline, start),
         };
-        match catch_unwind(AssertUnwindSafe(attempt)) {
+        let ended = catch_unwind(AssertUnwindSafe(attempt));
+        let is_calls_end = Instant::now() + CLOCK_GRAIN >= deadline;
+        match ended {
+            Ok(Ok(run)) if run.answer.is_err() && is_calls_end => {
+                let cause = format!(
+                    "ran out of time after {}s, which was all that the call had left for it",
+                    run.time.as_secs()
+                );
+                Run { answer: Err(out_of_time(cause)), ..run }
+            }
             Ok(Ok(run)) => run,
+            Ok(Err(error)) if is_calls_end => Run::with(Err(out_of_time(format!("{error:#}")))),
             Ok(Err(error)) => Run::failed(format!("{error:#}")),
             Err(panic) => Run::failed(failure::panic_message(&panic)),
         }
@@ -123,6 +162,10 @@ impl Chain<'_> {
         let answer = script::review(hook, &self.environment, &run.trace, run.answer.clone()?)?;
         Ok(powers::allow(hook, event, answer)?)
     }
+}
+
+fn out_of_time(cause: String) -> Failure {
+    Failure { blame: Blame::CallsTime, ..cause.into() }
 }
 
 /// A hook that only observes, as one with `on-error = "warn"` does, still sees a call that is denied.

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::output::{self, Fate, OutputPolicy};
 use super::refusals::MAX_SHOWN;
 use crate::model::{Answer, Event, EventKind, Hook, Layer, OnError, Output, Role, Unusable, text};
-use crate::sandbox::{Failure, Run};
+use crate::sandbox::{Blame, Failure, Run};
 
 /// The end of stderr is where a traceback names its cause.
 const STDERR_TAIL_BYTES: usize = 2 << 10;
@@ -15,10 +15,10 @@ const SHOWN_FRAMES: usize = 16;
 /// `run` still has the answer that the plugin gave, if it gave one.
 pub fn of_hook(hook: &Hook, event: &Event, failure: &Failure, run: &Run) -> Answer {
     let (message, way_out) = (describe(failure, run), way_out(hook, failure));
-    if hook.guards(event) && (hook.on_error == OnError::Block || failure.may_be_deny) {
+    if hook.guards(event) && (hook.on_error == OnError::Block || failure.blame != Blame::Hook) {
         return Answer::deny(format!("{message}\nSo this action is blocked. {way_out}"));
     }
-    match output::fate_after_failure(hook, event, run) {
+    match output::fate_after_failure(hook, event, failure, run) {
         Fate::Unaffected => Answer::notice(message),
         Fate::WithheldUnchecked => withheld(format!("{message}\nSo the tool's output was withheld. {way_out}")),
         Fate::WithheldUnmasked => withheld(format!("{message}\nSo the tool's output was withheld.")),
@@ -67,7 +67,11 @@ fn withheld(notice: String) -> Answer {
 }
 
 fn way_out(hook: &Hook, failure: &Failure) -> String {
-    let setting = if failure.may_be_deny { "mode = \"off\"" } else { "on-error = \"warn\"" };
+    if failure.blame == Blame::CallsTime {
+        return "The user can run `hookcell install`, which compiles the plugins ahead, or give slow hooks less time."
+            .into();
+    }
+    let setting = if failure.blame == Blame::UnclearExit { "mode = \"off\"" } else { "on-error = \"warn\"" };
     let remedy = match hook.plugin {
         Err(Unusable::Refused(_)) => {
             format!("ask the administrator to allow it, or change or remove [hooks.{}]", hook.name)

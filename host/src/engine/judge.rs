@@ -2,39 +2,39 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::chain::Chain;
 use super::journal::{self, Journal};
 use super::order::{CallTime, RunOrder};
-use super::{Judgements, OutputPolicy, Phase, Plan, failure, merge};
-use crate::agent::TIMEOUT_SECONDS;
-use crate::model::{Digest, Event, Role, text};
+use super::round::Round;
+use super::{Judgement, Judgements, OutputPolicy, Phase, Plan, failure, merge, output};
+use crate::model::{Digest, Event, EventKind, Role, text};
 use crate::sandbox::Sandbox;
 use crate::store::{Installation, StateStore};
 
-/// All hooks of a call end within this, compiling included, which is before the agent would give up on us.
-pub const CALL_TIME: Duration = Duration::from_secs(TIMEOUT_SECONDS - 8);
-
-/// Runs the plan's hooks on the events of one call, which share their kind and their working folder.
-pub fn judge(installation: &Installation, plan: Plan, events: &[Event], phase: Phase, deadline: Instant) -> Judgements {
+/// Runs the plan's hooks on the events of one call, which share their kind and their working folder. The
+/// call's time counts from when it `started`.
+pub fn judge(installation: &Installation, plan: Plan, events: &[Event], phase: Phase, started: Instant) -> Judgements {
     let Plan { mut hooks, environment, faults, notice, syslog } = plan;
     hooks.sort_by_key(|hook| RunOrder::of(hook));
+    let kind = events.first().map_or(EventKind::UNKNOWN, Event::kind);
+    let time = CallTime { start: started, end: started + phase.time(kind) };
     let (plugins, environment) = (installation.plugins(), Arc::new(environment));
-    let time = CallTime { start: Instant::now(), end: deadline };
-    let mut chain =
-        Chain { sandbox: Sandbox::new(&plugins), environment: environment.clone(), hooks: &hooks, phase, time };
+    let (folders, cache) = (installation.folders.clone(), plugins.cache.cloned());
+    let chain = Arc::new(Chain { folders, cache, environment: environment.clone(), hooks, phase, time });
 
-    let each = chain.run(events);
+    let mut sandbox = Sandbox::new(&plugins);
+    let each = judge_each(&chain, &mut sandbox, events);
     let mut answer = merge::answers(&each);
-    if let Some(error) = installation.cache.as_ref().err().or(chain.sandbox.unsaved.as_ref()) {
+    if let Some(error) = installation.cache.as_ref().err().or(sandbox.unsaved.as_ref()) {
         answer.messages.push(text::labelled("hookcell", &format!("{error:#}")));
     }
     if phase == Phase::Trial {
         return Judgements { answer, each };
     }
     // The process ends soon, and frees Wasmtime and the last plugin sooner than we could.
-    mem::forget(chain);
+    mem::forget((sandbox, chain));
 
     let (folders, root) = (&installation.folders, Some(environment.root.as_path()));
     let log = |event: &Event, records| {
@@ -54,6 +54,20 @@ pub fn judge(installation: &Installation, plan: Plan, events: &[Event], phase: P
         }
     }
     Judgements { answer, each }
+}
+
+/// Stops at the event that blocks the call.
+fn judge_each(chain: &Arc<Chain>, sandbox: &mut Sandbox, events: &[Event]) -> Vec<Judgement> {
+    let mut each = Vec::with_capacity(events.len());
+    for (index, event) in events.iter().enumerate() {
+        let judgement = Round::run(chain, sandbox, output::next_event(&each, event), &events[index + 1..]);
+        let is_blocked = judgement.answer.verdict.is_deny() && event.kind().role == Role::Guarded;
+        each.push(judgement);
+        if is_blocked {
+            break;
+        }
+    }
+    each
 }
 
 /// Whether to tell the user now, which happens once in a session.

@@ -1,8 +1,9 @@
 //! What the hooks made of a call, with the part that each had in it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::model::{Answer, Event, Hook, Mode};
+use crate::model::{Answer, Event, EventKind, Hook, Mode};
 use crate::sandbox::Run;
 
 /// What a call is judged for, which decides which of its hooks run.
@@ -14,6 +15,17 @@ pub enum Phase {
     Background,
     /// All of them, for a person who wants to see. Nothing is logged.
     Trial,
+}
+
+impl Phase {
+    /// The time that all hooks of a call have together, compiling included.
+    pub fn time(self, kind: EventKind) -> Duration {
+        match self {
+            // The margin is for the reply, which must arrive before the agent gives up on it.
+            Self::Reply | Self::Trial => kind.timeout() - Duration::from_secs(8),
+            Self::Background => Duration::from_secs(610),
+        }
+    }
 }
 
 /// A call may come to several events, as a patch of several files does. The agent gets one answer.

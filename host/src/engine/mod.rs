@@ -13,10 +13,11 @@ mod output;
 mod plan;
 mod powers;
 pub mod refusals;
+mod round;
 mod script;
 mod stops;
 
-pub use judge::{CALL_TIME, judge};
+pub use judge::judge;
 pub use judgement::{Judgement, Judgements, Outcome, Phase, Step};
 pub use output::OutputPolicy;
 pub use plan::{Plan, Selection};

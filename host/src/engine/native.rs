@@ -17,6 +17,7 @@ pub(super) fn run_command(line: &str, call: &Call) -> Result<Run> {
         run.trace.rehearse(&format!("run {}", hook.source));
         return Ok(run);
     }
+    call.on_wait.tell();
     let mut command = Command::new("/bin/sh");
     // The line names its script from the root, wherever the agent has gone since.
     command.args(["-c", line]).current_dir(&environment.root);

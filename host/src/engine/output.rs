@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Judgement;
 use crate::model::{Answer, Event, Hook, OnError, Output, Power, shape};
-use crate::sandbox::Run;
+use crate::sandbox::{Blame, Failure, Run};
 
 /// The one event on which an agent lets a hook replace the output.
 const EVENT: &str = "PostToolUse";
@@ -39,7 +39,7 @@ impl OutputPolicy {
 /// What one hook's failure does to the output.
 pub(super) enum Fate {
     Unaffected,
-    /// Its `on-error` says that no output may pass unchecked.
+    /// Its `on-error` says that no output may pass unchecked, or it was not given its time.
     WithheldUnchecked,
     /// It had found something to mask, so `on-error` does not matter.
     WithheldUnmasked,
@@ -48,11 +48,11 @@ pub(super) enum Fate {
 }
 
 /// `run` still has the answer that the plugin gave, if it gave one.
-pub(super) fn fate_after_failure(hook: &Hook, event: &Event, run: &Run) -> Fate {
+pub(super) fn fate_after_failure(hook: &Hook, event: &Event, failure: &Failure, run: &Run) -> Fate {
     let has_found_something = run.answer.as_ref().is_ok_and(|given| given.output.is_some());
     if event.name() != EVENT || !hook.decides() {
         Fate::Unaffected
-    } else if is_required(hook) {
+    } else if is_required(hook) || failure.blame == Blame::CallsTime && hook.may(Power::Rewrite) {
         Fate::WithheldUnchecked
     } else if !has_found_something {
         Fate::Unaffected
@@ -99,7 +99,7 @@ fn is_required(hook: &Hook) -> bool {
 
 /// True if the hook has `rewrite`. Also true for a bundled plugin that asks for it, so that a `redact` which is set up
 /// wrong withholds and does not leak.
-fn may_withhold(hook: &Hook) -> bool {
+pub(super) fn may_withhold(hook: &Hook) -> bool {
     let asks = hook.manifest().is_some_and(|manifest| manifest.grant.powers.contains(&Power::Rewrite));
     hook.may(Power::Rewrite) || hook.source.is_builtin() && asks
 }

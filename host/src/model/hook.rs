@@ -47,7 +47,7 @@ impl Hook {
             Some("its mode is off")
         } else if !self.hears(event.name()) {
             Some("not one of its events")
-        } else if self.matcher.as_ref().is_some_and(|matcher| !matcher.matches(event)) {
+        } else if !self.matches(event) {
             Some("its matcher does not match")
         } else if self.condition.as_ref().is_some_and(|condition| !condition.may_match(event)) {
             Some("its `if` does not match")
@@ -59,6 +59,11 @@ impl Hook {
     /// Whether this is one of its events, whatever the tool.
     pub fn hears(&self, event_name: &str) -> bool {
         self.events.as_ref().is_none_or(|names| names.iter().any(|name| **name == *event_name))
+    }
+
+    /// Whether its matcher, if it has one, takes the event.
+    pub fn matches(&self, event: &Event) -> bool {
+        self.matcher.as_ref().is_none_or(|matcher| matcher.matches(event))
     }
 
     pub fn manifest(&self) -> Option<&Manifest> {

@@ -1,4 +1,5 @@
 use std::ops::Deref;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +79,13 @@ impl EventKind {
         Self::ALL.iter().copied().find(|kind| kind.name == name)
     }
 
-    /// On the other events the agent may show the user no message.
+    /// The timeout that `install` registers. A stop can wait for a test suite. On the other events a minute is the
+    /// most that every agent allows.
+    pub fn timeout(self) -> Duration {
+        Duration::from_secs(if self.role == Role::Stop { 660 } else { 60 })
+    }
+
+    /// Whether the agent is sure to show the user a message.
     pub fn shows_messages(self) -> bool {
         self.role != Role::Report || self.name == "SessionStart"
     }

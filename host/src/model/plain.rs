@@ -9,6 +9,16 @@ use super::{Answer, EventKind, Output, Role, Verdict, text};
 /// The events on which plain text from a native hook goes to the model.
 pub const TEXT_IS_CONTEXT: [&str; 3] = ["SessionStart", "UserPromptSubmit", "UserPromptExpansion"];
 
+const VERDICTS: [&str; 7] = [
+    r#""decision":"block""#,
+    r#""decision":"deny""#,
+    r#""decision":"ask""#,
+    r#""decision":"defer""#,
+    r#""permissionDecision":"#,
+    r#""behavior":"deny""#,
+    r#""continue":false"#,
+];
+
 /// An error is the cause of the program's failure.
 pub fn read(event_name: &str, exit_code: u8, stdout: &[u8], stderr: &str) -> Result<Answer, String> {
     match exit_code {
@@ -46,7 +56,7 @@ fn read_stdout(event_name: &str, stdout: &[u8]) -> Result<Answer, String> {
             Ok(json) => Ok(json.into_answer(event_name)),
             Err(error) => Err(format!("printed JSON that is not a hook's answer: {error}")),
         }
-    } else if holds_verdict(printed) {
+    } else if holds_verdict(printed, event_name) {
         Err("printed other text around its JSON answer; print that text to stderr".into())
     } else if TEXT_IS_CONTEXT.contains(&event_name) && !printed.is_empty() {
         Ok(Answer { context: vec![printed.into()], ..Answer::default() })
@@ -55,11 +65,12 @@ fn read_stdout(event_name: &str, stdout: &[u8]) -> Result<Answer, String> {
     }
 }
 
-/// The agent would ignore a verdict that follows other text, which turns a guard into a quiet pass.
-fn holds_verdict(printed: &str) -> bool {
+/// The agent would ignore a verdict amid other text, which turns a guard into a quiet pass.
+fn holds_verdict(printed: &str, event_name: &str) -> bool {
     let compact = printed.replace(char::is_whitespace, "");
-    let verdicts = [r#""decision":"block""#, r#""permissionDecision":"#, r#""behavior":"deny""#, r#""continue":false"#];
-    compact.ends_with('}') && verdicts.iter().any(|verdict| compact.contains(verdict))
+    // Where nothing can be blocked, text that only quotes a verdict is context like any other.
+    let is_report = EventKind::named(event_name).is_some_and(|kind| kind.role == Role::Report);
+    (!is_report || compact.ends_with('}')) && VERDICTS.iter().any(|verdict| compact.contains(verdict))
 }
 
 #[derive(Deserialize)]
@@ -211,6 +222,20 @@ mod tests {
             assert!(verdict(0, stdout).is_err(), "{stdout}");
         }
         assert!(verdict(1, "").is_err());
+    }
+
+    #[test]
+    fn a_verdict_amid_text_is_a_failure_wherever_it_stands() {
+        let verdicts = [r#"{"decision":"block"}"#, r#"{"decision": "deny"}"#, r#"{"permissionDecision": "ask"}"#];
+        for printed in
+            verdicts.iter().flat_map(|it| [format!("checking… {it} done"), format!("ok\n{it}"), format!("[{it}]")])
+        {
+            for event in ["PreToolUse", "UserPromptSubmit", "Stop"] {
+                assert!(read(event, 0, printed.as_bytes(), "").is_err(), "{event}: {printed}");
+            }
+        }
+        let guide = r#"A hook prints {"decision": "block"} to deny."#;
+        assert_eq!(read("SessionStart", 0, guide.as_bytes(), "").unwrap().context, [guide]);
     }
 
     #[test]

@@ -17,8 +17,11 @@ impl Keeper {
         match unsafe { libc::fork() } {
             ..0 => Err(io::Error::last_os_error()),
             0 => Ok(Self(writer)),
-            1.. => {
+            child => {
                 drop(writer);
+                // The child keeps the time, and ends with this process if that is told to end.
+                last_resort::cancel_alarm();
+                let _child = last_resort::Doomed::new(child);
                 // A child that gives no code has printed its last-resort reply, which the agent reads after any.
                 let mut code = [1];
                 let _ = reader.read(&mut code);

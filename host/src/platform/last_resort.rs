@@ -3,22 +3,50 @@
 //! A signal does this and not a watchdog thread, which every call would pay for.
 
 use std::ptr;
-use std::sync::atomic::{AtomicI32, AtomicPtr, Ordering};
+use std::sync::Once;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU8};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use libc::c_int;
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::Errno;
 
 use crate::model::Reply;
 
+/// The most programs that run at once.
+pub const MAX_RUNNING: usize = 16;
+/// The signals that do not end a process or cannot be caught, and the one that a write to a closed pipe raises.
+const HARMLESS: [c_int; 10] = [
+    libc::SIGKILL,
+    libc::SIGSTOP,
+    libc::SIGTSTP,
+    libc::SIGTTIN,
+    libc::SIGTTOU,
+    libc::SIGCONT,
+    libc::SIGCHLD,
+    libc::SIGURG,
+    libc::SIGWINCH,
+    libc::SIGPIPE,
+];
+/// macOS ignores its SIGIO and SIGINFO too.
+const HARMLESS_HERE: &[c_int] = super::linux_or_macos(&[], &[23, 29]);
+const LAST_SIGNAL: c_int = super::linux_or_macos(64, 31);
+/// How long a reader that has stalled can keep this process once it is to end.
+const LAST_WAIT: Duration = Duration::from_secs(2);
+
+/// Null once a reply is being given, whose exit code is then in `EXIT_CODE`.
 static REPLY: AtomicPtr<Reply> = AtomicPtr::new(ptr::null_mut());
-static RUNNING_GROUP: AtomicI32 = AtomicI32::new(0);
+static EXIT_CODE: AtomicU8 = AtomicU8::new(0);
+/// What ends with this process, as `kill` takes it. A free place holds 0.
+static RUNNING: [AtomicI32; MAX_RUNNING] = [const { AtomicI32::new(0) }; MAX_RUNNING];
 
 /// Gives `reply` if this process crashes, is told to end, or is still running after `time`.
 pub fn arm(reply: Reply, time: Duration) {
+    static HANDLERS: Once = Once::new();
     // Leaked, so that a handler never sees one freed.
-    if REPLY.swap(Box::into_raw(Box::new(reply)), Ordering::SeqCst).is_null() {
-        handle_signals();
-    }
+    REPLY.store(Box::into_raw(Box::new(reply)), SeqCst);
+    HANDLERS.call_once(handle_signals);
     set_alarm(time);
 }
 
@@ -34,23 +62,39 @@ fn handle_signals() {
         let stack = libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
         libc::sigaltstack(&stack, ptr::null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = give_up as *const () as libc::sighandler_t;
-        action.sa_flags = libc::SA_ONSTACK;
+        let mut earlier = action;
         libc::sigfillset(&mut action.sa_mask);
-        for signal in [libc::SIGALRM, libc::SIGTERM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL] {
-            libc::sigaction(signal, &action, ptr::null_mut());
+        // The alarm can interrupt a handler that is stuck in printing.
+        libc::sigdelset(&mut action.sa_mask, libc::SIGALRM);
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_NODEFER;
+        for signal in (1..=LAST_SIGNAL).filter(|it| !HARMLESS.contains(it) && !HARMLESS_HERE.contains(it)) {
+            // A write past a file size limit must be an error, and not the end of the process. The programs that we
+            // start would inherit `SIG_IGN`, but not a handler.
+            let handler = if signal == libc::SIGXFSZ { carry_on } else { give_up };
+            action.sa_sigaction = handler as *const () as libc::sighandler_t;
+            let is_set = libc::sigaction(signal, &action, &mut earlier) == 0;
+            // What the user has chosen to ignore, as with `nohup`, stays so.
+            if is_set
+                && earlier.sa_sigaction == libc::SIG_IGN
+                && [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT].contains(&signal)
+            {
+                libc::sigaction(signal, &earlier, ptr::null_mut());
+            }
         }
-        // A write past a file size limit must be an error, and not the end of the process. The programs that we start
-        // would inherit `SIG_IGN`, but not a handler.
-        action.sa_sigaction = carry_on as *const () as libc::sighandler_t;
-        libc::sigaction(libc::SIGXFSZ, &action, ptr::null_mut());
     }
 }
 
-/// Gives the real reply, which nothing interrupts with the other.
+/// Gives the real reply.
 pub fn finish(reply: &Reply) -> ! {
-    REPLY.store(ptr::null_mut(), Ordering::SeqCst);
-    deliver(reply)
+    disarm(reply.exit_code);
+    print(reply.stdout.as_bytes(), reply.stderr.as_bytes());
+    exit(reply.exit_code)
+}
+
+/// For a process that is about to print its reply. A signal then prints nothing more, and ends it with `exit_code`.
+pub fn disarm(exit_code: u8) {
+    EXIT_CODE.store(exit_code, SeqCst);
+    REPLY.store(ptr::null_mut(), SeqCst);
 }
 
 /// For a process that is about to become another program, which would inherit the alarm.
@@ -59,25 +103,26 @@ pub fn cancel_alarm() {
     unsafe { libc::alarm(0) };
 }
 
-pub(super) fn set_alarm(time: Duration) {
+pub fn set_alarm(time: Duration) {
     // SAFETY: `alarm` touches no memory.
     unsafe { libc::alarm(u32::try_from(time.as_secs()).unwrap_or(u32::MAX).max(1)) };
 }
 
-extern "C" fn give_up(_signal: libc::c_int) {
-    kill_group(RUNNING_GROUP.load(Ordering::SeqCst));
+extern "C" fn give_up(signal: c_int) {
+    RUNNING.iter().for_each(|target| kill(target.load(SeqCst)));
     // SAFETY: the pointer is null or from `arm`, which never frees it.
-    if let Some(reply) = unsafe { REPLY.load(Ordering::SeqCst).as_ref() } {
-        deliver(reply);
+    match unsafe { REPLY.swap(ptr::null_mut(), SeqCst).as_ref() } {
+        Some(reply) => {
+            set_alarm(LAST_WAIT);
+            finish(reply)
+        }
+        None if signal == libc::SIGALRM => exit(EXIT_CODE.load(SeqCst)),
+        // The reply that is under way gets a moment to arrive.
+        None => set_alarm(LAST_WAIT),
     }
 }
 
-extern "C" fn carry_on(_signal: libc::c_int) {}
-
-fn deliver(reply: &Reply) -> ! {
-    print(reply.stdout.as_bytes(), reply.stderr.as_bytes());
-    exit(reply.exit_code)
-}
+extern "C" fn carry_on(_signal: c_int) {}
 
 /// Allocates nothing and takes no lock. A closed stream changes nothing, since the exit code says enough.
 pub fn print(stdout: &[u8], stderr: &[u8]) {
@@ -85,7 +130,8 @@ pub fn print(stdout: &[u8], stderr: &[u8]) {
         while !rest.is_empty() {
             match rustix::io::write(stream, rest) {
                 Ok(written) => rest = &rest[written..],
-                Err(rustix::io::Errno::INTR | rustix::io::Errno::AGAIN) => {}
+                Err(Errno::INTR) => {}
+                Err(Errno::AGAIN) => _ = poll(&mut [PollFd::new(&stream, PollFlags::OUT)], None),
                 Err(_) => break,
             }
         }
@@ -97,30 +143,43 @@ pub fn exit(code: u8) -> ! {
     unsafe { libc::_exit(code.into()) }
 }
 
-/// A program's process group, killed when this is dropped or the call gives up.
-pub struct Group(i32);
+/// A process or a process group that is killed when this is dropped, or the call gives up.
+pub struct Doomed {
+    target: i32,
+    place: Option<&'static AtomicI32>,
+}
 
-impl Group {
-    pub fn led_by(pid: u32) -> Self {
-        let group = i32::try_from(pid).unwrap_or(0);
-        RUNNING_GROUP.store(group, Ordering::SeqCst);
-        Self(group)
+impl Doomed {
+    pub fn group_of(leader: u32) -> Self {
+        Self::new(-i32::try_from(leader).unwrap_or(0))
+    }
+
+    pub(super) fn new(target: i32) -> Self {
+        Self { target, place: RUNNING.iter().find(|place| place.compare_exchange(0, target, SeqCst, SeqCst).is_ok()) }
     }
 
     pub fn spare(mut self) {
-        self.0 = 0;
+        self.target = 0;
     }
 }
 
-impl Drop for Group {
+impl Drop for Doomed {
     fn drop(&mut self) {
-        kill_group(self.0);
-        RUNNING_GROUP.store(0, Ordering::SeqCst);
+        kill(self.target);
+        if let Some(place) = self.place {
+            place.store(0, SeqCst);
+        }
     }
 }
 
-fn kill_group(group: i32) {
-    if let Some(group) = Pid::from_raw(group) {
-        let _ = kill_process_group(group, Signal::KILL);
+/// Whether `group` is that of a program which is running for some hook.
+pub(super) fn is_running_group(group: i32) -> bool {
+    RUNNING.iter().any(|target| target.load(SeqCst) == -group)
+}
+
+fn kill(target: i32) {
+    if target != 0 {
+        // SAFETY: `kill` touches no memory.
+        unsafe { libc::kill(target, libc::SIGKILL) };
     }
 }

@@ -47,4 +47,17 @@ pub fn open_folder_without_links(path: &Path) -> Option<OwnedFd> {
 pub fn enable_tls() {
     // A second install fails, and changes nothing.
     let _ = rustls::crypto::ring::default_provider().install_default();
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    look_names_up_without_modules();
+}
+
+/// A static glibc still loads the modules that `/etc/nsswitch.conf` names, and crashes in those of another version.
+#[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+fn look_names_up_without_modules() {
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const libc::c_char, services: *const libc::c_char) -> libc::c_int;
+    }
+    static CONFIGURED: std::sync::Once = std::sync::Once::new();
+    // SAFETY: both are C strings, and no lookup has begun.
+    CONFIGURED.call_once(|| _ = unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) });
 }

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpgrp, kill_process, waitpid};
+
+use super::last_resort::is_running_group;
 
 /// Makes this process the parent of whatever loses its own from now on, and kills all of that when dropped.
 pub struct Orphans {
@@ -24,7 +26,9 @@ impl Orphans {
 impl Drop for Orphans {
     fn drop(&mut self) {
         // As each one ends, its children become ours.
-        while let Some(child) = children().into_iter().find(|child| !self.earlier.contains(child)) {
+        while let Some(child) =
+            children().into_iter().find(|&child| !self.earlier.contains(&child) && !is_anothers(child))
+        {
             if end(child).is_err() {
                 self.earlier.push(child);
             }
@@ -41,7 +45,13 @@ fn end(child: Pid) -> rustix::io::Result<()> {
     Ok(())
 }
 
+/// Whether a child is another hook's program, or the compiler.
+fn is_anothers(child: Pid) -> bool {
+    getpgid(Some(child)).is_ok_and(|group| group == getpgrp() || is_running_group(group.as_raw_pid()))
+}
+
+/// Those of the first thread, which gets all orphans.
 fn children() -> Vec<Pid> {
-    let listed = fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
+    let listed = fs::read_to_string(format!("/proc/self/task/{}/children", std::process::id())).unwrap_or_default();
     listed.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect()
 }

@@ -14,7 +14,7 @@ use super::Run;
 use super::ending::{GuestEnding, answer, crash};
 use super::limiter::Limiter;
 use crate::capability::{Call, HostState, MAX_HANDLES, PluginKind, bindings};
-use crate::model::{Hook, Size};
+use crate::model::Size;
 
 /// How much fuel burns between looks at the clock: about a millisecond's worth.
 const FUEL_BETWEEN_CHECKS: u64 = 5_000_000;
@@ -43,7 +43,7 @@ impl AsMut<HostState> for State {
 pub(super) fn run(linked: &InstancePre<State>, kind: PluginKind, call: Call) -> anyhow::Result<(Run, Store<State>)> {
     let started = Instant::now();
     let (budget, deadline, event_name) = (call.budget, call.deadline, call.event.name().to_string());
-    let runtime = runtime_for(&call.hook)?;
+    let runtime = runtime_for(&call)?;
     let max_transfer = call.max_transfer();
     let host = HostState::new(call, kind);
     let mut store = Store::new(linked.engine(), State { host, limiter: Limiter { limit: budget.memory, used: 0 } });
@@ -68,12 +68,14 @@ pub(super) fn run(linked: &InstancePre<State>, kind: PluginKind, call: Call) -> 
 }
 
 /// Starts no thread, and opens no poller unless a grant can use one.
-fn runtime_for(hook: &Hook) -> std::io::Result<tokio::runtime::Runtime> {
-    let grants = &hook.grants;
+fn runtime_for(call: &Call) -> std::io::Result<tokio::runtime::Runtime> {
+    let (grants, on_wait) = (&call.hook.grants, call.on_wait.clone());
     let mut builder = tokio::runtime::Builder::new_current_thread();
     if !grants.http.is_empty() || !grants.socket.is_empty() {
         builder.enable_io();
     }
+    // The thread is parked when the guest waits, and not when it only yields.
+    builder.on_thread_park(move || on_wait.tell());
     builder.enable_time().thread_stack_size(2 << 20).build()
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::process::Stdio;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -15,7 +16,10 @@ pub const COMMAND: &str = "compile";
 const MAX_MEMORY_BYTES: u64 = 4 << 30;
 
 pub(super) fn in_child(wasm: &[u8], deadline: Instant) -> Result<Vec<u8>> {
-    let seconds = deadline.saturating_duration_since(Instant::now()).as_secs();
+    // Each compiler uses every processor. In turn, some finish and are cached even if the time does not do for all.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    let seconds = deadline.saturating_duration_since(Instant::now()).as_secs_f64().ceil() as u64;
     let mut command = platform::this_program()?;
     command.args([COMMAND, &seconds.to_string()]).env_clear();
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

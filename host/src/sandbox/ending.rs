@@ -3,7 +3,7 @@
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Trap, WasmBacktrace};
 
-use super::Failure;
+use super::{Blame, Failure};
 use crate::capability::{Exit, MAX_HANDLES, PluginKind, Printed, bindings};
 use crate::model::{Answer, Budget, Size, Time, Verdict, plain};
 
@@ -31,7 +31,9 @@ pub fn answer(
             Ok(Answer { verdict, ..effects })
         }
         GuestEnding::Exited(exit) if kind == PluginKind::Hook => Err(format!("{exit} before it gave a verdict").into()),
-        GuestEnding::Exited(Exit::Failed) => Err(Failure { may_be_deny: true, ..Exit::Failed.to_string().into() }),
+        GuestEnding::Exited(Exit::Failed) => {
+            Err(Failure { blame: Blame::UnclearExit, ..Exit::Failed.to_string().into() })
+        }
         GuestEnding::Exited(Exit::Code(code)) => {
             effects.merge(plain::read(event_name, code, &printed.stdout, &String::from_utf8_lossy(&printed.stderr))?);
             Ok(effects)

@@ -11,5 +11,5 @@ mod run;
 mod runner;
 mod settings;
 
-pub use run::{Failure, Run};
+pub use run::{Blame, Failure, Run};
 pub use runner::Sandbox;

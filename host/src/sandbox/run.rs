@@ -18,10 +18,20 @@ pub struct Run {
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
     pub cause: String,
-    /// A program that can only say "failed" may have meant exit code 2.
-    pub may_be_deny: bool,
+    pub blame: Blame,
     /// The guest's functions at a crash, innermost first, if it has their names.
     pub frames: Vec<String>,
+}
+
+/// Whose failure it is. The hook's `on-error` speaks only of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Blame {
+    #[default]
+    Hook,
+    /// Perhaps nobody's: a program that can only say "failed" may have meant exit code 2.
+    UnclearExit,
+    /// hookcell's: the call's time was over before the hook had had its own.
+    CallsTime,
 }
 
 impl From<String> for Failure {

@@ -1,6 +1,5 @@
 //! Loads plugins into one engine, and calls them.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
@@ -10,8 +9,8 @@ use wasmtime::{Engine, Store};
 use super::call::{self, State};
 use super::settings::config;
 use super::{Run, native_code};
-use crate::capability::{Call, Environment, Linker, PluginKind};
-use crate::model::{Digest, Event, Hook, Source};
+use crate::capability::{Call, Linker, PluginKind};
+use crate::model::{Digest, Hook, Source};
 use crate::plugin::Plugins;
 
 pub struct Sandbox<'a> {
@@ -34,19 +33,13 @@ impl<'a> Sandbox<'a> {
         self.load(source, digest, deadline).map(drop)
     }
 
-    /// Runs a hook's plugin. It ends by `deadline`, or sooner by its own time limit, which compiling does not use up.
-    pub fn run(
-        &mut self,
-        hook: &Arc<Hook>,
-        event: &Event,
-        environment: &Arc<Environment>,
-        deadline: Instant,
-    ) -> Result<Run> {
+    /// Runs a hook's plugin, which must be compiled by `deadline`. Its own time begins only then, with `start`.
+    pub fn run(&mut self, hook: &Hook, deadline: Instant, start: impl FnOnce() -> Call) -> Result<Run> {
         self.finished = None;
         let plugin = hook.plugin.as_ref().map_err(|cause| anyhow!("{cause}"))?;
         let loaded = self.load(&hook.source, &plugin.digest, deadline);
         let (linked, kind) = loaded.with_context(|| format!("cannot use the plugin {}", hook.source))?;
-        let (run, store) = call::run(&linked, kind, Call::start(hook, event, environment, deadline))?;
+        let (run, store) = call::run(&linked, kind, start())?;
         self.finished = Some(store);
         Ok(run)
     }

@@ -1,7 +1,7 @@
 //! `hookcell run`: the hooks of `hookcell.toml`, on one event.
 
 use std::ffi::OsString;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{env, io, mem, process};
 
 use anyhow::Result;
@@ -9,8 +9,8 @@ use anyhow::Result;
 use super::{fallback, stdin};
 use crate::adopt::session_notice;
 use crate::agent::{Caller, SettingsScope};
-use crate::engine::{self, CALL_TIME, Judgements, OutputPolicy, Phase, Plan, Selection, background};
-use crate::model::{Answer, Reply, text};
+use crate::engine::{self, Judgements, OutputPolicy, Phase, Plan, Selection, background};
+use crate::model::{Answer, EventKind, Reply, text};
 use crate::platform::last_resort;
 use crate::store::{Installation, captures};
 
@@ -36,7 +36,7 @@ pub enum EntryAuthor {
 
 /// `request` is an error if the command line is wrong, which the agent must also hear of in its own terms.
 pub fn answer(caller: Caller, request: Result<Request>) -> ! {
-    let mut exchange = Exchange { caller, output: OutputPolicy::UNKNOWN_HOOKS, deadline: Instant::now() + CALL_TIME };
+    let mut exchange = Exchange { caller, output: OutputPolicy::UNKNOWN_HOOKS, started: Instant::now() };
     match fallback::attempt(|| exchange.reply(request)) {
         Ok(reply) => last_resort::finish(&reply),
         Err(cause) => fallback::give(&exchange.caller, &cause, exchange.output),
@@ -46,7 +46,10 @@ pub fn answer(caller: Caller, request: Result<Request>) -> ! {
 /// The process that [`answer`] starts for the hooks that run after its reply. Its stdout goes to a later reply.
 pub fn run_in_background(selection: &Selection) -> ! {
     let stdout = text::labelled("hookcell", "hooks in the background were cut short, on an earlier event") + "\n";
-    last_resort::arm(Reply { stdout, ..Reply::default() }, background::TIME + Duration::from_secs(5));
+    last_resort::arm(
+        Reply { stdout, ..Reply::default() },
+        Phase::Background.time(EventKind::UNKNOWN) + fallback::GRACE,
+    );
     if let Ok(installation) = Installation::open() {
         background::run(&installation, selection, io::stdin());
     }
@@ -57,7 +60,7 @@ pub fn run_in_background(selection: &Selection) -> ! {
 struct Exchange {
     caller: Caller,
     output: OutputPolicy,
-    deadline: Instant,
+    started: Instant,
 }
 
 impl Exchange {
@@ -89,7 +92,7 @@ impl Exchange {
             let _ = captures::keep(first, &root, &installation.folders);
         }
 
-        let mut judgements = engine::judge(&installation, plan, &events, Phase::Reply, self.deadline);
+        let mut judgements = engine::judge(&installation, plan, &events, Phase::Reply, self.started);
         background::follow_up(&installation, request.words, &mut judgements);
         if first.name() == "SessionStart" {
             judgements.answer.messages.extend(session_notice(&installation, first, &root));
@@ -104,7 +107,8 @@ impl Exchange {
     }
 
     fn prepare_fallback(&self, output: OutputPolicy) {
-        let left = self.deadline.saturating_duration_since(Instant::now());
+        let left =
+            Phase::Reply.time(self.caller.kind().unwrap_or(EventKind::UNKNOWN)).saturating_sub(self.started.elapsed());
         fallback::prepare(&self.caller, CUT_SHORT, output, left + fallback::GRACE);
     }
 }

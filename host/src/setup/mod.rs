@@ -14,6 +14,7 @@ mod install;
 mod precompile;
 mod remove;
 mod source;
+mod trial;
 mod trust;
 mod update;
 

@@ -19,4 +19,4 @@ pub use folders::{BaseFolders, CONFIG_FILE, Folders};
 pub use installation::Installation;
 pub use lock::Lock;
 pub use stamp::Stamp;
-pub use state::StateStore;
+pub use state::{StateStore, Turn};

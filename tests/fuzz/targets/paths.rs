@@ -174,7 +174,14 @@ impl Tree {
             Environment { folders, cwd: root.clone(), root, state, plugin_files: Vec::new(), outside: Outside::Real };
         let (event, deadline) = (Event::parse("{}".into()).unwrap(), Instant::now() + Duration::from_secs(60));
         HostState::new(
-            Call { budget: hook.budget(0), hook: hook.into(), event, environment: environment.into(), deadline },
+            Call {
+                budget: hook.budget(0),
+                hook: hook.into(),
+                event,
+                environment: environment.into(),
+                deadline,
+                on_wait: Default::default(),
+            },
             PluginKind::Hook,
         )
     }

@@ -10,7 +10,7 @@ use super::powers::{self, Said};
 use crate::agent::NativeReply;
 use crate::confine::{Author, Ending, NativeRun};
 use crate::engine::journal::{self, Journal};
-use crate::engine::{self, CALL_TIME, Outcome, Phase, Plan, Selection, Step, failure, native, refusals};
+use crate::engine::{self, Outcome, Phase, Plan, Selection, Step, failure, native, refusals};
 use crate::model::{Answer, Event, Hook, Power, Refusal, Verdict, text};
 use crate::sandbox::Run;
 
@@ -100,8 +100,7 @@ impl Review<'_> {
             let events = caller.calls_with_input(payload, input)?;
             let mut plan = Plan::load(installation, events.first(), &Selection::Configured)?;
             plan.hooks.retain(|hook| !hook.may(Power::Rewrite) && !hook.background && !hook.once);
-            let judged =
-                engine::judge(installation, plan, &events, Phase::Reply, Instant::now() + CALL_TIME).answer.verdict;
+            let judged = engine::judge(installation, plan, &events, Phase::Reply, Instant::now()).answer.verdict;
             if judged.objects() {
                 verdict = verdict.merge(judged.map_reason(|reason| format!("rewrote this call.\n{reason}")));
             }

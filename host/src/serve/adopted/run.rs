@@ -12,7 +12,7 @@ use crate::agent::{Caller, NativeAnswer};
 use crate::config::{ConfigFile, Policy};
 use crate::confine::{Bounds, NativeHook, Site};
 use crate::engine::OutputPolicy;
-use crate::model::{Layer, Reply};
+use crate::model::Layer;
 use crate::platform::keeper::Keeper;
 use crate::platform::last_resort;
 use crate::serve::fallback::{self, GRACE};
@@ -43,8 +43,10 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
     let hook = Arc::new(native.hook(call, &config, &policy)?);
     let highest = hook.highest_limits.time.map_or(Duration::MAX, |time| time.0);
     let time = hook.limits.time.map_or(DEFAULT_TIME, |time| time.0).min(highest);
-    let keeper = if hook.grants.detach && !hook.grants.unconfined { Some(Keeper::fork()?) } else { None };
     fallback::prepare(&call.caller, CUT_SHORT, OutputPolicy::Show, time + GRACE);
+    let keeper = if hook.grants.detach && !hook.grants.unconfined { Some(Keeper::fork()?) } else { None };
+    // A child inherits no alarm.
+    last_resort::set_alarm(time + GRACE);
 
     let plugin_files = config.plugin_files(folders);
     let site = Site { folders, root: &call.root, cwd: &call.whereabouts.cwd, plugin_files: &plugin_files };
@@ -57,10 +59,11 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
     let (ran, mut running) = confined.run(native.command, &call.payload, bounds, watch)?;
 
     let reply = review.reply(ran)?;
-    last_resort::arm(Reply::default(), time + GRACE);
+    last_resort::disarm(reply.exit_code);
     last_resort::print(&reply.stdout, &reply.stderr);
     if let Some(keeper) = keeper {
         keeper.part(reply.exit_code)?;
+        last_resort::set_alarm(time + GRACE);
         running.linger(time)?;
         review.report_later(confined.refusals_since(&mut running));
     }
