@@ -4,6 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rustix::process::Pid;
 
 use super::lack::Lack;
 use super::own_data::OwnData;
@@ -43,6 +44,11 @@ impl<'a> NativeHook<'a> {
     /// Makes its runs dry ones, in which changes outside the temporary folders and all connections are only listed.
     pub fn rehearse(&mut self) {
         self.policy.is_live = false;
+    }
+
+    /// Has the hook take `starter` for its parent. Hooks tell one session from another by that number.
+    pub fn set_starter(&mut self, starter: Option<Pid>) {
+        self.policy.starter = starter;
     }
 
     /// Runs `command`, with the variables that it sets laid over ours. `watch` sees its stdout as that grows.

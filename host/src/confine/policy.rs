@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustix::process::Pid;
+
 use super::own_data::{Author, OwnData};
 use super::places;
 use super::protection::{Git, Protection};
@@ -51,6 +53,9 @@ pub struct Confinement {
     pub(super) refused: Grants,
     /// If not, changes outside the temporary folders and all connections are only listed.
     pub(super) is_live: bool,
+    /// The process that would be the program's parent if hookcell did not stand between them.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    pub(super) starter: Option<Pid>,
 }
 
 impl Confinement {
@@ -118,6 +123,7 @@ impl Confinement {
             writes_env_file: false,
             refused: terms.refused.clone(),
             is_live: true,
+            starter: None,
             temporary_folders,
             home,
             root,

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{GUARD, with_guard};
 use crate::harness::events::{bash, named};
-use crate::harness::native::{APPROVAL, SECRET, printing, rewriting};
+use crate::harness::native::{APPROVAL, SECRET, USER_SETTINGS, printing, rewriting, settings};
 use crate::harness::{World, assert_contains, feed};
 
 #[test]
@@ -126,4 +126,22 @@ fn confine_runs_a_program_under_the_grants_on_its_command_line() {
     assert_eq!(confine(&["--grant", "read=~/.ssh/id_rsa"]).stdout, SECRET);
     confine(&["--name", "project.key"]).assert_asks("[project.project-");
     confine(&["--grnat"]).assert_blocked("command line is wrong");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hooks_parent_is_the_agent_so_that_its_number_names_the_session() {
+    let (world, line) = (World::new(), r#"echo $PPID; test "$(sh -c 'echo $PPID' & wait)" != $PPID"#);
+    world.write(USER_SETTINGS, settings(&[("Stop", line)]).to_string());
+    let name = world.adopt().stdout.split_whitespace().nth(1).unwrap().to_string();
+    let prefix = world.prefix(line).get_program().to_string_lossy().into_owned();
+    for grants in ["", "grant.detach = true"] {
+        world.configure(&format!("[adopted.{name}]\n{grants}"));
+        for start in [format!(r#"exec {prefix} "$0""#), format!(r#"{prefix} "$0"; exit $?"#)] {
+            let mut command = world.command("sh");
+            command.args(["-c", &start, line]).env("CLAUDE_PROJECT_DIR", &world.project);
+            let reply = feed(&mut command, &world.payload(&named("Stop")));
+            assert_eq!((reply.stdout, reply.code), (format!("{}\n", std::process::id()), 0), "{start}");
+        }
+    }
 }

@@ -37,9 +37,8 @@ fn no_process_outside_is_signalled_or_looked_into() {
         let mut outsider = Outsider(command.env("KEPT", SECRET).spawn().unwrap());
         let pid = outsider.0.id();
         eventually(|| fs::read_to_string(format!("/proc/{pid}/comm")).ok().filter(|name| name == "sleep\n"));
-        for script in
-            ["kill -9 PID", "kill -0 -1", "cat /proc/PID/environ", "cat /proc/PID/fd/3", "cat /proc/$PPID/environ"]
-        {
+        let hookcells = "cat /proc/$(cut -d' ' -f4 /proc/$$/stat)/environ";
+        for script in ["kill -9 PID", "kill -0 -1", "cat /proc/PID/environ", "cat /proc/PID/fd/3", hookcells] {
             let script = script.replace("/PID", &format!("/{pid}")).replace(" PID", &format!(" {pid}"));
             trial.assert_refused(&script, "may not use a process outside the hook");
         }

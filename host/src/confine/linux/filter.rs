@@ -120,6 +120,9 @@ pub fn program(policy: &Confinement) -> Vec<sock_filter> {
             filter.by_argument(number, flags, BPF_JSET, &[MSG_FASTOPEN as u32], fail(EOPNOTSUPP), ALLOW);
         }
     }
+    if policy.starter.is_some() {
+        filter.always(&[SYS_getppid], SUPERVISE);
+    }
     let forbidden = FORBIDDEN.iter().flat_map(|(_, numbers)| *numbers);
     filter.always(&SUPERVISED.iter().chain(SUPERVISED_OLDER).chain(forbidden).copied().collect::<Vec<_>>(), SUPERVISE);
     filter.always(&ABSENT, fail(ENOSYS));

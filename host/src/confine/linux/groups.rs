@@ -21,7 +21,7 @@ const F_SETSIG: libc::c_int = 10;
 
 pub struct Groups {
     /// The program itself, whose exit code is for its `Child` to collect.
-    program: Pid,
+    pub program: Pid,
     leashes: Vec<Leash>,
 }
 

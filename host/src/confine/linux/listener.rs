@@ -16,6 +16,8 @@ const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 pub enum Response {
     Done,
+    /// The call returns this number.
+    Number(i32),
     Error(Errno),
     /// The call returns this file as a new descriptor.
     File {
@@ -57,6 +59,7 @@ impl Listener {
         let mut response = libc::seccomp_notif_resp { id: caller.id, val: 0, error: 0, flags: 0 };
         let result = match reply {
             Response::Done => Ok(0),
+            Response::Number(number) => Ok(number),
             Response::Error(error) => Err(error),
             Response::Proceed => {
                 response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;

@@ -8,6 +8,7 @@ use super::caller::Caller;
 use super::filter;
 use super::listener::Response;
 use super::outcome::{Outcome, look_outside};
+use super::procfs;
 
 const IOPRIO_WHO_PROCESS: i32 = 1;
 
@@ -22,11 +23,20 @@ impl Broker<'_> {
             libc::SYS_setpriority if first == libc::PRIO_PROCESS as i32 => self.if_inside(second),
             libc::SYS_ioprio_set if first == IOPRIO_WHO_PROCESS => self.if_inside(second),
             libc::SYS_setpriority | libc::SYS_ioprio_set => Err(look_outside().into()),
+            libc::SYS_getppid => Ok(self.parent_of(caller)),
             libc::SYS_setsid => self.join_group(caller, 0, 0),
             libc::SYS_setpgid => self.join_group(caller, first, second),
             number if filter::TUNING.contains(&number) => self.if_inside(first),
             _ => return None,
         })
+    }
+
+    /// The program's real parent is hookcell, which has a new number on every call. It is told the agent's instead.
+    fn parent_of(&self, caller: &Caller) -> Response {
+        match self.policy.starter.filter(|_| caller.process() == Ok(self.groups.program)) {
+            Some(starter) => Response::Number(procfs::parent_of_wrapper(starter).unwrap_or(starter).as_raw_pid()),
+            None => Response::Proceed,
+        }
     }
 
     fn kill(&self, number: i32, signal: i32) -> Outcome {

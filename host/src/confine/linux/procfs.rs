@@ -1,5 +1,6 @@
 //! Reads the names and files of `/proc`.
 
+use std::fs;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,18 @@ pub fn process_in(path: &Path) -> Option<Pid> {
 pub fn labelled_number(text: &str, label: &str, radix: u32) -> Option<u64> {
     let value = text.lines().find_map(|line| line.strip_prefix(label))?;
     u64::from_str_radix(value.split_whitespace().next()?, radix).ok()
+}
+
+/// The parent of `process`, if that is a shell whose line starts hookcell. Some shells wait for their last command,
+/// where others become it.
+pub fn parent_of_wrapper(process: Pid) -> Option<Pid> {
+    let read = |name| Some(String::from_utf8_lossy(&fs::read(format!("/proc/{process}/{name}")).ok()?).into_owned());
+    let words = read("cmdline")?;
+    let (shell, line) = words.split_once("\0-c\0")?;
+    if !shell.ends_with("sh") || !line.contains("hookcell") {
+        return None;
+    }
+    Pid::from_raw(labelled_number(&read("status")?, "PPid:", 10)?.try_into().ok()?)
 }
 
 /// A path that leads to this very file, for the calls that take no handle.

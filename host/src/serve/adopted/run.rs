@@ -43,6 +43,8 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
     let hook = Arc::new(native.hook(call, &config, &policy)?);
     let highest = hook.highest_limits.time.map_or(Duration::MAX, |time| time.0);
     let time = hook.limits.time.map_or(DEFAULT_TIME, |time| time.0).min(highest);
+    // After the fork, the parent is hookcell itself.
+    let starter = rustix::process::getppid();
     let keeper = if hook.grants.detach && !hook.grants.unconfined { Some(Keeper::fork()?) } else { None };
     fallback::prepare(&call.caller, CUT_SHORT, OutputPolicy::Show, time + GRACE);
 
@@ -50,7 +52,8 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
     let site = Site { folders, root: &call.root, cwd: &call.whereabouts.cwd, plugin_files: &plugin_files };
     let own_data = identity::own_data(&hook.name, &native.agent_folder, folders);
     let review = Review { call, hook: &hook, author: own_data.author, syslog: policy.syslog };
-    let confined = NativeHook::new(&hook, site, own_data);
+    let mut confined = NativeHook::new(&hook, site, own_data);
+    confined.set_starter(starter);
     let bounds = Bounds::of(&hook, call.payload.len(), time, Instant::now() + time);
     let mut is_announced = false;
     let watch = |stdout: &mut Vec<u8>| is_announced = is_announced || announce_background(stdout);
