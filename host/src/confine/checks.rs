@@ -104,10 +104,11 @@ impl Confinement {
 
     /// A file is often replaced by way of a draft beside it, so its grant covers that too.
     fn is_draft_of_granted(&self, path: &Path) -> bool {
-        let is_nameless = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_seds = name.strip_prefix("sed").is_some_and(|random| random.len() == 6 && !random.contains('.'));
+        let is_nameless = is_seds || name.starts_with(".tmp") && path.parent() != Some(&self.home);
         let is_beside = |grant: &Path| grant.parent() == path.parent() && !grant.is_dir();
-        self.writable.names(&own_data::original_of(path))
-            || is_nameless && path.parent() != Some(&self.home) && self.writable.open_paths().any(is_beside)
+        self.writable.names(&own_data::original_of(path)) || is_nameless && self.writable.open_paths().any(is_beside)
     }
 
     /// Beside the scripts of hooks a log may be written. Other data may be what a guard goes by, so it needs a grant.
@@ -115,7 +116,9 @@ impl Confinement {
         let grant = self.writable.opened_by(path);
         let is_users = self.own_data.as_ref().is_some_and(|own| folder.starts_with(&own.agent_folder));
         let is_log = own_data::is_log(path, path.strip_prefix(folder).unwrap_or(path));
-        grant.is_some_and(|grant| grant.starts_with(folder)) || is_log && (is_users || grant.is_some())
+        grant.is_some_and(|grant| grant.starts_with(folder))
+            || self.is_draft_of_granted(path)
+            || is_log && (is_users || grant.is_some())
     }
 
     /// For a file that is made, or that gets a new mode.

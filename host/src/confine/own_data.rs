@@ -21,8 +21,12 @@ pub const AGENTS_OWN: &str = "projects history.jsonl todos tasks teams plans fil
 pub const DATA_HOMES: [&str; 2] = [".local/share", ".local/state"];
 
 pub const LOG_EXTENSIONS: [&str; 3] = ["log", "jsonl", "ndjson"];
-pub const DATA_EXTENSIONS: [&str; 13] =
-    ["json", "txt", "csv", "tsv", "db", "db-wal", "db-shm", "db-journal", "sqlite", "lock", "pid", "tmp", "bak"];
+#[rustfmt::skip]
+pub const DATA_EXTENSIONS: &[&str] = &[
+    "json", "txt", "csv", "tsv", "db", "db-wal", "db-shm", "db-journal", "sqlite", "sqlite-wal", "sqlite-shm",
+    "sqlite-journal", "lock", "pid", "tmp", "bak", "old", "prev", "last", "state", "cache", "list", "count", "flag",
+    "marker", "stamp", "done",
+];
 /// A name that ends so is no draft, whatever comes before.
 const CODE_EXTENSIONS: [&str; 12] = ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "md", "toml", "yaml"];
 
@@ -128,7 +132,7 @@ pub fn is_data(path: &Path) -> bool {
 
 /// Whether `path` is data by its extension, whatever its mode.
 pub fn is_named_as_data(path: &Path) -> bool {
-    let is_named_so = |path: &Path| has_extension(path, &LOG_EXTENSIONS) || has_extension(path, &DATA_EXTENSIONS);
+    let is_named_so = |path: &Path| has_extension(path, &LOG_EXTENSIONS) || has_extension(path, DATA_EXTENSIONS);
     is_named_so(path) || is_named_so(&original_of(path))
 }
 
@@ -141,8 +145,14 @@ pub fn original_of(path: &Path) -> PathBuf {
     };
     match name.match_indices('.').find(starts_suffix).filter(|_| !has_extension(path, &CODE_EXTENSIONS)) {
         Some((at, _)) => path.with_file_name(&name[..at]),
+        None if is_from_template(path) => path.with_extension(""),
         None => path.into(),
     }
+}
+
+/// Whether `path` is what `mktemp` makes of a template such as `state.json.XXXXXX`.
+fn is_from_template(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.len() == 6) && has_extension(&path.with_extension(""), DATA_EXTENSIONS)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -155,10 +165,11 @@ mod tests {
 
     #[test]
     fn a_draft_counts_as_its_file_does() {
-        for name in ["a.json", ".active", ".active.2191.179", "a.json.tmp.12.xyz", "a.log.1", "folder"] {
+        for name in ["a.json", ".active", ".active.2191.179", "a.json.tmp.12.xyz", "a.json.Zx81Qa", "a.log.1", "folder"]
+        {
             assert!(is_data(name.as_ref()), "{name}");
         }
-        for name in ["a.sh", "a.sh.1", "a.1.sh", "a.tmp.py", "a.toml"] {
+        for name in ["a.sh", "a.sh.1", "a.1.sh", "a.tmp.py", "a.toml", "a.sh.Zx81Qa", "a.txt.desktop"] {
             assert!(!is_data(name.as_ref()), "{name}");
         }
     }

@@ -235,3 +235,29 @@ fn a_hooks_data_does_not_become_a_program() {
         trial.assert_refused(&format!("{script} && echo ESCAPED"), "may not write");
     }
 }
+
+#[test]
+fn a_granted_file_can_be_replaced_by_way_of_a_draft() {
+    let trial = Trial::new(false);
+    for file in ["~/state.json", "~/.claude/hooks/state.json", ".claude/hooks/state.json"] {
+        trial.world.write(file, "1\n");
+        let script = format!(
+            "set -e; echo 2 > {file}.tmp.$$; mv {file}.tmp.$$ {file}
+            draft=$(mktemp {file}.XXXXXX); echo 3 > $draft; mv $draft {file}; sed -i s/3/4/ {file}"
+        );
+        let grant = ["--grant", &format!("write={file}")];
+        trial.run_with(&grant, &script).assert_pass();
+        assert_eq!(trial.world.read(file), "4\n");
+        for other in [format!("{file}.sh"), file.replace("state", "other")] {
+            assert_contains(&trial.run_with(&grant, &format!("echo x > {other}")).stderr, "may not write");
+        }
+    }
+}
+
+#[test]
+fn a_hooks_markers_and_lists_are_data() {
+    let script = "set -e; cd ~/.claude; mkdir .seen; echo a >> .seen/one.list; touch .mode.prev sent.flag";
+    let trial = Trial::new(false);
+    trial.world.write("~/.claude/state", "");
+    trial.run(script).assert_pass();
+}
