@@ -60,7 +60,7 @@ impl Confinement {
             return if self.writes_env_file { Ok(()) } else { Err(Lack::EnvFile) };
         }
         let plugin_data = self.plugin_data_around(path);
-        let scripts = own.and(own_data::scripts_folder(path)).filter(|_| own_data::is_data(path));
+        let scripts = own.and_then(|own| own.code_around(path));
         // uv marks its caches with an empty file of this name.
         let marker = Some(path).filter(|_| path.ends_with(".git") && self.is_in_uv_cache(path));
         if self.protection.protects(names, plugin_data.or(scripts).or(marker)) {
@@ -91,6 +91,7 @@ impl Confinement {
             }
             (_, Some(own)) if own.author == Author::Trusted => {
                 own.plugin_data.as_ref().is_some_and(|data| data.starts_with(path))
+                    || own.plugin_root_around(path).is_some()
                     || path.starts_with(own.agent_folder.join("skills"))
             }
             _ => false,
@@ -163,12 +164,16 @@ impl Confinement {
     /// Whether this can be written only for being data, which a folder's contents or a program may not be.
     fn holds_only_data(&self, path: &Path) -> bool {
         let is_open_to_all = || self.writable.effect(path) == Effect::Open || self.plugin_data_around(path).is_some();
-        own_data::scripts_folder(path).is_some()
+        own_data::scripts_folder(path).or(self.plugin_root_around(path)).is_some()
             || self.own_data.as_ref().is_some_and(|own| !is_open_to_all() && own.holds(path, &self.home))
     }
 
     fn plugin_data_around(&self, path: &Path) -> Option<&Path> {
         self.own_data.as_ref()?.plugin_data.as_deref().filter(|data| path.starts_with(data))
+    }
+
+    fn plugin_root_around(&self, path: &Path) -> Option<&Path> {
+        self.own_data.as_ref()?.plugin_root_around(path)
     }
 
     fn is_in_uv_cache(&self, path: &Path) -> bool {
@@ -217,6 +222,7 @@ impl Confinement {
         let Some(folder) = path.parent().filter(|_| !path.exists()) else { return original };
         let is_crowded = self.home.starts_with(folder)
             || folder.ends_with(".claude/hooks")
+            || self.plugin_root_around(path) == Some(folder)
             || [".config", ".local/share", ".local/state"].iter().any(|it| folder == self.home.join(it))
             || own_data::AGENT_FOLDERS.iter().any(|it| folder.ends_with(it));
         if is_crowded { original } else { folder.into() }

@@ -47,6 +47,8 @@ pub struct OwnData {
     pub agent_folder: PathBuf,
     /// An installed plugin's `CLAUDE_PLUGIN_DATA`.
     pub plugin_data: Option<PathBuf>,
+    /// An installed plugin's `CLAUDE_PLUGIN_ROOT`, which holds its code.
+    pub plugin_root: Option<PathBuf>,
     /// This call's `CLAUDE_ENV_FILE`, whose lines the Bash tool runs.
     pub env_file: Option<PathBuf>,
     /// Our record of the folders that the hooks of its owner have made in the home folder.
@@ -59,7 +61,29 @@ impl OwnData {
         // A project can set this variable too, and must not name a file of its choice by it.
         let is_agents = |file: &PathBuf| file.starts_with(real_path(&agent_folder.join("session-env")));
         let env_file = env::var_os("CLAUDE_ENV_FILE").map(|file| real_path(file.as_ref())).filter(is_agents);
-        Self { author, agent_folder, plugin_data: None, env_file, claims: None }
+        Self { author, agent_folder, plugin_data: None, plugin_root: None, env_file, claims: None }
+    }
+
+    /// Takes the folder that the agent has named for the plugin's, if it is one among the agent's plugins.
+    pub fn find_plugin_root(&mut self) {
+        let is_installed =
+            |root: &PathBuf| root.parent().is_some_and(|it| it.starts_with(self.agent_folder.join("plugins")));
+        self.plugin_root = env::var_os("CLAUDE_PLUGIN_ROOT").map(|root| real_path(root.as_ref())).filter(is_installed);
+    }
+
+    pub(super) fn plugin_root_around(&self, path: &Path) -> Option<&Path> {
+        self.plugin_root.as_deref().filter(|root| path.starts_with(root))
+    }
+
+    /// The folder of hook scripts, or the hook's own plugin, in which `path` is only data.
+    pub(super) fn code_around<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
+        // A plugin also has code that runs unconfined. JSON registers that, and Node loads a file with no extension.
+        let is_inert =
+            || is_named_as_data(path) && ![path, &original_of(path)].iter().any(|it| has_extension(it, &["json"]));
+        match scripts_folder(path) {
+            Some(folder) => is_data(path).then_some(folder),
+            None => self.plugin_root_around(path).filter(|_| is_inert()),
+        }
     }
 
     /// Whether this is the hook's own data, unless it is protected.
@@ -117,6 +141,7 @@ pub fn scripts_folder(path: &Path) -> Option<&Path> {
 /// Whether `path` is a log, a folder of logs, or data in such a folder. `inside` is the part that the hook chose.
 pub fn is_log(path: &Path, inside: &Path) -> bool {
     let is_named_so = |name: &Path| {
+        let name = original_of(name);
         let stem = name.file_stem().unwrap_or_default().to_string_lossy();
         stem.rsplit(['-', '_', '.']).next().is_some_and(|word| matches!(word, "log" | "logs"))
     };

@@ -145,3 +145,30 @@ fn a_hooks_parent_is_the_agent_so_that_its_number_names_the_session() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_plugin_keeps_logs_beside_its_code_and_changes_none_of_that() {
+    let (world, root) = (with_guard(""), "~/.claude/plugins/cache/market/demo/1");
+    world.write(&format!("{root}/hooks/hooks.json"), "{}");
+    world.write("~/.claude/plugins/cache/market/other/1/a.log", "");
+    let run = |script: &str| {
+        world.write(&format!("{root}/keep.sh"), format!("set -e; cd $CLAUDE_PLUGIN_ROOT; {script}; echo done"));
+        let mut command = world.hook_command("sh $CLAUDE_PLUGIN_ROOT/keep.sh");
+        feed(command.env("CLAUDE_PLUGIN_ROOT", world.path(root)), &world.payload(&named("Stop"))).stdout
+    };
+    let logging = "echo a >> debug.log; mkdir notes; cd notes; mkdir .edit-log.lock
+        echo a > edit-log.txt.tmp; mv edit-log.txt.tmp edit-log.txt; rmdir .edit-log.lock";
+    assert_eq!(run(logging), "done\n");
+
+    assert_contains(&run("echo a > hooks/seen.txt"), "grants `write");
+    world.hookcell(&["allow", "--yes"]).assert_success();
+    assert_eq!(run("echo a > hooks/seen.txt"), "done\n");
+    for file in ["keep.sh", "hooks/hooks.json", "hooks/log.json", "hooks/log", "secrets/log.txt", "../../other/1/a.log"]
+    {
+        assert_contains(&run(&format!("mkdir -p secrets; echo a >> {file}")), "it is protected");
+    }
+    for script in ["mv notes notes.log", "ln -s keep.sh link.log", "echo > tool.js.log; mv tool.js.log tool.js"] {
+        assert_contains(&run(script), "it is protected");
+    }
+}

@@ -50,7 +50,10 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
 
     let plugin_files = config.plugin_files(folders);
     let site = Site { folders, root: &call.root, cwd: &call.whereabouts.cwd, plugin_files: &plugin_files };
-    let own_data = identity::own_data(&hook.name, &native.agent_folder, folders);
+    let mut own_data = identity::own_data(&hook.name, &native.agent_folder, folders);
+    if hook.name.starts_with("plugin.") {
+        own_data.find_plugin_root();
+    }
     let review = Review { call, hook: &hook, author: own_data.author, syslog: policy.syslog };
     let mut confined = NativeHook::new(&hook, site, own_data);
     confined.set_starter(starter);
