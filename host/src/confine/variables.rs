@@ -32,6 +32,14 @@ const WORDS: [&str; 8] = ["PASS", "PWD", "PAT", "AUTH", "DSN", "WEBHOOK", "HEADE
 /// Names that only look so.
 const HARMLESS: [&str; 2] = ["GIT_CONFIG_KEY_", "STARSHIP_SESSION_KEY"];
 
+/// What keeps tools from looking for a newer version of themselves. Without the network each look would be a refusal.
+const NO_UPDATE_CHECKS: [(&str, &str); 4] = [
+    ("npm_config_update_notifier", "false"),
+    ("NO_UPDATE_NOTIFIER", "1"),
+    ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+    ("CHECKPOINT_DISABLE", "1"),
+];
+
 const SCRIPT_EXTENSIONS: [&str; 12] = ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php"];
 const MAX_SCRIPT_BYTES: u64 = 8 << 20;
 /// What stands before a name where a shell, Python, JavaScript, Ruby, Perl or jq reads the variable.
@@ -61,6 +69,10 @@ pub struct Variables {
 impl Variables {
     pub fn of(hook: &Hook) -> Self {
         let mut variables = Self { given: Vec::new(), withheld: Vec::new() };
+        if !hook.grants.network && !hook.grants.unconfined {
+            // These come first, so that the user's own values replace them.
+            variables.given.extend(NO_UPDATE_CHECKS.map(|(name, value)| (name.into(), value.into())));
+        }
         for (name, value) in env::vars_os() {
             let text = name.to_string_lossy().into_owned();
             let is_granted = hook.grants.unconfined || hook.grants.env.contains(&text);

@@ -107,3 +107,10 @@ fn a_program_can_be_run_as_soon_as_it_is_written() {
 fn a_program_inherits_no_signal_that_only_hookcell_ignores() {
     assert_same_as_natively("mkdir work; grep SigIgn /proc/self/status", "SigIgn");
 }
+
+#[test]
+fn tools_look_for_updates_only_where_there_is_a_network() {
+    let (trial, script) = (Trial::new(false), "echo $npm_config_update_notifier");
+    assert_eq!(trial.run(script).stdout, "false\n");
+    assert_eq!(trial.run_with(&["--grant", "network"], script).stdout, "\n");
+}
