@@ -98,6 +98,19 @@ fn settings_of(program: &Path, home: &Path) -> Vec<PathBuf> {
     dotfiles.iter().chain([&format!(".config/{name}")]).map(|file| home.join(file)).collect()
 }
 
+/// The files of `program`'s settings in the folders above the project, where linters look if the project has none.
+pub fn settings_above(program: &Path, root: &Path) -> Vec<PathBuf> {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let names: &[&str] = match &*name {
+        "ruff" => &["ruff.toml", ".ruff.toml", "pyproject.toml"],
+        "shellcheck" => &[".shellcheckrc", "shellcheckrc"],
+        _ => &[],
+    };
+    let files = root.ancestors().skip(1).flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    // A link could lead to any file, and a folder above the project may be open to others.
+    files.filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file())).collect()
+}
+
 /// Whether a file here with several hard links is taken for a package's, and not for a secret under another name.
 pub fn holds_packages(path: &Path, home: &Path) -> bool {
     let is_condas = |folder: &Path| {

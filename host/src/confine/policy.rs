@@ -86,6 +86,7 @@ impl Confinement {
             let real = policy.granted(&place, site);
             policy.readable.add(Effect::Open, real);
         }
+        policy.readable.add(Effect::Open, places::settings_above(program, &policy.root));
         policy.readable.add(Effect::Open, policy.temporary_folders.clone());
         policy.writable.add(Effect::Open, policy.temporary_folders.clone());
         policy.apply(terms, site);

@@ -1,7 +1,9 @@
 //! What is allowed works as it does natively.
 
+use std::os::unix::fs::symlink;
+
 use super::{Trial, as_each_user};
-use crate::harness::{assert_contains, feed};
+use crate::harness::{World, assert_contains, events, feed};
 
 const WORK: &str = r#"
     mkdir work && cd work && umask 027
@@ -113,4 +115,15 @@ fn tools_look_for_updates_only_where_there_is_a_network() {
     let (trial, script) = (Trial::new(false), "echo $npm_config_update_notifier");
     assert_eq!(trial.run(script).stdout, "false\n");
     assert_eq!(trial.run_with(&["--grant", "network"], script).stdout, "\n");
+}
+
+#[test]
+fn a_linter_reads_its_own_settings_above_the_project_and_nothing_else_there() {
+    let world = World::new();
+    world.program("ruff", "cat ../ruff.toml ../notes.txt ../.ruff.toml 2> /dev/null; true");
+    world.write("~/ruff.toml", "settings");
+    symlink(world.write("~/notes.txt", "private"), world.path("~/.ruff.toml")).unwrap();
+    let reply = world.configure_calls("grant.exec.lint = ['./ruff']", &[&["exec", "lint"]]).run(&events::named("Stop"));
+    let said = format!("{reply:?}");
+    assert!(said.contains("ok 0 settings") && !said.contains("private"), "{said}");
 }
