@@ -106,10 +106,11 @@ impl Confinement {
     /// A file is often replaced by way of a draft beside it, so its grant covers that too.
     fn is_draft_of_granted(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_seds = name.strip_prefix("sed").is_some_and(|random| random.len() == 6 && !random.contains('.'));
-        let is_nameless = is_seds || name.starts_with(".tmp") && path.parent() != Some(&self.home);
-        let is_beside = |grant: &Path| grant.parent() == path.parent() && !grant.is_dir();
-        self.writable.names(&own_data::original_of(path)) || is_nameless && self.writable.open_paths().any(is_beside)
+        let is_random = |end: &str| end.len() == 6 && end.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let beside = || self.writable.open_paths().filter(|grant| grant.parent() == path.parent());
+        self.writable.names(&own_data::original_of(path))
+            || name.starts_with(".tmp") && path.parent() != Some(&self.home) && beside().any(|grant| !grant.is_dir())
+            || name.strip_prefix("sed").is_some_and(is_random) && beside().any(Path::is_file)
     }
 
     /// Beside the scripts of hooks a log may be written. Other data may be what a guard goes by, so it needs a grant.

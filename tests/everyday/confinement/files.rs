@@ -239,6 +239,7 @@ fn a_hooks_data_does_not_become_a_program() {
 #[test]
 fn a_granted_file_can_be_replaced_by_way_of_a_draft() {
     let trial = Trial::new(false);
+    trial.assert_refused("echo x > ~/sedZx81Qa", "may not write");
     for file in ["~/state.json", "~/.claude/hooks/state.json", ".claude/hooks/state.json"] {
         trial.world.write(file, "1\n");
         let script = format!(
