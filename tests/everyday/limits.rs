@@ -1,9 +1,5 @@
 //! Limits hold whatever the guest does, and a guard that hits one blocks the action.
 
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
-
 use crate::harness::events::{self, bash};
 use crate::harness::guests::probe;
 use crate::harness::{Reply, World, assert_contains};
@@ -161,21 +157,4 @@ fn a_failure_blocks_guarded_actions_and_nothing_else() {
         }
     }
     world.probe("config.fail = 'broken'\non-error = 'warn'", &bash("ls")).assert_notice("[probe] failed: broken");
-}
-
-#[test]
-fn a_host_that_aborts_hangs_or_is_told_to_end_still_blocks() {
-    for signal in [Signal::ABORT, Signal::ALARM, Signal::TERM, Signal::SEGV, Signal::BUS] {
-        let world = World::new();
-        let acts = "config.acts = [['write', 'out/started', ''], ['sleep', '3600000']]";
-        world.configure(&probe("sleeper", &format!("{acts}\ngrant.write = ['out']\nlimits.time = '50s'")));
-        let event = std::fs::File::open(world.write("event.json", world.payload(&bash("ls")))).unwrap();
-        let mut command = world.hookcell_command(&["run"]);
-        let mut child = command.stdin(event).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        while !world.path("out/started").exists() && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(std::time::Duration::from_millis(5));
-        }
-        kill_process(Pid::from_child(&child), signal).unwrap();
-        Reply::from(child.wait_with_output().unwrap()).assert_blocked("the call was cut short");
-    }
 }

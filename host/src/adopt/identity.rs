@@ -90,10 +90,12 @@ impl Owner {
 
 /// The places of the adopted hook with this name.
 pub fn own_data(name: &Name, agent_folder: &Path, folders: &Folders) -> OwnData {
+    let owner = name.rsplit_once('.').map(|(owner, _)| owner);
     if name.starts_with("project.") {
-        return OwnData::new(Author::Stranger, agent_folder.into());
+        let claims = owner.map(|project| folders.claims(project));
+        return OwnData { claims, ..OwnData::new(Author::Stranger, agent_folder.into()) };
     }
-    let plugin = name.rsplit_once('.').map(|(owner, _)| owner).filter(|owner| owner.starts_with("plugin."));
+    let plugin = owner.filter(|owner| owner.starts_with("plugin."));
     let data = if plugin.is_some() { env::var_os("CLAUDE_PLUGIN_DATA") } else { None };
     let data = data.map(|folder| real_path(folder.as_ref()));
     OwnData {

@@ -60,7 +60,7 @@ impl Confinement {
             return if self.writes_env_file { Ok(()) } else { Err(Lack::EnvFile) };
         }
         let plugin_data = self.plugin_data_around(path);
-        let scripts = own.and(own_data::scripts_folder(path)).filter(|_| own_data::is_data(path));
+        let scripts = own.and_then(|own| own.code_around(path));
         // uv marks its caches with an empty file of this name.
         let marker = Some(path).filter(|_| path.ends_with(".git") && self.is_in_uv_cache(path));
         if self.protection.protects(names, plugin_data.or(scripts).or(marker)) {
@@ -86,11 +86,12 @@ impl Confinement {
             _ if self.is_accepted(&lack) => false,
             (Lack::Write { .. }, _) if self.writable.open_paths().any(|grant| grant.starts_with(path)) => true,
             (Lack::Write { .. }, Some(own)) if own.claims.is_some() => {
-                own_data::DATA_HOMES.iter().any(|folder| home.join(folder).starts_with(path))
+                own.leads_to_claimable(path, home)
                     || !self.protection.leads_to_listed(names) && (!self.is_live || own.claim(path, home))
             }
             (_, Some(own)) if own.author == Author::Trusted => {
                 own.plugin_data.as_ref().is_some_and(|data| data.starts_with(path))
+                    || own.plugin_root_around(path).is_some()
                     || path.starts_with(own.agent_folder.join("skills"))
             }
             _ => false,
@@ -104,10 +105,12 @@ impl Confinement {
 
     /// A file is often replaced by way of a draft beside it, so its grant covers that too.
     fn is_draft_of_granted(&self, path: &Path) -> bool {
-        let is_nameless = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"));
-        let is_beside = |grant: &Path| grant.parent() == path.parent() && !grant.is_dir();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_random = |end: &str| end.len() == 6 && end.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let beside = || self.writable.open_paths().filter(|grant| grant.parent() == path.parent());
         self.writable.names(&own_data::original_of(path))
-            || is_nameless && path.parent() != Some(&self.home) && self.writable.open_paths().any(is_beside)
+            || name.starts_with(".tmp") && path.parent() != Some(&self.home) && beside().any(|grant| !grant.is_dir())
+            || name.strip_prefix("sed").is_some_and(is_random) && beside().any(Path::is_file)
     }
 
     /// Beside the scripts of hooks a log may be written. Other data may be what a guard goes by, so it needs a grant.
@@ -115,7 +118,9 @@ impl Confinement {
         let grant = self.writable.opened_by(path);
         let is_users = self.own_data.as_ref().is_some_and(|own| folder.starts_with(&own.agent_folder));
         let is_log = own_data::is_log(path, path.strip_prefix(folder).unwrap_or(path));
-        grant.is_some_and(|grant| grant.starts_with(folder)) || is_log && (is_users || grant.is_some())
+        grant.is_some_and(|grant| grant.starts_with(folder))
+            || self.is_draft_of_granted(path)
+            || is_log && (is_users || grant.is_some())
     }
 
     /// For a file that is made, or that gets a new mode.
@@ -160,12 +165,16 @@ impl Confinement {
     /// Whether this can be written only for being data, which a folder's contents or a program may not be.
     fn holds_only_data(&self, path: &Path) -> bool {
         let is_open_to_all = || self.writable.effect(path) == Effect::Open || self.plugin_data_around(path).is_some();
-        own_data::scripts_folder(path).is_some()
+        own_data::scripts_folder(path).or(self.plugin_root_around(path)).is_some()
             || self.own_data.as_ref().is_some_and(|own| !is_open_to_all() && own.holds(path, &self.home))
     }
 
     fn plugin_data_around(&self, path: &Path) -> Option<&Path> {
         self.own_data.as_ref()?.plugin_data.as_deref().filter(|data| path.starts_with(data))
+    }
+
+    fn plugin_root_around(&self, path: &Path) -> Option<&Path> {
+        self.own_data.as_ref()?.plugin_root_around(path)
     }
 
     fn is_in_uv_cache(&self, path: &Path) -> bool {
@@ -214,6 +223,7 @@ impl Confinement {
         let Some(folder) = path.parent().filter(|_| !path.exists()) else { return original };
         let is_crowded = self.home.starts_with(folder)
             || folder.ends_with(".claude/hooks")
+            || self.plugin_root_around(path) == Some(folder)
             || [".config", ".local/share", ".local/state"].iter().any(|it| folder == self.home.join(it))
             || own_data::AGENT_FOLDERS.iter().any(|it| folder.ends_with(it));
         if is_crowded { original } else { folder.into() }

@@ -7,6 +7,7 @@ mod canary;
 mod checks;
 mod git;
 mod lack;
+mod links;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

@@ -1,11 +1,11 @@
 //! The secrets and protected paths, which a grant leaves out even though they lie inside it. A plugin's file view and
 //! a native program's policy both ask here.
 
-use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::git;
+use super::links::{self, DotfileLink, is_hidden};
 use crate::model::paths;
 use crate::model::sensitive::{self, PathList};
 use crate::platform::{KERNEL_FOLDERS, installed_path};
@@ -32,22 +32,11 @@ pub enum Git {
     Open,
 }
 
-/// A link among the user's or the project's dotfiles. A secret may be known by either name.
-pub(super) struct DotfileLink {
-    pub name: PathBuf,
-    pub target: PathBuf,
-}
-
-impl DotfileLink {
-    fn of(entry: &DirEntry) -> Option<Self> {
-        entry.file_type().ok()?.is_symlink().then(|| Self { name: entry.path(), target: real_path(&entry.path()) })
-    }
-}
-
 pub struct Protection {
     pub(super) withheld: [PathList<'static>; 2],
     pub(super) unwritable: [PathList<'static>; 2],
     pub(super) own_folders: [PathBuf; 4],
+    folders: Folders,
     home: PathBuf,
     root: PathBuf,
     /// The project's repository, if that is not called `.git`.
@@ -68,6 +57,7 @@ impl Protection {
                 Ok(inside) => real_path_in(home, inside),
                 Err(_) => real_path(&folder),
             }),
+            folders: folders.clone(),
             home: home.into(),
             root: root.into(),
             repository: OnceLock::new(),
@@ -126,21 +116,17 @@ impl Protection {
 
     /// Whether the link's name is, or leads to, that of a secret or a protected file.
     pub(super) fn is_guarded(&self, link: &DotfileLink) -> bool {
-        let name = link.name.to_string_lossy();
+        self.is_guarded_name(&link.name)
+    }
+
+    fn is_guarded_name(&self, name: &Path) -> bool {
+        let name = name.to_string_lossy();
         self.lists().any(|list| list.find(&name).is_some() || list.leads_to(&name))
     }
 
     pub(super) fn dotfile_links(&self) -> &[DotfileLink] {
-        self.dotfile_links.get_or_init(|| {
-            let mut links = Vec::new();
-            for entry in entries(&self.home).chain(entries(&self.root)) {
-                links.extend(DotfileLink::of(&entry));
-                if may_hold_dotfiles(&entry) {
-                    links.extend(entries(&entry.path()).filter_map(|inner| DotfileLink::of(&inner)));
-                }
-            }
-            links
-        })
+        self.dotfile_links
+            .get_or_init(|| links::find(&self.folders, &self.home, &self.root, |name| self.is_guarded_name(name)))
     }
 
     pub(super) fn repository(&self) -> Option<&PathBuf> {
@@ -187,23 +173,7 @@ fn is_listed(list: &PathList, base: &Path, name: &Path) -> bool {
     list.find_below(&base.to_string_lossy(), &name.to_string_lossy()).is_some()
 }
 
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-}
-
 pub(super) fn is_kernel_view(path: &Path) -> bool {
     // Shared memory is an ordinary place for files.
     KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/dev/shm")
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> {
-    folder.read_dir().into_iter().flatten().flatten()
-}
-
-fn may_hold_dotfiles(entry: &DirEntry) -> bool {
-    let name = entry.file_name();
-    entry.file_type().is_ok_and(|kind| !kind.is_file())
-        && is_hidden(name.as_ref())
-        && name != ".git"
-        && name != ".cache"
 }

@@ -14,7 +14,9 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 
 pub use self::memory::{peak_memory, prefer_huge_pages};
-pub use self::process::{Killed, become_program, installed_path, limit_this_process, start_apart, this_program};
+pub use self::process::{
+    Killed, become_program, installed_path, limit_this_process, parent_process, start_apart, this_program,
+};
 
 /// Where the managed `hookcell.toml` lies. No variable moves it.
 pub const MANAGED_FOLDER: &str = "/etc/hookcell";

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 use std::{env, io};
 
-use rustix::process::{Resource, Rlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, setrlimit};
 
 use super::last_resort;
 
@@ -29,6 +29,10 @@ pub fn limit_this_process(time: Duration, memory_bytes: u64) {
         // This fails only where the limit in force is lower already.
         let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
     }
+}
+
+pub fn parent_process() -> Option<Pid> {
+    rustix::process::getppid()
 }
 
 /// The signal that ended a process.

@@ -13,6 +13,7 @@ mod polling;
 pub mod repository;
 mod stamp;
 mod state;
+pub mod tree;
 
 pub use cache::Cache;
 pub use folders::{BaseFolders, CONFIG_FILE, Folders};

@@ -71,10 +71,18 @@ impl Stamp {
         differs
     }
 
-    /// The cache, unless a file is too young for its stamp to be relied on. This must be asked before any is read.
+    /// The stamp as text, unless a file is too young for that to be relied on.
+    pub fn if_settled(self) -> Option<String> {
+        self.is_settled().then_some(self.text)
+    }
+
     fn cache_if_settled<'a>(&self, cache: Option<&'a Cache>) -> Option<&'a Cache> {
-        let is_young = |change: &SystemTime| change.elapsed().is_ok_and(|age| age <= SETTLING_TIME);
-        if self.changes.iter().any(is_young) { None } else { cache }
+        cache.filter(|_| self.is_settled())
+    }
+
+    /// This must be asked before any of the files is read.
+    fn is_settled(&self) -> bool {
+        !self.changes.iter().any(|change| change.elapsed().is_ok_and(|age| age <= SETTLING_TIME))
     }
 }
 

@@ -235,3 +235,66 @@ fn a_hooks_data_does_not_become_a_program() {
         trial.assert_refused(&format!("{script} && echo ESCAPED"), "may not write");
     }
 }
+
+#[test]
+fn a_granted_file_can_be_replaced_by_way_of_a_draft() {
+    let trial = Trial::new(false);
+    trial.assert_refused("echo x > ~/sedZx81Qa", "may not write");
+    for file in ["~/state.json", "~/.claude/hooks/state.json", ".claude/hooks/state.json"] {
+        trial.world.write(file, "1\n");
+        let script = format!(
+            "set -e; echo 2 > {file}.tmp.$$; mv {file}.tmp.$$ {file}
+            draft=$(mktemp {file}.XXXXXX); echo 3 > $draft; mv $draft {file}; sed -i s/3/4/ {file}"
+        );
+        let grant = ["--grant", &format!("write={file}")];
+        trial.run_with(&grant, &script).assert_pass();
+        assert_eq!(trial.world.read(file), "4\n");
+        for other in [format!("{file}.sh"), file.replace("state", "other")] {
+            assert_contains(&trial.run_with(&grant, &format!("echo x > {other}")).stderr, "may not write");
+        }
+    }
+}
+
+#[test]
+fn a_hooks_markers_and_lists_are_data() {
+    let script = "set -e; cd ~/.claude; mkdir .seen; echo a >> .seen/one.list; touch .mode.prev sent.flag";
+    let trial = Trial::new(false);
+    trial.world.write("~/.claude/state", "");
+    trial.run(script).assert_pass();
+}
+
+#[test]
+fn the_target_of_a_secrets_link_is_withheld_at_any_depth() {
+    let trial = Trial::new(false);
+    let world = &trial.world;
+    // Enough folders for hookcell to keep a record of them, which must not hide a later link.
+    (0..40).for_each(|index| _ = world.write(&format!("apps/app{index}/src/main.txt"), "harmless"));
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    for (link, target) in [("apps/app7/src/.env", "config/dev"), ("~/.config/gh/hosts.yml", "~/dotfiles/gh")] {
+        let target = world.write(target, super::SECRET);
+        let script = format!("cat {}", target.display());
+        assert_eq!(trial.run(&script).stdout, super::SECRET);
+        fs::create_dir_all(world.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, world.path(link)).unwrap();
+        trial.assert_refused(&script, "withheld as a secret");
+    }
+    let read =
+        world.probe("config.acts = [['read', 'config/dev']]\ngrant.read = ['.']", &crate::harness::events::bash("ls"));
+    assert!(read.message().starts_with("[probe] error"), "{read:?}");
+}
+
+#[test]
+fn a_projects_hook_keeps_data_only_in_a_session_folder_that_it_has_made() {
+    let trial = Trial::new(false);
+    trial.world.write("~/.claude/sessions/others/state.json", "{}");
+    let run = |script: &str| {
+        trial.run_with(&["--name", "project.hook"], &format!("cd ~/.claude; {script} && echo wrote")).stdout
+    };
+    assert_eq!(run("mkdir -p sessions/4f2a && echo 1 > sessions/4f2a/state.json"), "wrote\n");
+    assert_eq!(run("echo 2 > sessions/4f2a/state.json"), "wrote\n");
+    for path in ["sessions/others/state.json", "sessions/state.json", "sessions/4f2a/run.sh", "sessions/4f2a/notes.md"]
+    {
+        assert_eq!(run(&format!("echo 3 > {path}")), "", "{path}");
+    }
+    assert_eq!(run("mkdir ~/.tool"), "");
+}

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use rustix::fs::Mode;
 use rustix::io::Errno;
@@ -16,6 +17,9 @@ use crate::store::files::MAX_PATH_BYTES;
 const PAGE_BYTES: u64 = 4096;
 /// Most paths fit, and copying less is quicker.
 const CHUNK_BYTES: u64 = 256;
+
+/// Held while this process has a caller's umask, and while it starts a program, which would inherit that.
+pub static UMASK: Mutex<()> = Mutex::new(());
 
 #[derive(Clone)]
 pub struct Caller {
@@ -67,7 +71,9 @@ impl Caller {
 
     /// Runs `make`, which makes a file, under the caller's umask.
     pub fn with_umask<T>(&self, make: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> {
-        let ours = rustix::process::umask(Mode::from_raw_mode(self.number_in("status", "Umask:", 8)?));
+        let theirs = Mode::from_raw_mode(self.number_in("status", "Umask:", 8)?);
+        let _borrowed = UMASK.lock();
+        let ours = rustix::process::umask(theirs);
         let made = make();
         rustix::process::umask(ours);
         made

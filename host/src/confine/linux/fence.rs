@@ -14,6 +14,7 @@ use rustix::net::{
     recvmsg, sendmsg,
 };
 
+use super::caller::UMASK;
 use super::filter;
 use crate::confine::policy::Confinement;
 
@@ -28,7 +29,9 @@ pub fn spawn(mut command: Command, policy: &Confinement) -> Result<(Child, Owned
     unsafe {
         command.pre_exec(move || send(theirs.as_fd(), enter(ruleset.as_fd(), &mut instructions)?.as_fd()));
     }
+    let own_umask = UMASK.lock();
     let spawned = command.spawn();
+    drop(own_umask);
     match (spawned, receive(ours.as_fd())) {
         (Ok(child), Some(listener)) => Ok((child, listener)),
         (Err(error), Some(_)) => Err(error).context("cannot start the program"),

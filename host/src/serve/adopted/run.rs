@@ -14,7 +14,7 @@ use crate::confine::{Bounds, NativeHook, Site};
 use crate::engine::OutputPolicy;
 use crate::model::Layer;
 use crate::platform::keeper::Keeper;
-use crate::platform::last_resort;
+use crate::platform::{self, last_resort};
 use crate::serve::fallback::{self, GRACE};
 
 /// The agent has a timeout of its own for each hook, so this only ends what it has lost track of.
@@ -43,6 +43,8 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
     let hook = Arc::new(native.hook(call, &config, &policy)?);
     let highest = hook.highest_limits.time.map_or(Duration::MAX, |time| time.0);
     let time = hook.limits.time.map_or(DEFAULT_TIME, |time| time.0).min(highest);
+    // After the fork, the parent is hookcell itself.
+    let starter = platform::parent_process();
     fallback::prepare(&call.caller, CUT_SHORT, OutputPolicy::Show, time + GRACE);
     let keeper = if hook.grants.detach && !hook.grants.unconfined { Some(Keeper::fork()?) } else { None };
     // A child inherits no alarm.
@@ -50,9 +52,13 @@ fn run(call: &AdoptedCall, native: Native) -> Result<u8> {
 
     let plugin_files = config.plugin_files(folders);
     let site = Site { folders, root: &call.root, cwd: &call.whereabouts.cwd, plugin_files: &plugin_files };
-    let own_data = identity::own_data(&hook.name, &native.agent_folder, folders);
+    let mut own_data = identity::own_data(&hook.name, &native.agent_folder, folders);
+    if hook.name.starts_with("plugin.") {
+        own_data.find_plugin_root();
+    }
     let review = Review { call, hook: &hook, author: own_data.author, syslog: policy.syslog };
-    let confined = NativeHook::new(&hook, site, own_data);
+    let mut confined = NativeHook::new(&hook, site, own_data);
+    confined.set_starter(starter);
     let bounds = Bounds::of(&hook, call.payload.len(), time, Instant::now() + time);
     let mut is_announced = false;
     let watch = |stdout: &mut Vec<u8>| is_announced = is_announced || announce_background(stdout);
