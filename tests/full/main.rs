@@ -17,4 +17,5 @@ mod notifications;
 mod other_agents;
 mod python;
 mod sudo;
+mod time_limits;
 mod tls;
