@@ -55,14 +55,16 @@ fn a_plugin_that_sleeps_or_runs_a_program_holds_up_no_other() {
 #[test]
 fn a_slow_deny_still_comes_first_and_drops_what_ran_meanwhile() {
     let hooks = command("slow", &after("ran", "echo slow no >&2; exit 2"), "")
-        + &command("quick", "touch ran; echo quick no >&2; exit 2", "once = true")
+        + &command("quick", "cat .env; touch ran; echo quick no >&2; exit 2", "once = true")
         + &probe("observer", "on-error = 'warn'\nconfig.tell = 'saw it'");
     let world = World::new();
+    world.write(".env", "");
     let reply = world.configure(&hooks).run(&bash("ls"));
+    assert_contains(&world.hookcell(&["log"]).stdout, ".env");
     assert_eq!((&*reply.assert_blocked("no").stderr, &*reply.message()), ("[slow] slow no\n", "[observer] saw it"));
     // The hook whose answer was dropped has not used up its one turn.
     world
-        .configure(&hooks.replace("echo slow no >&2; exit 2", "true"))
+        .configure(&hooks.replace("echo slow no >&2; exit 2", "true").replace("cat .env;", ""))
         .run(&bash("ls"))
         .assert_blocked("[quick] quick no");
 }
@@ -89,6 +91,22 @@ fn hooks_that_could_see_each_others_changes_take_turns() {
         let reply = World::new().configure(&(writer(path, writes) + &reader(path, reads))).run(&bash("ls"));
         assert_contains(&reply.message(), "[reader] ok new");
     }
+}
+
+#[test]
+fn an_unconfined_hook_runs_alone() {
+    let (free, write, check) = ("grant.unconfined = true", "sleep 0.2; touch bad", "if [ -e bad ]; then exit 2; fi");
+    for (writers, checkers) in [(free, ""), ("", free), (free, free)] {
+        let hooks = command("writer", write, writers) + &command("checker", check, checkers);
+        World::new().configure(&hooks).run(&bash("ls")).assert_blocked("[checker]");
+    }
+}
+
+#[test]
+fn a_hook_that_does_not_apply_holds_up_no_other() {
+    let formatter = command("formatter", "true", "events = ['PostToolUse']\ngrant.write = ['.']");
+    let hooks = command("first", &after("ran", "true"), "") + &formatter + &command("last", "touch ran", "");
+    World::new().configure(&hooks).run(&bash("ls")).assert_pass();
 }
 
 #[test]

@@ -32,6 +32,8 @@ fn add_refuses_it_too_and_writes_nothing() {
 fn the_trial_changes_nothing_and_another_failure_is_not_the_configs() {
     let world = World::new();
     let acts = "config.acts = [['write', '$PROJECT/out/file', 'x']]\ngrant.write = ['$PROJECT/out']";
-    world.trust(&(probe("writer", acts) + &probe("picky", "config.fail = 'that is no Write'")));
+    let picky = probe("picky", "config.fail = 'no tsconfig.json is named'");
+    let reader = probe("reader", "config.fail = 'cannot open config.json'\ngrant.read = ['.']");
+    world.trust(&(probe("writer", acts) + &picky + &reader));
     assert!(!world.path("out").exists());
 }

@@ -37,18 +37,19 @@ fn every_fatal_signal_blocks_and_ends_the_programs_of_all_hooks() {
         SIGABRT, SIGALRM, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGINT, SIGHUP, SIGQUIT, SIGSYS, SIGXCPU,
         SIGUSR1,
     ];
-    for signal in signals {
+    for (signal, is_confined) in signals.into_iter().flat_map(|signal| [(signal, true), (signal, false)]) {
         let world = World::new();
-        let hook = |name, lines| {
-            format!("[hooks.{name}]\ncommand = 'echo $$ > {name}; exec sleep 600'\nlimits.time = '50s'\n{lines}\n")
+        let (names, grant): (&[_], _) =
+            if is_confined { (&["one", "other"], "") } else { (&["one"], "grant.unconfined = true") };
+        let hook = |name| {
+            format!("[hooks.{name}]\ncommand = 'echo $$ > {name}; exec sleep 600'\nlimits.time = '50s'\n{grant}\n")
         };
-        let free = "grant.unconfined = true";
-        world.configure(&[hook("confined", ""), hook("one", free), hook("other", free)].concat());
+        world.configure(&names.iter().map(hook).collect::<String>());
         // A test runner may have been started with some of these ignored.
         // SAFETY: restoring a default runs no code.
         unsafe { libc::signal(signal, SIG_DFL) };
         let child = start(&world, &["run"], &bash("ls"));
-        let programs = ["confined", "one", "other"].map(|name| process_in(&world, name));
+        let programs: Vec<_> = names.iter().map(|name| process_in(&world, name)).collect();
         interrupt_with(signal, &child);
         Reply::from(child.wait_with_output().unwrap()).assert_blocked("the call was cut short");
         programs.into_iter().for_each(assert_ends);

@@ -88,7 +88,7 @@ impl Bench {
         };
         match &step.outcome {
             Outcome::Skipped(reason) => trial.skipped = Some(reason),
-            Outcome::Deferred => {}
+            Outcome::Deferred | Outcome::Dropped(_) => {}
             Outcome::Ran { run, answer } => {
                 trial.fuel = run.fuel;
                 trial.messages = answer.clone().said_by(&step.hook.name).messages.iter().map(|it| shown(it)).collect();

@@ -10,6 +10,8 @@ use crate::engine::{Judgement, Judgements, Outcome, Step};
 use crate::model::{Answer, Mode, Output, Size, Verdict, text};
 use crate::sandbox::Run;
 
+const DROPPED: &str = "ran, but an earlier hook then denied";
+
 const MAX_DETAIL_BYTES: usize = 4 << 10;
 
 pub fn text(Judgements { answer, each }: &Judgements) -> String {
@@ -32,6 +34,7 @@ fn steps_text(judgement: &Judgement, subject: &str) -> String {
         let _ = match outcome {
             Outcome::Skipped(reason) => writeln!(report, "{DIM}skipped: {reason}{DIM:#}"),
             Outcome::Deferred => writeln!(report, "{DIM}runs in the background{DIM:#}"),
+            Outcome::Dropped(run) => write!(report, "{DIM}{DROPPED}{DIM:#}\n{}", details(run, &Answer::default())),
             Outcome::Ran { run, answer } => {
                 let (style, verdict) = if run.answer.is_err() { (BAD, "failed") } else { styled(&answer.verdict) };
                 let aside = match hook.mode {
@@ -112,6 +115,7 @@ fn step_json(Step { hook, outcome }: &Step) -> Value {
     match outcome {
         Outcome::Skipped(reason) => merged([identity, json!({ "skipped": reason })]),
         Outcome::Deferred => merged([identity, json!({ "skipped": "it runs in the background" })]),
+        Outcome::Dropped(run) => merged([identity, json!({ "skipped": DROPPED }), json!(run.trace)]),
         Outcome::Ran { run, answer } => {
             let measured = json!({
                 "failure": run.answer.as_ref().err().map(|failure| &failure.cause),

@@ -1,14 +1,17 @@
 //! Finds the links that have a secret's or a protected file's name, as their targets need the same care.
 
+use std::collections::BTreeMap;
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::places;
 use crate::store::files::real_path;
 use crate::store::{Cache, Folders, tree};
 
 /// What is in these is not the project's own, and they hold most of its folders.
-const FOREIGN_FOLDERS: [&str; 6] = [".git", "node_modules", "site-packages", "__pycache__", ".cache", "target"];
+const FOREIGN_FOLDERS: [&str; 8] =
+    [".git", "node_modules", "vendor", ".venv", "site-packages", "__pycache__", ".cache", "target"];
 
 /// A link among the user's or the project's dotfiles. A secret may be known by either name.
 pub struct DotfileLink {
@@ -36,14 +39,23 @@ pub fn find(folders: &Folders, home: &Path, root: &Path, is_guarded: impl Fn(&Pa
     }
     // A home folder is far too large to search, and its secrets have fixed places.
     if !home.starts_with(root) {
-        let found = tree::links_below(root, &FOREIGN_FOLDERS, Cache::open(folders).ok());
-        let deep = found.into_iter().filter(|name| is_guarded(name)).map(DotfileLink::at);
-        // A fixture's link to the system's certificates must not withhold those from every program.
-        let is_systems =
-            |target: &Path| places::SYSTEM.iter().chain(&["/etc/ssl", "/etc/pki"]).any(|it| target.starts_with(it));
-        links.extend(deep.filter(|link| !is_systems(&link.target)));
+        let named = project_links(folders, root).into_iter().filter(|name| is_guarded(name));
+        links.extend(named.map(DotfileLink::at).filter(may_lead_to_secret));
     }
     links
+}
+
+/// The hooks of a call share one search.
+fn project_links(folders: &Folders, root: &Path) -> Vec<PathBuf> {
+    static BY_ROOT: Mutex<BTreeMap<PathBuf, Vec<PathBuf>>> = Mutex::new(BTreeMap::new());
+    let search = || tree::links_below(root, &FOREIGN_FOLDERS, Cache::open(folders).ok());
+    BY_ROOT.lock().unwrap_or_else(PoisonError::into_inner).entry(root.into()).or_insert_with(search).clone()
+}
+
+/// A fixture's link to the system's certificates, or back up the tree, must not withhold all of that.
+fn may_lead_to_secret(DotfileLink { name, target }: &DotfileLink) -> bool {
+    let is_systems = places::SYSTEM.iter().chain(&["/etc/ssl", "/etc/pki"]).any(|place| target.starts_with(place));
+    !is_systems && !name.starts_with(target)
 }
 
 /// Adds the links in a hidden folder, and in the home folder those further down the way to a secret.

@@ -14,7 +14,7 @@ use super::kernel::{self, Supervisor};
 use super::policy::Confinement;
 use super::record::Observed;
 use crate::model::{Hook, Size, Time};
-use crate::platform::last_resort::Doomed;
+use crate::platform::last_resort::{Doomed, Starting};
 use crate::platform::orphans::Orphans;
 
 /// How often the memory is measured, and where the kernel gives no sign of it, whether the program has ended.
@@ -102,6 +102,7 @@ impl<'a> Running<'a> {
         let piped = |command: &mut Command| {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         };
+        let starting = Starting::begin().context("the call was cut short")?;
         let (mut child, supervisor, orphans) = match policy {
             Some(policy) => {
                 let (child, supervisor) = Supervisor::spawn(command, policy, piped)?;
@@ -114,6 +115,7 @@ impl<'a> Running<'a> {
             }
         };
         let group = Some(Doomed::group_of(child.id()));
+        drop(starting);
         let stdin = child.stdin.take();
         let streams = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
         if let Some(stdin) = &stdin {

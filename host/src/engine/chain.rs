@@ -16,8 +16,6 @@ use crate::store::{Cache, Folders, Turn};
 /// A hook's time is cut to whole milliseconds, so it can end this much before the call's.
 const CLOCK_GRAIN: Duration = Duration::from_millis(2);
 
-const AFTER_DENY: &str = "an earlier hook denied";
-
 pub struct Chain {
     /// The user's own, also where a test gives the hooks others.
     pub folders: Folders,
@@ -53,7 +51,7 @@ impl Chain {
         if let Some(reason) = hook.reason_to_skip(&so_far.event) {
             Some(Outcome::Skipped(reason))
         } else if is_needless_after_deny(hook, so_far) {
-            Some(Outcome::Skipped(AFTER_DENY))
+            Some(Outcome::Skipped("an earlier hook denied"))
         } else if self.phase == Phase::Reply && hook.background {
             Some(Outcome::Deferred)
         } else if self.phase == Phase::Background && !hook.background {
@@ -96,8 +94,7 @@ impl Chain {
     pub fn settle(&self, hook: &Arc<Hook>, attempt: Attempt, so_far: &mut Judgement) {
         let outcome = match attempt {
             Attempt::NotRun(outcome) => outcome,
-            // It was started while the hook that has denied was still waiting.
-            Attempt::Ran { .. } if is_needless_after_deny(hook, so_far) => Outcome::Skipped(AFTER_DENY),
+            Attempt::Ran { run, .. } if is_needless_after_deny(hook, so_far) => Outcome::Dropped(run),
             Attempt::Ran { run, allowed, once } => {
                 // A hook that failed, or was killed, has not had its turn.
                 if let Some(turn) = once.filter(|_| run.answer.is_ok()) {

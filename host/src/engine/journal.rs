@@ -86,7 +86,11 @@ pub(super) fn of_hooks(judgement: &Judgement) -> Vec<Record> {
 }
 
 pub fn of_step(Step { hook, outcome }: &Step) -> Vec<Record> {
-    let Outcome::Ran { run, answer } = outcome else { return Vec::new() };
+    let (run, answer) = match outcome {
+        Outcome::Skipped(_) | Outcome::Deferred => return Vec::new(),
+        Outcome::Dropped(run) => (run, &Answer::default()),
+        Outcome::Ran { run, answer } => (run, answer),
+    };
     let record = |(decision, reason)| Record {
         decision,
         reason,

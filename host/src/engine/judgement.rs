@@ -55,6 +55,8 @@ pub enum Outcome {
     Skipped(&'static str),
     /// It applies, and is left to run after the reply.
     Deferred,
+    /// It ran while an earlier hook was waiting, which then denied. Its answer does not count.
+    Dropped(Box<Run>),
     Ran {
         run: Box<Run>,
         /// What the run comes to under the hook's powers and failure policy. Its texts are safe to show, and do not

@@ -34,6 +34,8 @@ pub fn may_change_event(hook: &Hook) -> bool {
 pub fn must_follow(hook: &Hook, earlier: &Hook, environment: &Environment) -> bool {
     let shares_state = hook.grants.state != StateGrant::None && hook.state_id() == earlier.state_id();
     may_change_event(earlier)
+        || hook.grants.unconfined
+        || earlier.grants.unconfined
         || shares_state
         || writes_within_reach(earlier, hook, environment)
         || writes_within_reach(hook, earlier, environment)
@@ -44,7 +46,7 @@ fn writes_within_reach(writer: &Hook, other: &Hook, environment: &Environment) -
     let absolute =
         |written: &String| paths::normal(&paths::absolute(written, &environment.root, &environment.folders.home));
     let mut reached: Vec<PathBuf> = other.grants.read.iter().chain(&other.grants.write).map(absolute).collect();
-    if matches!(other.source, Source::Command(_)) || other.grants.unconfined {
+    if matches!(other.source, Source::Command(_)) {
         reached.push(environment.root.clone());
     }
     let mut written = writer.grants.write.iter().map(absolute);

@@ -141,11 +141,13 @@ impl Progress {
 
     /// Whether the hook at `index` would do now what it would do after all those before it.
     fn may_start(&self, chain: &Chain, index: usize) -> bool {
-        let mut earlier = chain.hooks[self.settled..index].iter().zip(&self.unsettled);
-        earlier.all(|(earlier, attempt)| match attempt {
+        let (hook, earlier) = (&chain.hooks[index], &chain.hooks[self.settled..index]);
+        let is_independent = earlier.iter().zip(&self.unsettled).all(|(earlier, attempt)| match attempt {
             Some(attempt) => !attempt.bears_on_later_hooks(earlier),
-            None => !order::must_follow(&chain.hooks[index], earlier, &chain.environment),
-        })
+            None => !order::must_follow(hook, earlier, &chain.environment),
+        });
+        let is_event_final = || !earlier.iter().any(|earlier| order::may_change_event(earlier));
+        is_independent || is_event_final() && chain.without_running(hook, &self.so_far).is_some()
     }
 
     /// Keeps the attempt of the hook at `index`, and settles each that no hook before it holds up any longer.

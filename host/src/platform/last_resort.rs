@@ -5,7 +5,7 @@
 use std::ptr;
 use std::sync::Once;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU8};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU8};
 use std::time::Duration;
 
 use libc::c_int;
@@ -31,6 +31,9 @@ const HARMLESS: [c_int; 10] = [
 ];
 /// macOS ignores its SIGIO and SIGINFO too.
 const HARMLESS_HERE: &[c_int] = super::linux_or_macos(&[], &[23, 29]);
+/// After these the program cannot go on from where it was.
+const FAULTS: [c_int; 7] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGSYS, libc::SIGABRT];
 const LAST_SIGNAL: c_int = super::linux_or_macos(64, 31);
 /// How long a reader that has stalled can keep this process once it is to end.
 const LAST_WAIT: Duration = Duration::from_secs(2);
@@ -38,6 +41,9 @@ const LAST_WAIT: Duration = Duration::from_secs(2);
 /// Null once a reply is being given, whose exit code is then in `EXIT_CODE`.
 static REPLY: AtomicPtr<Reply> = AtomicPtr::new(ptr::null_mut());
 static EXIT_CODE: AtomicU8 = AtomicU8::new(0);
+static IS_ENDING: AtomicBool = AtomicBool::new(false);
+/// How many programs are being started, and are not in `RUNNING` yet.
+static STARTING: AtomicU8 = AtomicU8::new(0);
 /// What ends with this process, as `kill` takes it. A free place holds 0.
 static RUNNING: [AtomicI32; MAX_RUNNING] = [const { AtomicI32::new(0) }; MAX_RUNNING];
 
@@ -109,16 +115,21 @@ pub fn set_alarm(time: Duration) {
 }
 
 extern "C" fn give_up(signal: c_int) {
+    let was_ending = IS_ENDING.swap(true, SeqCst);
+    if !was_ending {
+        set_alarm(LAST_WAIT);
+    }
+    let can_wait = !(FAULTS.contains(&signal) || was_ending && signal == libc::SIGALRM);
+    if can_wait && STARTING.load(SeqCst) > 0 {
+        return;
+    }
     RUNNING.iter().for_each(|target| kill(target.load(SeqCst)));
     // SAFETY: the pointer is null or from `arm`, which never frees it.
     match unsafe { REPLY.swap(ptr::null_mut(), SeqCst).as_ref() } {
-        Some(reply) => {
-            set_alarm(LAST_WAIT);
-            finish(reply)
-        }
-        None if signal == libc::SIGALRM => exit(EXIT_CODE.load(SeqCst)),
+        Some(reply) => finish(reply),
         // The reply that is under way gets a moment to arrive.
-        None => set_alarm(LAST_WAIT),
+        None if can_wait && signal != libc::SIGALRM => {}
+        None => exit(EXIT_CODE.load(SeqCst)),
     }
 }
 
@@ -141,6 +152,27 @@ pub fn print(stdout: &[u8], stderr: &[u8]) {
 pub fn exit(code: u8) -> ! {
     // SAFETY: `_exit` is always safe to call. Nothing is buffered, and tearing down would only cost time.
     unsafe { libc::_exit(code.into()) }
+}
+
+/// Puts off giving up until it is dropped, so that a program which is being started can be `Doomed` first.
+pub struct Starting(());
+
+impl Starting {
+    /// `None` once this process is to end.
+    pub fn begin() -> Option<Self> {
+        STARTING.fetch_add(1, SeqCst);
+        let starting = Self(());
+        (!IS_ENDING.load(SeqCst)).then_some(starting)
+    }
+}
+
+impl Drop for Starting {
+    fn drop(&mut self) {
+        STARTING.fetch_sub(1, SeqCst);
+        if IS_ENDING.load(SeqCst) {
+            give_up(libc::SIGTERM);
+        }
+    }
 }
 
 /// A process or a process group that is killed when this is dropped, or the call gives up.
@@ -170,11 +202,6 @@ impl Drop for Doomed {
             place.store(0, SeqCst);
         }
     }
-}
-
-/// Whether `group` is that of a program which is running for some hook.
-pub(super) fn is_running_group(group: i32) -> bool {
-    RUNNING.iter().any(|target| target.load(SeqCst) == -group)
 }
 
 fn kill(target: i32) {

@@ -2,11 +2,10 @@
 
 use std::fs;
 
-use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpgrp, kill_process, waitpid};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
-use super::last_resort::is_running_group;
-
-/// Makes this process the parent of whatever loses its own from now on, and kills all of that when dropped.
+/// Makes this process the parent of whatever loses its own from now on, and kills all of that when dropped. No
+/// other program may be running meanwhile.
 pub struct Orphans {
     earlier: Vec<Pid>,
 }
@@ -26,9 +25,7 @@ impl Orphans {
 impl Drop for Orphans {
     fn drop(&mut self) {
         // As each one ends, its children become ours.
-        while let Some(child) =
-            children().into_iter().find(|&child| !self.earlier.contains(&child) && !is_anothers(child))
-        {
+        while let Some(child) = children().into_iter().find(|child| !self.earlier.contains(child)) {
             if end(child).is_err() {
                 self.earlier.push(child);
             }
@@ -43,11 +40,6 @@ fn end(child: Pid) -> rustix::io::Result<()> {
         waitpid(Some(child), WaitOptions::empty())?;
     }
     Ok(())
-}
-
-/// Whether a child is another hook's program, or the compiler.
-fn is_anothers(child: Pid) -> bool {
-    getpgid(Some(child)).is_ok_and(|group| group == getpgrp() || is_running_group(group.as_raw_pid()))
 }
 
 /// Those of the first thread, which gets all orphans.

@@ -45,7 +45,7 @@ pub fn check_config(installation: &Installation, hook: &Hook) -> Result<()> {
             && let Err(failure) = &run.answer
             && run.trace.refusals.is_empty()
             && run.trace.rehearsed.is_empty()
-            && blames_config(&failure.cause, &serde_json::from_str(&hook.config)?)
+            && blames_config(&failure.cause, hook)?
         {
             bail!("it rejects its config: {}", failure.cause);
         }
@@ -54,8 +54,14 @@ pub fn check_config(installation: &Installation, hook: &Hook) -> Result<()> {
 }
 
 /// The event is made up, so a plugin may fail on it for other reasons. Those must not keep it from being added.
-fn blames_config(cause: &str, config: &Value) -> bool {
-    cause.to_lowercase().contains("config") || quotes_part_of(config, cause)
+fn blames_config(cause: &str, hook: &Hook) -> Result<bool> {
+    let is_from_sdk = cause.contains("in `config` of") || cause.contains("in `--config`");
+    // A plugin that can read may only miss a file, as the trial's project is empty.
+    if !hook.grants.read.is_empty() || !hook.grants.write.is_empty() {
+        return Ok(is_from_sdk);
+    }
+    let has_word = cause.split(|it: char| !it.is_alphanumeric()).any(|word| word.to_lowercase().starts_with("config"));
+    Ok(has_word || quotes_part_of(&serde_json::from_str(&hook.config)?, cause))
 }
 
 fn quotes_part_of(config: &Value, cause: &str) -> bool {

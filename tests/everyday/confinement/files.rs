@@ -2,7 +2,8 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 
 use super::{SECRET, Trial, as_each_user};
-use crate::harness::{assert_contains, feed};
+use crate::harness::events::bash;
+use crate::harness::{World, assert_contains, feed};
 
 #[test]
 fn no_secret_is_read_by_any_of_its_names() {
@@ -264,6 +265,14 @@ fn a_hooks_markers_and_lists_are_data() {
 }
 
 #[test]
+fn a_secrets_link_back_up_the_tree_withholds_nothing() {
+    let world = World::new();
+    world.write("tests/fixture/notes", "");
+    symlink("../..", world.path("tests/fixture/.env")).unwrap();
+    world.configure("[hooks.reader]\ncommand = 'cat tests/fixture/notes'").run(&bash("ls")).assert_pass();
+}
+
+#[test]
 fn the_target_of_a_secrets_link_is_withheld_at_any_depth() {
     let trial = Trial::new(false);
     let world = &trial.world;
@@ -278,8 +287,7 @@ fn the_target_of_a_secrets_link_is_withheld_at_any_depth() {
         std::os::unix::fs::symlink(target, world.path(link)).unwrap();
         trial.assert_refused(&script, "withheld as a secret");
     }
-    let read =
-        world.probe("config.acts = [['read', 'config/dev']]\ngrant.read = ['.']", &crate::harness::events::bash("ls"));
+    let read = world.probe("config.acts = [['read', 'config/dev']]\ngrant.read = ['.']", &bash("ls"));
     assert!(read.message().starts_with("[probe] error"), "{read:?}");
 }
 

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use rustix::fs::{Access, AtFlags, FileType, Mode, accessat};
 use rustix::io::Errno;
 
-use super::caller::Caller;
 use super::groups::Groups;
 use super::listener::Response;
 use super::outcome::Outcome;
+use super::requester::Requester;
 use super::target::{FileId, Found, NameInFolder, Target};
 use crate::confine::checks::Kind;
 use crate::confine::lack::Lack;
@@ -41,11 +41,11 @@ impl<'a> Broker<'a> {
         Self { policy, groups, record: Observed::default(), linked: HashSet::new(), servers: Vec::new() }
     }
 
-    pub fn refuse(&mut self, lack: Lack, caller: &Caller) -> Response {
+    pub fn refuse(&mut self, lack: Lack, requester: &Requester) -> Response {
         let error = if matches!(lack, Lack::Forbidden(_)) { Errno::PERM } else { Errno::ACCESS };
         let lacks = &mut self.record.lacks;
         let is_known = lacks.len() >= MAX_LISTED || lacks.contains(&lack) || self.policy.is_accepted(&lack);
-        if !is_known && !probes::is_probe(&lack, self.policy, || caller.program()) {
+        if !is_known && !probes::is_probe(&lack, self.policy, || requester.program()) {
             lacks.push(lack);
         }
         Response::Error(error)

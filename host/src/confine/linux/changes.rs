@@ -1,4 +1,4 @@
-//! Makes, moves, removes and alters files in a caller's place.
+//! Makes, moves, removes and alters files in a requester's place.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -8,9 +8,9 @@ use rustix::fs::{self, AtFlags, CWD, FileType, Gid, Mode, OFlags, RenameFlags, T
 use rustix::io::Errno;
 
 use super::broker::{Broker, plain_mode};
-use super::caller::Caller;
 use super::listener::Response;
 use super::outcome::Outcome;
+use super::requester::Requester;
 use super::resolve::Last;
 use super::target::{Found, NameInFolder, Target, kind_by_mode};
 use crate::confine::checks::Kind;
@@ -31,11 +31,11 @@ enum Named {
 
 impl Named {
     /// The descriptor at which the path starts, and the path.
-    fn read(self, caller: &Caller) -> Result<(i32, PathBuf), Errno> {
+    fn read(self, requester: &Requester) -> Result<(i32, PathBuf), Errno> {
         Ok(match self {
-            Self::Path(index) => (AT_FDCWD, caller.path(index)?),
-            Self::At(index) => (caller.int(index), caller.path(index + 1)?),
-            Self::Descriptor => (caller.int(0), PathBuf::new()),
+            Self::Path(index) => (AT_FDCWD, requester.path(index)?),
+            Self::At(index) => (requester.int(index), requester.path(index + 1)?),
+            Self::Descriptor => (requester.int(0), PathBuf::new()),
         })
     }
 }
@@ -58,85 +58,85 @@ enum Alteration {
 }
 
 impl Broker<'_> {
-    pub(super) fn change_call(&mut self, caller: &Caller) -> Option<Outcome> {
+    pub(super) fn change_call(&mut self, requester: &Requester) -> Option<Outcome> {
         use Alteration::{Length, Mode, Owner};
         use Named::{At, Descriptor, Path};
-        let int = |index| caller.int(index);
-        let changed = match caller.number {
-            libc::SYS_mkdirat => self.make_folder(caller, At(0), int(2)),
-            libc::SYS_mknodat => self.make_node(caller, At(0), int(2)),
-            libc::SYS_unlinkat => self.remove(caller, At(0), int(2)),
-            libc::SYS_renameat => self.rename(caller, At(0), At(2), 0),
-            libc::SYS_renameat2 => self.rename(caller, At(0), At(2), int(4)),
-            libc::SYS_linkat => self.link(caller, At(0), At(2), int(4)),
-            libc::SYS_symlinkat => self.symlink(caller, At(1)),
-            libc::SYS_truncate => self.alter(caller, Path(0), 0, Length(caller.arguments[1])),
-            libc::SYS_fchmod => self.alter(caller, Descriptor, 0, Mode(int(1))),
-            libc::SYS_fchmodat => self.alter(caller, At(0), 0, Mode(int(2))),
-            libc::SYS_fchmodat2 => self.alter(caller, At(0), int(3), Mode(int(2))),
-            libc::SYS_fchown => self.alter(caller, Descriptor, 0, Owner(int(1), int(2))),
-            libc::SYS_fchownat => self.alter(caller, At(0), int(4), Owner(int(2), int(3))),
+        let int = |index| requester.int(index);
+        let changed = match requester.number {
+            libc::SYS_mkdirat => self.make_folder(requester, At(0), int(2)),
+            libc::SYS_mknodat => self.make_node(requester, At(0), int(2)),
+            libc::SYS_unlinkat => self.remove(requester, At(0), int(2)),
+            libc::SYS_renameat => self.rename(requester, At(0), At(2), 0),
+            libc::SYS_renameat2 => self.rename(requester, At(0), At(2), int(4)),
+            libc::SYS_linkat => self.link(requester, At(0), At(2), int(4)),
+            libc::SYS_symlinkat => self.symlink(requester, At(1)),
+            libc::SYS_truncate => self.alter(requester, Path(0), 0, Length(requester.arguments[1])),
+            libc::SYS_fchmod => self.alter(requester, Descriptor, 0, Mode(int(1))),
+            libc::SYS_fchmodat => self.alter(requester, At(0), 0, Mode(int(2))),
+            libc::SYS_fchmodat2 => self.alter(requester, At(0), int(3), Mode(int(2))),
+            libc::SYS_fchown => self.alter(requester, Descriptor, 0, Owner(int(1), int(2))),
+            libc::SYS_fchownat => self.alter(requester, At(0), int(4), Owner(int(2), int(3))),
             libc::SYS_utimensat => {
-                let named = if caller.arguments[1] == 0 { Descriptor } else { At(0) };
-                times(caller, 2, Precision::Nanosecond).and_then(|times| self.alter(caller, named, int(3), times))
+                let named = if requester.arguments[1] == 0 { Descriptor } else { At(0) };
+                times(requester, 2, Precision::Nanosecond).and_then(|times| self.alter(requester, named, int(3), times))
             }
-            _ => self.older_change_call(caller)?,
+            _ => self.older_change_call(requester)?,
         };
         Some(changed.map(|()| Response::Done))
     }
 
     #[cfg(target_arch = "x86_64")]
-    fn older_change_call(&mut self, caller: &Caller) -> Option<Outcome<()>> {
+    fn older_change_call(&mut self, requester: &Requester) -> Option<Outcome<()>> {
         use Alteration::{Mode, Owner};
         use Named::{At, Path};
-        let int = |index| caller.int(index);
-        Some(match caller.number {
-            libc::SYS_mkdir => self.make_folder(caller, Path(0), int(1)),
-            libc::SYS_mknod => self.make_node(caller, Path(0), int(1)),
-            libc::SYS_unlink => self.remove(caller, Path(0), 0),
-            libc::SYS_rmdir => self.remove(caller, Path(0), libc::AT_REMOVEDIR),
-            libc::SYS_rename => self.rename(caller, Path(0), Path(1), 0),
-            libc::SYS_link => self.link(caller, Path(0), Path(1), 0),
-            libc::SYS_symlink => self.symlink(caller, Path(1)),
-            libc::SYS_chmod => self.alter(caller, Path(0), 0, Mode(int(1))),
-            libc::SYS_chown => self.alter(caller, Path(0), 0, Owner(int(1), int(2))),
-            libc::SYS_lchown => self.alter(caller, Path(0), AT_SYMLINK_NOFOLLOW, Owner(int(1), int(2))),
+        let int = |index| requester.int(index);
+        Some(match requester.number {
+            libc::SYS_mkdir => self.make_folder(requester, Path(0), int(1)),
+            libc::SYS_mknod => self.make_node(requester, Path(0), int(1)),
+            libc::SYS_unlink => self.remove(requester, Path(0), 0),
+            libc::SYS_rmdir => self.remove(requester, Path(0), libc::AT_REMOVEDIR),
+            libc::SYS_rename => self.rename(requester, Path(0), Path(1), 0),
+            libc::SYS_link => self.link(requester, Path(0), Path(1), 0),
+            libc::SYS_symlink => self.symlink(requester, Path(1)),
+            libc::SYS_chmod => self.alter(requester, Path(0), 0, Mode(int(1))),
+            libc::SYS_chown => self.alter(requester, Path(0), 0, Owner(int(1), int(2))),
+            libc::SYS_lchown => self.alter(requester, Path(0), AT_SYMLINK_NOFOLLOW, Owner(int(1), int(2))),
             libc::SYS_utime => {
-                times(caller, 1, Precision::Second).and_then(|times| self.alter(caller, Path(0), 0, times))
+                times(requester, 1, Precision::Second).and_then(|times| self.alter(requester, Path(0), 0, times))
             }
             libc::SYS_utimes => {
-                times(caller, 1, Precision::Microsecond).and_then(|times| self.alter(caller, Path(0), 0, times))
+                times(requester, 1, Precision::Microsecond).and_then(|times| self.alter(requester, Path(0), 0, times))
             }
             libc::SYS_futimesat => {
-                times(caller, 2, Precision::Microsecond).and_then(|times| self.alter(caller, At(0), 0, times))
+                times(requester, 2, Precision::Microsecond).and_then(|times| self.alter(requester, At(0), 0, times))
             }
             _ => return None,
         })
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    fn older_change_call(&mut self, _caller: &Caller) -> Option<Outcome<()>> {
+    fn older_change_call(&mut self, _requester: &Requester) -> Option<Outcome<()>> {
         None
     }
 
     /// `flags` are those of the `*at` calls.
-    fn target(&self, caller: &Caller, named: Named, flags: i32) -> Outcome<Target> {
-        let (descriptor, path) = named.read(caller)?;
+    fn target(&self, requester: &Requester, named: Named, flags: i32) -> Outcome<Target> {
+        let (descriptor, path) = named.read(requester)?;
         if matches!(named, Named::Descriptor) || path.as_os_str().is_empty() && flags & AT_EMPTY_PATH != 0 {
-            return self.resolve_descriptor(caller, descriptor);
+            return self.resolve_descriptor(requester, descriptor);
         }
         let last = if flags & AT_SYMLINK_NOFOLLOW != 0 { Last::Itself } else { Last::Followed };
-        self.resolve(caller, descriptor, &path, last)
+        self.resolve(requester, descriptor, &path, last)
     }
 
-    fn entry(&self, caller: &Caller, named: Named) -> Outcome<Target> {
-        let (folder, path) = named.read(caller)?;
-        self.resolve(caller, folder, &path, Last::Entry)
+    fn entry(&self, requester: &Requester, named: Named) -> Outcome<Target> {
+        let (folder, path) = named.read(requester)?;
+        self.resolve(requester, folder, &path, Last::Entry)
     }
 
     /// A name that is to be removed or moved.
-    fn old_entry(&self, caller: &Caller, named: Named) -> Outcome<Target> {
-        let target = self.entry(caller, named)?;
+    fn old_entry(&self, requester: &Requester, named: Named) -> Outcome<Target> {
+        let target = self.entry(requester, named)?;
         let is_folder = target.existing()?.is_folder();
         match target.tail {
             Tail::Dots => Err(Errno::INVAL.into()),
@@ -146,8 +146,8 @@ impl Broker<'_> {
     }
 
     /// A name that is to be made, for a file of this `kind`.
-    fn new_entry(&self, caller: &Caller, named: Named, kind: FileType) -> Outcome<Target> {
-        let target = self.entry(caller, named)?;
+    fn new_entry(&self, requester: &Requester, named: Named, kind: FileType) -> Outcome<Target> {
+        let target = self.entry(requester, named)?;
         let fits = target.tail == Tail::Name || target.tail == Tail::Slash && kind == FileType::Directory;
         match target.found {
             Ok(_) => Err(Errno::EXIST.into()),
@@ -156,31 +156,31 @@ impl Broker<'_> {
         }
     }
 
-    fn make_folder(&mut self, caller: &Caller, named: Named, mode: i32) -> Outcome<()> {
-        let target = self.new_entry(caller, named, FileType::Directory)?;
+    fn make_folder(&mut self, requester: &Requester, named: Named, mode: i32) -> Outcome<()> {
+        let target = self.new_entry(requester, named, FileType::Directory)?;
         let checked = self.policy.admit_new_folder(target.names());
         if let Some(NameInFolder { folder, name }) = self.enter("make", &target, checked)? {
-            caller.with_umask(|| fs::mkdirat(folder, name, Mode::from_raw_mode(mode as u32)))?;
+            requester.with_umask(|| fs::mkdirat(folder, name, Mode::from_raw_mode(mode as u32)))?;
         }
         Ok(())
     }
 
-    fn make_node(&mut self, caller: &Caller, named: Named, mode: i32) -> Outcome<()> {
+    fn make_node(&mut self, requester: &Requester, named: Named, mode: i32) -> Outcome<()> {
         let kind = match mode as u32 & libc::S_IFMT {
             0 | libc::S_IFREG => FileType::RegularFile,
             libc::S_IFIFO => FileType::Fifo,
             _ => return Err(Errno::PERM.into()),
         };
-        let (target, mode) = (self.new_entry(caller, named, kind)?, plain_mode(mode)?);
+        let (target, mode) = (self.new_entry(requester, named, kind)?, plain_mode(mode)?);
         let checked = self.policy.check_write_as(target.names(), kind_by_mode(mode.bits()));
         if let Some(NameInFolder { folder, name }) = self.enter("make", &target, checked)? {
-            caller.with_umask(|| fs::mknodat(folder, name, kind, mode, 0))?;
+            requester.with_umask(|| fs::mknodat(folder, name, kind, mode, 0))?;
         }
         Ok(())
     }
 
-    fn remove(&mut self, caller: &Caller, named: Named, flags: i32) -> Outcome<()> {
-        let target = self.old_entry(caller, named)?;
+    fn remove(&mut self, requester: &Requester, named: Named, flags: i32) -> Outcome<()> {
+        let target = self.old_entry(requester, named)?;
         // git tries to remove each folder above a file that it has removed.
         let is_full = || target.path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
         if flags & libc::AT_REMOVEDIR != 0 && target.existing()?.is_folder() && is_full() {
@@ -194,8 +194,8 @@ impl Broker<'_> {
         Ok(())
     }
 
-    fn symlink(&mut self, caller: &Caller, named: Named) -> Outcome<()> {
-        let (text, target) = (caller.path(0)?, self.new_entry(caller, named, FileType::Symlink)?);
+    fn symlink(&mut self, requester: &Requester, named: Named) -> Outcome<()> {
+        let (text, target) = (requester.path(0)?, self.new_entry(requester, named, FileType::Symlink)?);
         let checked = self.policy.check_name_change(target.names(), Kind::Other);
         if let Some(NameInFolder { folder, name }) = self.enter("link", &target, checked)? {
             fs::symlinkat(text, folder, name)?;
@@ -203,11 +203,11 @@ impl Broker<'_> {
         Ok(())
     }
 
-    fn link(&mut self, caller: &Caller, from: Named, to: Named, flags: i32) -> Outcome<()> {
+    fn link(&mut self, requester: &Requester, from: Named, to: Named, flags: i32) -> Outcome<()> {
         let follows = if flags & AT_SYMLINK_FOLLOW != 0 { 0 } else { AT_SYMLINK_NOFOLLOW };
-        let from = self.target(caller, from, flags & AT_EMPTY_PATH | follows)?;
+        let from = self.target(requester, from, flags & AT_EMPTY_PATH | follows)?;
         let found = from.existing()?;
-        let to = self.new_entry(caller, to, found.kind())?;
+        let to = self.new_entry(requester, to, found.kind())?;
         // Under its new name the file could be read and written.
         let checked = self.policy.check_read(from.names()).and_then(|()| self.check_move(&from, found, &to));
         if let Some(NameInFolder { folder, name }) = self.enter("link", &to, checked)? {
@@ -217,9 +217,9 @@ impl Broker<'_> {
         Ok(())
     }
 
-    fn rename(&mut self, caller: &Caller, from: Named, to: Named, flags: i32) -> Outcome<()> {
+    fn rename(&mut self, requester: &Requester, from: Named, to: Named, flags: i32) -> Outcome<()> {
         let flags = RenameFlags::from_bits_retain(flags as u32);
-        let (from, to) = (self.old_entry(caller, from)?, self.entry(caller, to)?);
+        let (from, to) = (self.old_entry(requester, from)?, self.entry(requester, to)?);
         let found = from.existing()?;
         if flags.contains(RenameFlags::WHITEOUT) {
             return Err(Errno::INVAL.into());
@@ -259,8 +259,8 @@ impl Broker<'_> {
         Ok(())
     }
 
-    fn alter(&mut self, caller: &Caller, named: Named, flags: i32, alteration: Alteration) -> Outcome<()> {
-        let target = self.target(caller, named, flags)?;
+    fn alter(&mut self, requester: &Requester, named: Named, flags: i32, alteration: Alteration) -> Outcome<()> {
+        let target = self.target(requester, named, flags)?;
         let found = target.existing()?;
         // `touch /dev/null` and its like are harmless to skip.
         if found.kind() == FileType::CharacterDevice {
@@ -292,10 +292,10 @@ impl Broker<'_> {
 }
 
 /// The times of access and of change that an argument points to.
-fn times(caller: &Caller, index: usize, precision: Precision) -> Outcome<Alteration> {
-    let address = caller.arguments[index];
+fn times(requester: &Requester, index: usize, precision: Precision) -> Outcome<Alteration> {
+    let address = requester.arguments[index];
     let number = |position: u64| {
-        let bytes = caller.read(address.wrapping_add(8 * position), 8)?;
+        let bytes = requester.read(address.wrapping_add(8 * position), 8)?;
         bytes.try_into().map(i64::from_ne_bytes).or(Err(Errno::FAULT))
     };
     let time = |which: u64| -> Result<Timespec, Errno> {

@@ -14,8 +14,8 @@ use rustix::net::{
     recvmsg, sendmsg,
 };
 
-use super::caller::UMASK;
 use super::filter;
+use super::requester::UMASK;
 use crate::confine::policy::Confinement;
 
 const CAPABILITY_VERSION: u32 = 0x2008_0522;

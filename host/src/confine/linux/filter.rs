@@ -33,7 +33,7 @@ const SUPERVISED_OLDER: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const SUPERVISED_OLDER: &[c_long] = &[];
 
-/// Calls whose first argument is a process, or 0 for the caller.
+/// Calls whose first argument is a process, or 0 for the requester.
 pub const TUNING: [c_long; 5] =
     [SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr];
 

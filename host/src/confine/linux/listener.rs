@@ -8,10 +8,10 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::Pid;
 
-use super::caller::Caller;
 use super::processor::SameProcessor;
+use super::requester::Requester;
 
-/// Has the kernel switch straight between caller and supervisor on one processor. It dates from Linux 6.6.
+/// Has the kernel switch straight between requester and supervisor on one processor. It dates from Linux 6.6.
 const SYNC_WAKE_UP: libc::c_ulong = 1;
 
 pub enum Response {
@@ -46,17 +46,17 @@ impl Listener {
         Self(file.into())
     }
 
-    /// `None` if the caller was interrupted or killed meanwhile.
-    pub fn receive(&self) -> Option<Caller> {
+    /// `None` if the requester was interrupted or killed meanwhile.
+    pub fn receive(&self) -> Option<Requester> {
         let data = libc::seccomp_data { nr: 0, arch: 0, instruction_pointer: 0, args: [0; 6] };
         let mut request = libc::seccomp_notif { id: 0, pid: 0, flags: 0, data };
         self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut request).ok()?;
         let thread = Pid::from_raw(request.pid as i32)?;
-        Some(Caller { id: request.id, thread, number: request.data.nr.into(), arguments: request.data.args })
+        Some(Requester { id: request.id, thread, number: request.data.nr.into(), arguments: request.data.args })
     }
 
-    pub fn answer(&self, caller: &Caller, reply: Response) {
-        let mut response = libc::seccomp_notif_resp { id: caller.id, val: 0, error: 0, flags: 0 };
+    pub fn answer(&self, requester: &Requester, reply: Response) {
+        let mut response = libc::seccomp_notif_resp { id: requester.id, val: 0, error: 0, flags: 0 };
         let result = match reply {
             Response::Done => Ok(0),
             Response::Number(number) => Ok(number),
@@ -65,13 +65,13 @@ impl Listener {
                 response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
                 Ok(0)
             }
-            Response::File { file, close_on_exec } => self.hand_over(caller, file, None, close_on_exec),
+            Response::File { file, close_on_exec } => self.hand_over(requester, file, None, close_on_exec),
             Response::Replace { number, file, close_on_exec } => {
-                self.hand_over(caller, file, Some(number), close_on_exec).map(|_| 0)
+                self.hand_over(requester, file, Some(number), close_on_exec).map(|_| 0)
             }
             Response::Later(work) => {
-                let (listener, caller) = (self.clone(), caller.clone());
-                match thread::Builder::new().spawn(move || listener.answer(&caller, work())) {
+                let (listener, requester) = (self.clone(), requester.clone());
+                match thread::Builder::new().spawn(move || listener.answer(&requester, work())) {
                     Ok(_) => return,
                     Err(_) => Err(Errno::AGAIN),
                 }
@@ -81,40 +81,40 @@ impl Listener {
             Ok(value) => response.val = value.into(),
             Err(error) => response.error = -error.raw_os_error(),
         }
-        // This fails only if the caller has been killed.
+        // This fails only if the requester has been killed.
         let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
     }
 
     /// Whether any process is still under the filter.
-    pub fn has_callers(&self) -> bool {
+    pub fn has_requesters(&self) -> bool {
         let mut polled = [PollFd::new(&self.0, PollFlags::IN)];
         poll(&mut polled, Some(&Timespec::default())).is_err() || !polled[0].revents().contains(PollFlags::HUP)
     }
 
-    /// Gives the caller `file` as its descriptor `number`, or else as its lowest free one, which this returns.
+    /// Gives the requester `file` as its descriptor `number`, or else as its lowest free one, which this returns.
     ///
-    /// Our own copy is closed before the caller goes on, or a program that it has just written could not be run.
+    /// Our own copy is closed before the requester goes on, or a program that it has just written could not be run.
     fn hand_over(
         &self,
-        caller: &Caller,
+        requester: &Requester,
         file: OwnedFd,
         number: Option<i32>,
         close_on_exec: bool,
     ) -> Result<i32, Errno> {
         let flags = if number.is_some() { libc::SECCOMP_ADDFD_FLAG_SETFD } else { 0 };
         let mut request = libc::seccomp_notif_addfd {
-            id: caller.id,
+            id: requester.id,
             flags: flags as u32,
             srcfd: file.as_raw_fd() as u32,
             newfd: number.unwrap_or(0) as u32,
             newfd_flags: if close_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
         };
-        let _pinned = SameProcessor::with(caller.thread);
+        let _pinned = SameProcessor::with(requester.thread);
         self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request)
     }
 
     fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> Result<i32, Errno> {
-        // SAFETY: each caller passes the type that its request reads and writes.
+        // SAFETY: each requester passes the type that its request reads and writes.
         match unsafe { libc::ioctl(self.0.as_raw_fd(), request, std::ptr::from_mut(argument)) } {
             result @ 0.. => Ok(result),
             _ => Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)),

@@ -6,7 +6,6 @@
 //! never lets such a call go on, since another thread could change the path after the check.
 
 mod broker;
-mod caller;
 mod changes;
 mod fence;
 mod filter;
@@ -17,6 +16,7 @@ mod outcome;
 mod processes;
 mod processor;
 mod procfs;
+mod requester;
 mod resolve;
 mod sockets;
 mod supervisor;

@@ -1,4 +1,4 @@
-//! Opens files in a caller's place.
+//! Opens files in a requester's place.
 
 use std::os::fd::OwnedFd;
 use std::path::Path;
@@ -7,10 +7,10 @@ use rustix::fs::{self, AtFlags, CWD, FileType, MemfdFlags, Mode, OFlags, accessa
 use rustix::io::Errno;
 
 use super::broker::{Broker, plain_mode};
-use super::caller::Caller;
 use super::listener::Response;
 use super::outcome::{Fault, Outcome, look_outside};
 use super::procfs::process_in;
+use super::requester::Requester;
 use super::resolve::Last;
 use super::target::{Found, NameInFolder, Target, kind_by_mode};
 use crate::confine::checks::{Intent, Kind};
@@ -27,21 +27,25 @@ const PROCESS_LISTING: [&str; 5] = ["stat", "statm", "status", "cmdline", "comm"
 const ATTEMPTS: usize = 3;
 
 impl Broker<'_> {
-    pub(super) fn open_call(&mut self, caller: &Caller) -> Option<Outcome> {
-        Some(match caller.number {
-            libc::SYS_openat => self.open(caller, caller.int(0), 1, caller.int(2), caller.int(3)),
+    pub(super) fn open_call(&mut self, requester: &Requester) -> Option<Outcome> {
+        Some(match requester.number {
+            libc::SYS_openat => self.open(requester, requester.int(0), 1, requester.int(2), requester.int(3)),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_open => self.open(caller, libc::AT_FDCWD, 0, caller.int(1), caller.int(2)),
+            libc::SYS_open => self.open(requester, libc::AT_FDCWD, 0, requester.int(1), requester.int(2)),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_creat => {
-                self.open(caller, libc::AT_FDCWD, 0, libc::O_CREAT | libc::O_WRONLY | libc::O_TRUNC, caller.int(1))
-            }
+            libc::SYS_creat => self.open(
+                requester,
+                libc::AT_FDCWD,
+                0,
+                libc::O_CREAT | libc::O_WRONLY | libc::O_TRUNC,
+                requester.int(1),
+            ),
             _ => return None,
         })
     }
 
-    fn open(&mut self, caller: &Caller, folder: i32, path_argument: usize, flags: i32, mode: i32) -> Outcome {
-        let (path, flags) = (caller.path(path_argument)?, OFlags::from_bits_retain(flags as u32));
+    fn open(&mut self, requester: &Requester, folder: i32, path_argument: usize, flags: i32, mode: i32) -> Outcome {
+        let (path, flags) = (requester.path(path_argument)?, OFlags::from_bits_retain(flags as u32));
         // A file without a name cannot be judged. Programs then make one with a name, as many filesystems lack this.
         if flags.contains(OFlags::TMPFILE) {
             return Err(Errno::OPNOTSUPP.into());
@@ -49,11 +53,11 @@ impl Broker<'_> {
         let is_exclusive = flags.contains(OFlags::CREATE | OFlags::EXCL);
         let last = if is_exclusive || flags.contains(OFlags::NOFOLLOW) { Last::Itself } else { Last::Followed };
         for _ in 0..ATTEMPTS {
-            let target = self.resolve(caller, folder, &path, last)?;
+            let target = self.resolve(requester, folder, &path, last)?;
             let opened = match &target.found {
                 Ok(_) if is_exclusive => return Err(Errno::EXIST.into()),
-                Ok(found) => return self.open_existing(caller, &target, found, flags),
-                Err(Errno::NOENT) if flags.contains(OFlags::CREATE) => self.create(caller, &target, flags, mode),
+                Ok(found) => return self.open_existing(requester, &target, found, flags),
+                Err(Errno::NOENT) if flags.contains(OFlags::CREATE) => self.create(requester, &target, flags, mode),
                 Err(error) => return Err((*error).into()),
             };
             if is_exclusive || !matches!(opened, Err(Fault::Error(Errno::EXIST))) {
@@ -63,7 +67,7 @@ impl Broker<'_> {
         Err(Errno::EXIST.into())
     }
 
-    fn open_existing(&mut self, caller: &Caller, target: &Target, found: &Found, flags: OFlags) -> Outcome {
+    fn open_existing(&mut self, requester: &Requester, target: &Target, found: &Found, flags: OFlags) -> Outcome {
         let writes = flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::TRUNC);
         match found.kind() {
             FileType::Symlink => return Err(Errno::LOOP.into()),
@@ -81,7 +85,7 @@ impl Broker<'_> {
             // What the file's own mode forbids would have failed natively too.
             let wanted = if writes { fs::Access::WRITE_OK } else { fs::Access::READ_OK };
             accessat(CWD, found.own_path(), wanted, AtFlags::EACCESS)?;
-            return Ok(reply_with(self.empty_dotenv(caller, lack)?, flags));
+            return Ok(reply_with(self.empty_dotenv(requester, lack)?, flags));
         }
         if found.kind() == FileType::RegularFile {
             if writes && self.only_rehearses("write", target) {
@@ -101,10 +105,12 @@ impl Broker<'_> {
     }
 
     /// An empty file in place of a secret that a loader would not survive being refused. Any other `lack` stands.
-    fn empty_dotenv(&mut self, caller: &Caller, lack: Lack) -> Outcome<OwnedFd> {
+    fn empty_dotenv(&mut self, requester: &Requester, lack: Lack) -> Outcome<OwnedFd> {
         let is_native_hook = self.policy.own_data.is_some();
         match lack {
-            Lack::Secret(path) if is_native_hook && probes::is_dotenv_load(&path, &self.record, &caller.program()) => {
+            Lack::Secret(path)
+                if is_native_hook && probes::is_dotenv_load(&path, &self.record, &requester.program()) =>
+            {
                 self.record.emptied.insert(path);
                 Ok(memfd_create("withheld", MemfdFlags::CLOEXEC)?)
             }
@@ -144,7 +150,7 @@ impl Broker<'_> {
         }
     }
 
-    fn create(&mut self, caller: &Caller, target: &Target, flags: OFlags, mode: i32) -> Outcome {
+    fn create(&mut self, requester: &Requester, target: &Target, flags: OFlags, mode: i32) -> Outcome {
         if target.tail != Tail::Name {
             return Err(Errno::ISDIR.into());
         }
@@ -154,7 +160,7 @@ impl Broker<'_> {
         let Some(NameInFolder { folder, name }) = self.enter("write", target, checked)? else {
             return Ok(reply_with(memfd_create("rehearsal", MemfdFlags::CLOEXEC)?, flags));
         };
-        let file = caller.with_umask(|| openat(folder, name, flags | OFlags::EXCL | OFlags::CLOEXEC, mode))?;
+        let file = requester.with_umask(|| openat(folder, name, flags | OFlags::EXCL | OFlags::CLOEXEC, mode))?;
         Ok(reply_with(file, flags))
     }
 }

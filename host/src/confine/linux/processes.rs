@@ -4,18 +4,18 @@ use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process, test_kill_process_group};
 
 use super::broker::Broker;
-use super::caller::Caller;
 use super::filter;
 use super::listener::Response;
 use super::outcome::{Outcome, look_outside};
 use super::procfs;
+use super::requester::Requester;
 
 const IOPRIO_WHO_PROCESS: i32 = 1;
 
 impl Broker<'_> {
-    pub(super) fn process_call(&mut self, caller: &Caller) -> Option<Outcome> {
-        let (first, second) = (caller.int(0), caller.int(1));
-        Some(match caller.number {
+    pub(super) fn process_call(&mut self, requester: &Requester) -> Option<Outcome> {
+        let (first, second) = (requester.int(0), requester.int(1));
+        Some(match requester.number {
             libc::SYS_kill => self.kill(first, second),
             libc::SYS_tkill | libc::SYS_tgkill | libc::SYS_rt_sigqueueinfo | libc::SYS_rt_tgsigqueueinfo => {
                 self.if_inside(first)
@@ -23,17 +23,17 @@ impl Broker<'_> {
             libc::SYS_setpriority if first == libc::PRIO_PROCESS as i32 => self.if_inside(second),
             libc::SYS_ioprio_set if first == IOPRIO_WHO_PROCESS => self.if_inside(second),
             libc::SYS_setpriority | libc::SYS_ioprio_set => Err(look_outside().into()),
-            libc::SYS_getppid => Ok(self.parent_of(caller)),
-            libc::SYS_setsid => self.join_group(caller, 0, 0),
-            libc::SYS_setpgid => self.join_group(caller, first, second),
+            libc::SYS_getppid => Ok(self.parent_of(requester)),
+            libc::SYS_setsid => self.join_group(requester, 0, 0),
+            libc::SYS_setpgid => self.join_group(requester, first, second),
             number if filter::TUNING.contains(&number) => self.if_inside(first),
             _ => return None,
         })
     }
 
     /// The program's real parent is hookcell, which has a new number on every call. It is told the agent's instead.
-    fn parent_of(&self, caller: &Caller) -> Response {
-        match self.policy.starter.filter(|_| caller.process() == Ok(self.groups.program)) {
+    fn parent_of(&self, requester: &Requester) -> Response {
+        match self.policy.starter.filter(|_| requester.process() == Ok(self.groups.program)) {
             Some(starter) => Response::Number(procfs::parent_of_wrapper(starter).unwrap_or(starter).as_raw_pid()),
             None => Response::Proceed,
         }
@@ -56,7 +56,7 @@ impl Broker<'_> {
         }
     }
 
-    /// Lets a call go on that acts on this process, where 0 is the caller.
+    /// Lets a call go on that acts on this process, where 0 is the requester.
     fn if_inside(&self, number: i32) -> Outcome {
         match process(number)? {
             Some(process) if self.groups.holds(process) => Ok(Response::Proceed),
@@ -66,10 +66,10 @@ impl Broker<'_> {
     }
 
     /// Ties the group that a process is about to enter, so that leaving its old one is no escape.
-    fn join_group(&mut self, caller: &Caller, member: i32, group: i32) -> Outcome {
+    fn join_group(&mut self, requester: &Requester, member: i32, group: i32) -> Outcome {
         let group = match process(group)?.or(process(member)?) {
             Some(group) => group,
-            None => caller.process()?,
+            None => requester.process()?,
         };
         // A new group gets the number of its first member.
         if !self.groups.has(group) && !self.groups.holds(group) {

@@ -1,4 +1,4 @@
-//! Keeps a caller and the supervisor on one processor while they take turns.
+//! Keeps a requester and the supervisor on one processor while they take turns.
 //!
 //! When a file is handed over, the kernel wakes each of the two while the other still runs, and so on another
 //! processor. Waking that one and filling its caches costs more than all the rest of a supervised call.
@@ -10,18 +10,18 @@ use rustix::process::Pid;
 
 const THIS_THREAD: pid_t = 0;
 
-/// Gives each thread its own processors back when it is dropped. The caller must wait until then, and never sees it.
+/// Gives each thread its own processors back when it is dropped. The requester must wait until then, and never sees it.
 pub struct SameProcessor {
-    caller: pid_t,
-    callers_set: cpu_set_t,
+    requester: pid_t,
+    requesters_set: cpu_set_t,
     our_set: cpu_set_t,
 }
 
 impl SameProcessor {
     /// `None` leaves both as they are, which is only slower.
-    pub fn with(caller: Pid) -> Option<Self> {
-        let caller = caller.as_raw_pid();
-        let pinned = Self { caller, callers_set: allowed_for(caller)?, our_set: allowed_for(THIS_THREAD)? };
+    pub fn with(requester: Pid) -> Option<Self> {
+        let requester = requester.as_raw_pid();
+        let pinned = Self { requester, requesters_set: allowed_for(requester)?, our_set: allowed_for(THIS_THREAD)? };
         // SAFETY: all zeroes is the empty set, and a processor that `allowed_for` could report has a place in it.
         let only_this = unsafe {
             let mut set = mem::zeroed();
@@ -29,14 +29,14 @@ impl SameProcessor {
             set
         };
         allow(THIS_THREAD, &only_this);
-        allow(caller, &only_this);
+        allow(requester, &only_this);
         Some(pinned)
     }
 }
 
 impl Drop for SameProcessor {
     fn drop(&mut self) {
-        allow(self.caller, &self.callers_set);
+        allow(self.requester, &self.requesters_set);
         allow(THIS_THREAD, &self.our_set);
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the file that a caller's path leads to, as the kernel would for that caller.
+//! Finds the file that a requester's path leads to, as the kernel would for that requester.
 //!
 //! The result is a real path together with a handle that was opened by that path without following any link. So what
 //! is judged is what is used, whatever is renamed or relinked meanwhile.
@@ -10,9 +10,9 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 use super::broker::Broker;
-use super::caller::Caller;
 use super::outcome::{Outcome, look_outside};
 use super::procfs::process_in;
+use super::requester::Requester;
 use super::target::{Found, Target, open_exactly};
 use crate::model::paths;
 use crate::model::paths::Tail;
@@ -33,11 +33,11 @@ pub enum Last {
 
 impl Broker<'_> {
     /// `folder` is the descriptor at which a relative path starts.
-    pub(super) fn resolve(&self, caller: &Caller, folder: i32, path: &Path, last: Last) -> Outcome<Target> {
+    pub(super) fn resolve(&self, requester: &Requester, folder: i32, path: &Path, last: Last) -> Outcome<Target> {
         if path.as_os_str().is_empty() {
             return Err(Errno::NOENT.into());
         }
-        let whole = if path.is_absolute() { path.into() } else { start_of(caller, folder)?.join(path) };
+        let whole = if path.is_absolute() { path.into() } else { start_of(requester, folder)?.join(path) };
         let tail = Tail::of(path);
         let last = match (last, tail) {
             (_, Tail::Dots) | (Last::Itself, Tail::Slash) => Last::Followed,
@@ -50,7 +50,7 @@ impl Broker<'_> {
             target.found = find(&target.path, last);
         }
         if matches!(target.found, Err(Errno::LOOP)) {
-            self.walk(caller, &mut target, last)?;
+            self.walk(requester, &mut target, last)?;
         }
         let needs_folder = tail != Tail::Name && last == Last::Followed;
         if needs_folder && target.found.as_ref().is_ok_and(|found| !found.is_folder()) {
@@ -59,16 +59,16 @@ impl Broker<'_> {
         Ok(target)
     }
 
-    /// The file that one of the caller's descriptors stands for.
-    pub(super) fn resolve_descriptor(&self, caller: &Caller, descriptor: i32) -> Outcome<Target> {
+    /// The file that one of the requester's descriptors stands for.
+    pub(super) fn resolve_descriptor(&self, requester: &Requester, descriptor: i32) -> Outcome<Target> {
         let mut target =
             Target { path: PathBuf::new(), aliases: Vec::new(), found: Err(Errno::BADF), tail: Tail::Name };
-        pin(&link_for(caller, descriptor), &mut target).or(Err(Errno::BADF))?;
+        pin(&link_for(requester, descriptor), &mut target).or(Err(Errno::BADF))?;
         Ok(target)
     }
 
     /// Follows `target.path` one name at a time.
-    fn walk(&self, caller: &Caller, target: &mut Target, last: Last) -> Outcome<()> {
+    fn walk(&self, requester: &Requester, target: &mut Target, last: Last) -> Outcome<()> {
         let mut pending: Vec<OsString> = target.path.iter().rev().map(Into::into).collect();
         let mut current = PathBuf::new();
         while let Some(name) = pending.pop() {
@@ -83,7 +83,7 @@ impl Broker<'_> {
             if pending.is_empty() && last != Last::Followed {
                 break;
             }
-            let Some(link) = self.link_at(caller, &current, pending.is_empty())? else { continue };
+            let Some(link) = self.link_at(requester, &current, pending.is_empty())? else { continue };
             if pending.is_empty() && process_in(&current).is_some() {
                 return Ok(pin(&current, target)?);
             }
@@ -100,13 +100,13 @@ impl Broker<'_> {
         Ok(())
     }
 
-    /// Where a link leads for the caller, or `None` if this is no link.
-    fn link_at(&self, caller: &Caller, path: &Path, is_last: bool) -> Outcome<Option<PathBuf>> {
+    /// Where a link leads for the requester, or `None` if this is no link.
+    fn link_at(&self, requester: &Requester, path: &Path, is_last: bool) -> Outcome<Option<PathBuf>> {
         if path == Path::new("/proc/self") {
-            return Ok(Some(caller.process()?.to_string().into()));
+            return Ok(Some(requester.process()?.to_string().into()));
         }
         if path == Path::new("/proc/thread-self") {
-            return Ok(Some(format!("{}/task/{}", caller.process()?, caller.thread).into()));
+            return Ok(Some(format!("{}/task/{}", requester.process()?, requester.thread).into()));
         }
         match path.read_link().map_err(|error| Errno::from_io_error(&error).unwrap_or(Errno::IO)) {
             Ok(_) if process_in(path).is_some_and(|process| !self.groups.holds(process)) => Err(look_outside().into()),
@@ -118,20 +118,20 @@ impl Broker<'_> {
     }
 }
 
-fn link_for(caller: &Caller, descriptor: i32) -> PathBuf {
+fn link_for(requester: &Requester, descriptor: i32) -> PathBuf {
     if descriptor == libc::AT_FDCWD {
-        caller.proc_path("cwd")
+        requester.proc_path("cwd")
     } else {
-        caller.proc_path(format_args!("fd/{descriptor}"))
+        requester.proc_path(format_args!("fd/{descriptor}"))
     }
 }
 
-fn start_of(caller: &Caller, folder: i32) -> Result<PathBuf, Errno> {
-    let start = link_for(caller, folder).read_link().or(Err(Errno::BADF))?;
+fn start_of(requester: &Requester, folder: i32) -> Result<PathBuf, Errno> {
+    let start = link_for(requester, folder).read_link().or(Err(Errno::BADF))?;
     if start.is_absolute() { Ok(start) } else { Err(Errno::NOTDIR) }
 }
 
-/// Takes hold of what a link in `/proc` stands for, and only then asks for its name, which the caller could change.
+/// Takes hold of what a link in `/proc` stands for, and only then asks for its name, which the requester could change.
 fn pin(link: &Path, target: &mut Target) -> Result<(), Errno> {
     let found = Found::new(rustix::fs::open(link, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?)?;
     let name = found.own_path().read_link().or(Err(Errno::NOENT))?;

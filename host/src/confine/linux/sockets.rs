@@ -1,6 +1,6 @@
 //! Decides connections.
 //!
-//! An address lies in the caller's memory, where another thread can change it after the check. So the caller never
+//! An address lies in the requester's memory, where another thread can change it after the check. So the requester never
 //! holds a Unix socket that could still be aimed: it is given a decoy that is connected already, and the supervisor
 //! swaps in a real one that it has connected or bound itself. Without the network, no `connect` goes on at all.
 
@@ -16,10 +16,10 @@ use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
 use super::broker::{Broker, Server};
-use super::caller::Caller;
 use super::listener::Response;
 use super::outcome::Outcome;
 use super::procfs::own_path;
+use super::requester::Requester;
 use super::resolve::Last;
 use super::target::{FileId, Found, NameInFolder};
 use crate::confine::lack::Lack;
@@ -37,13 +37,13 @@ enum Address {
 }
 
 impl Broker<'_> {
-    pub(super) fn socket_call(&mut self, caller: &Caller) -> Option<Outcome> {
-        Some(match caller.number {
-            libc::SYS_socket => self.socket(caller.int(0), caller.int(1), caller.int(2)),
+    pub(super) fn socket_call(&mut self, requester: &Requester) -> Option<Outcome> {
+        Some(match requester.number {
+            libc::SYS_socket => self.socket(requester.int(0), requester.int(1), requester.int(2)),
             libc::SYS_socketpair => Err(datagrams().into()),
-            libc::SYS_connect => address(caller).and_then(|address| self.connect(caller, address)),
-            libc::SYS_bind => address(caller).and_then(|address| self.bind(caller, address)),
-            libc::SYS_listen => self.listen(caller),
+            libc::SYS_connect => address(requester).and_then(|address| self.connect(requester, address)),
+            libc::SYS_bind => address(requester).and_then(|address| self.bind(requester, address)),
+            libc::SYS_listen => self.listen(requester),
             _ => return None,
         })
     }
@@ -78,7 +78,7 @@ impl Broker<'_> {
         Ok(Response::Proceed)
     }
 
-    fn connect(&mut self, caller: &Caller, address: Address) -> Outcome {
+    fn connect(&mut self, requester: &Requester, address: Address) -> Outcome {
         let written = match address {
             Address::Unix(written) => written,
             Address::Internet(address) => return self.use_network(format!("the network ({address})")),
@@ -88,9 +88,9 @@ impl Broker<'_> {
         if let Some(name) = written.as_os_str().as_bytes().strip_prefix(b"@") {
             self.check_socket(&written)?;
             let address = SocketAddrUnix::new_abstract_name(name)?;
-            return replace(caller, |socket| net::connect(socket, &address));
+            return replace(requester, |socket| net::connect(socket, &address));
         }
-        let target = self.resolve(caller, libc::AT_FDCWD, &written, Last::Followed)?;
+        let target = self.resolve(requester, libc::AT_FDCWD, &written, Last::Followed)?;
         let found = target.existing()?;
         if found.kind() != FileType::Socket {
             return Err(Errno::CONNREFUSED.into());
@@ -99,7 +99,7 @@ impl Broker<'_> {
             self.check_socket(&target.path)?;
         }
         let address = SocketAddrUnix::new(found.own_path())?;
-        replace(caller, |socket| net::connect(socket, &address))
+        replace(requester, |socket| net::connect(socket, &address))
     }
 
     fn check_socket(&mut self, path: &Path) -> Outcome<()> {
@@ -113,13 +113,13 @@ impl Broker<'_> {
         Ok(())
     }
 
-    fn bind(&mut self, caller: &Caller, address: Address) -> Outcome {
+    fn bind(&mut self, requester: &Requester, address: Address) -> Outcome {
         // Should the address change now, a decoy gains nothing by a name, and Landlock lets no file be made.
         let Address::Unix(written) = address else { return Ok(Response::Proceed) };
         if written.as_os_str().as_bytes().starts_with(b"@") {
             return Err(Lack::Forbidden("an abstract socket's name".into()).into());
         }
-        let target = self.resolve(caller, libc::AT_FDCWD, &written, Last::Entry)?;
+        let target = self.resolve(requester, libc::AT_FDCWD, &written, Last::Entry)?;
         if target.found.is_ok() {
             return Err(Errno::ADDRINUSE.into());
         }
@@ -129,8 +129,8 @@ impl Broker<'_> {
         let address =
             SocketAddrUnix::new(&target.path).or_else(|_| SocketAddrUnix::new(own_path(&folder).join(name)))?;
         self.servers.retain(|server| fstat(&server.file.handle).is_ok_and(|file| file.st_nlink > 0));
-        replace(caller, |socket| {
-            caller.with_umask(|| net::bind(socket, &address))?;
+        replace(requester, |socket| {
+            requester.with_umask(|| net::bind(socket, &address))?;
             // One that listens can no longer connect.
             net::listen(socket, libc::SOMAXCONN)?;
             let file = openat(&folder, name, OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::empty())?;
@@ -139,8 +139,8 @@ impl Broker<'_> {
         })
     }
 
-    fn listen(&mut self, caller: &Caller) -> Outcome {
-        let socket = self.resolve_descriptor(caller, caller.int(0))?.existing()?.id();
+    fn listen(&mut self, requester: &Requester) -> Outcome {
+        let socket = self.resolve_descriptor(requester, requester.int(0))?.existing()?.id();
         if self.servers.iter().any(|server| server.socket == socket) {
             return Ok(Response::Done);
         }
@@ -154,8 +154,8 @@ fn datagrams() -> Lack {
 }
 
 /// Puts a new socket, once `prepare` has aimed it, in the place of the one that the call names.
-fn replace(caller: &Caller, prepare: impl FnOnce(&OwnedFd) -> Result<(), Errno>) -> Outcome {
-    let (number, flags) = (caller.int(0), caller.flags_of(caller.int(0))?);
+fn replace(requester: &Requester, prepare: impl FnOnce(&OwnedFd) -> Result<(), Errno>) -> Outcome {
+    let (number, flags) = (requester.int(0), requester.flags_of(requester.int(0))?);
     // The supervisor must not wait for a server whose queue is full.
     let file =
         net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC | SocketFlags::NONBLOCK, None)?;
@@ -165,9 +165,9 @@ fn replace(caller: &Caller, prepare: impl FnOnce(&OwnedFd) -> Result<(), Errno>)
 }
 
 /// The address in the second and third arguments.
-fn address(caller: &Caller) -> Outcome<Address> {
-    let length = usize::try_from(caller.int(2)).ok().filter(|length| (2..=MAX_ADDRESS_BYTES).contains(length));
-    let mut bytes = caller.read(caller.arguments[1], length.ok_or(Errno::INVAL)?)?;
+fn address(requester: &Requester) -> Outcome<Address> {
+    let length = usize::try_from(requester.int(2)).ok().filter(|length| (2..=MAX_ADDRESS_BYTES).contains(length));
+    let mut bytes = requester.read(requester.arguments[1], length.ok_or(Errno::INVAL)?)?;
     let family = i32::from(u16::from_ne_bytes([bytes[0], bytes[1]]));
     if family == AF_UNIX {
         let path = match &bytes[2..] {

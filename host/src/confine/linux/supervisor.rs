@@ -8,10 +8,10 @@ use rustix::event::PollFlags;
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
 use super::broker::Broker;
-use super::caller::Caller;
 use super::groups::Groups;
 use super::listener::{Listener, Response};
 use super::outcome::{Fault, Outcome};
+use super::requester::Requester;
 use super::{fence, filter};
 use crate::confine::lack::Lack;
 use crate::confine::policy::Confinement;
@@ -58,20 +58,20 @@ impl<'a> Supervisor<'a> {
         if !events.contains(PollFlags::IN) {
             self.listener = None;
         }
-        let Some(caller) = self.listener.as_ref().and_then(Listener::receive) else { return };
-        let reply = self.decide(&caller).unwrap_or_else(|fault| match fault {
+        let Some(requester) = self.listener.as_ref().and_then(Listener::receive) else { return };
+        let reply = self.decide(&requester).unwrap_or_else(|fault| match fault {
             Fault::Error(error) => Response::Error(error),
-            Fault::Refused(lack) => self.broker.refuse(lack, &caller),
+            Fault::Refused(lack) => self.broker.refuse(lack, &requester),
         });
         if let Some(listener) = &self.listener {
-            listener.answer(&caller, reply);
+            listener.answer(&requester, reply);
         }
     }
 
     /// Call this only once the program itself has been waited for.
     pub fn has_processes(&mut self) -> bool {
         self.broker.groups.reap();
-        self.listener.as_ref().is_some_and(Listener::has_callers)
+        self.listener.as_ref().is_some_and(Listener::has_requesters)
     }
 
     pub fn usage(&self) -> Usage {
@@ -82,17 +82,17 @@ impl<'a> Supervisor<'a> {
         std::mem::take(&mut self.broker.record)
     }
 
-    fn decide(&mut self, caller: &Caller) -> Outcome {
+    fn decide(&mut self, requester: &Requester) -> Outcome {
         let handlers = [Broker::open_call, Broker::change_call, Broker::socket_call, Broker::process_call];
-        let answered = handlers.iter().find_map(|handler| handler(&mut self.broker, caller));
-        answered.unwrap_or_else(|| Err(Lack::Forbidden(filter::forbidden_name(caller.number).into()).into()))
+        let answered = handlers.iter().find_map(|handler| handler(&mut self.broker, requester));
+        answered.unwrap_or_else(|| Err(Lack::Forbidden(filter::forbidden_name(requester.number).into()).into()))
     }
 }
 
 impl Drop for Supervisor<'_> {
     fn drop(&mut self) {
         let listener = self.listener.take();
-        self.broker.groups.end(|| listener.as_ref().is_some_and(Listener::has_callers));
+        self.broker.groups.end(|| listener.as_ref().is_some_and(Listener::has_requesters));
     }
 }
 

@@ -1,4 +1,4 @@
-//! A file, or a free name, that a caller's path has been resolved to.
+//! A file, or a free name, that a requester's path has been resolved to.
 
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
@@ -80,7 +80,7 @@ impl Target {
         self.found.as_ref().map_err(|&error| error)
     }
 
-    /// Whether it is a pipe, a socket or a piece of memory that the caller holds already, and no file on a disk.
+    /// Whether it is a pipe, a socket or a piece of memory that the requester holds already, and no file on a disk.
     pub fn is_anonymous(&self) -> bool {
         self.path.is_relative()
     }

@@ -18,18 +18,18 @@ const PAGE_BYTES: u64 = 4096;
 /// Most paths fit, and copying less is quicker.
 const CHUNK_BYTES: u64 = 256;
 
-/// Held while this process has a caller's umask, and while it starts a program, which would inherit that.
+/// Held while this process has a requester's umask, and while it starts a program, which would inherit that.
 pub static UMASK: Mutex<()> = Mutex::new(());
 
 #[derive(Clone)]
-pub struct Caller {
+pub struct Requester {
     pub id: u64,
     pub thread: Pid,
     pub number: libc::c_long,
     pub arguments: [u64; 6],
 }
 
-impl Caller {
+impl Requester {
     /// An argument of C's type `int`, whose upper half the kernel ignores.
     pub fn int(&self, index: usize) -> i32 {
         self.arguments[index] as i32
@@ -69,7 +69,7 @@ impl Caller {
         Pid::from_raw(self.number_in("status", "Tgid:", 10)? as i32).ok_or(Errno::SRCH)
     }
 
-    /// Runs `make`, which makes a file, under the caller's umask.
+    /// Runs `make`, which makes a file, under the requester's umask.
     pub fn with_umask<T>(&self, make: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> {
         let theirs = Mode::from_raw_mode(self.number_in("status", "Umask:", 8)?);
         let _borrowed = UMASK.lock();
