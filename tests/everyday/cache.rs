@@ -1,10 +1,12 @@
 //! A plugin is compiled once, and native code comes only from this user's own cache.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, FileTimes, Permissions};
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
+
+use hookcell::store::{Cache, Folders};
 
 use crate::harness::events::bash;
 use crate::harness::{Reply, World, assert_contains, concurrently, guests};
@@ -118,7 +120,7 @@ fn code_that_this_engine_cannot_load_is_rebuilt() {
     let (world, entry) = warm();
     let name = entry.file_name().unwrap().to_str().unwrap();
     assert_contains(name, &format!("-{}-{}.", env!("CARGO_PKG_VERSION"), wasmtime_environ::VERSION));
-    let cache = hookcell::store::Cache::open(&hookcell::store::Folders { home: world.home.clone() }).unwrap();
+    let cache = cache_of(&world);
     cache.put(name, b"whole, but from another engine").unwrap();
     guard(&world).assert_blocked("[guard] refused");
     assert!(entry.metadata().unwrap().len() > 1000);
@@ -127,7 +129,7 @@ fn code_that_this_engine_cannot_load_is_rebuilt() {
 #[test]
 fn a_cache_that_others_can_write_is_not_used() {
     let (world, entry) = warm();
-    let cache = hookcell::store::Cache::open(&hookcell::store::Folders { home: world.home.clone() }).unwrap();
+    let cache = cache_of(&world);
     cache.put(entry.file_name().unwrap().to_str().unwrap(), &permissive_code()).unwrap();
     fs::set_permissions(world.cache(), Permissions::from_mode(0o777)).unwrap();
     assert_contains(&guard(&world).assert_blocked("[guard] refused").message(), "open to other users");
@@ -163,4 +165,57 @@ fn a_changed_plugin_is_noticed_even_with_its_size_and_time_kept() {
     file.write_all_at(b"REFUSED", memchr::memmem::find(&wasm, b"refused").unwrap() as u64).unwrap();
     file.set_modified(modified).unwrap();
     world.run_with(&["guard.wasm"], &bash("git reset --hard")).assert_blocked("REFUSED");
+}
+
+fn cache_of(world: &World) -> Cache {
+    Cache::open(&Folders { home: world.home.clone() }).unwrap()
+}
+
+fn leave_unused(entry: &Path, days: u64) {
+    let used = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
+    File::open(entry).unwrap().set_times(FileTimes::new().set_accessed(used)).unwrap();
+}
+
+/// An entry that counts as this large, and takes no room.
+fn stand_in(world: &World, name: &str, mebibytes: u64) -> PathBuf {
+    let path = world.cache().join(name);
+    File::create(&path).unwrap().set_len(mebibytes << 20).unwrap();
+    path
+}
+
+#[test]
+fn a_full_cache_drops_what_was_used_longest_ago() {
+    let world = World::with_empty_cache();
+    let cache = cache_of(&world);
+    cache.put("used", b"code").unwrap();
+    leave_unused(&world.cache().join("used"), 90);
+    let (idle, idler) = (stand_in(&world, "idle", 600), stand_in(&world, "idler", 600));
+    leave_unused(&idle, 10);
+    leave_unused(&idler, 20);
+    assert!(cache.get("used").is_some());
+    cache.put("new", b"code").unwrap();
+    assert!(cache.get("used").is_some() && idle.exists() && !idler.exists());
+}
+
+#[test]
+fn no_number_of_new_entries_pushes_out_one_in_daily_use() {
+    let (world, entry) = warm();
+    leave_unused(&entry, 3);
+    stand_in(&world, "huge", 2_000);
+    (0..2_100).for_each(|number| drop(stand_in(&world, &number.to_string(), 0)));
+    cache_of(&world).put("new", b"code").unwrap();
+    assert!(entry.exists());
+}
+
+#[test]
+fn a_use_is_marked_once_a_day() {
+    let world = World::with_empty_cache();
+    let (cache, entry) = (cache_of(&world), world.cache().join("entry"));
+    cache.put("entry", b"code").unwrap();
+    let after_use = || cache.get("entry").unwrap().metadata().unwrap().accessed().unwrap();
+    let an_hour_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(entry.metadata().unwrap().ctime() as u64 - 3600);
+    File::open(&entry).unwrap().set_times(FileTimes::new().set_accessed(an_hour_ago)).unwrap();
+    assert_eq!(after_use(), an_hour_ago);
+    leave_unused(&entry, 2);
+    assert!(after_use() > an_hour_ago);
 }

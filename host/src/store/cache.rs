@@ -1,4 +1,4 @@
-use std::fs::{self, DirBuilder, Metadata};
+use std::fs::{self, DirBuilder, File, FileTimes, Metadata};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -10,9 +10,13 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::{Folders, Lock, files};
 
-/// Past this size the entries that were made longest ago go.
+/// Past either limit the entries that were used longest ago go.
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_ENTRIES: usize = 2_000;
+/// An entry's use is marked only this often, so that a warm call does not write.
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// An entry with a younger mark stays whatever the limits. That spans a weekend, and the day by which a mark may lag.
+const IN_USE: Duration = Duration::from_secs(4 * DAY.as_secs());
 
 /// Files that can be made again, some of them native code. Each stands alone, so there is no index to break.
 #[derive(Clone, Debug)]
@@ -63,7 +67,14 @@ impl Cache {
     pub fn get(&self, name: &str) -> Option<PathBuf> {
         let path = self.folder.join(name);
         let metadata = path.symlink_metadata().ok()?;
-        (metadata.is_file() && is_ours(&metadata) && metadata.modified().ok()? == seal(&metadata)).then_some(path)
+        if !metadata.is_file() || !is_ours(&metadata) || metadata.modified().ok()? != seal(&metadata) {
+            return None;
+        }
+        if idle_time(&metadata) > DAY {
+            // Without the mark, the entry is at worst made again.
+            let _ = mark_as_used(&path);
+        }
+        Some(path)
     }
 
     pub fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -84,11 +95,11 @@ impl Cache {
     fn prune(&self) -> io::Result<()> {
         let listing = fs::read_dir(&self.folder)?.flatten();
         let mut entries: Vec<_> = listing.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
-        entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.ctime()));
+        entries.sort_by_cached_key(|(_, metadata)| idle_time(metadata));
         let mut bytes = 0;
         for (count, (path, metadata)) in entries.iter().enumerate() {
             bytes += metadata.len();
-            if bytes > MAX_BYTES || count >= MAX_ENTRIES {
+            if (bytes > MAX_BYTES || count >= MAX_ENTRIES) && idle_time(metadata) > IN_USE {
                 let _ = fs::remove_file(path);
             }
         }
@@ -100,6 +111,17 @@ impl Cache {
 fn make_folder(folder: &Path) -> io::Result<()> {
     files::make_private_folder(folder.parent().unwrap_or(folder))?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Moves the access and change times, and leaves the seal alone.
+fn mark_as_used(entry: &Path) -> io::Result<()> {
+    File::open(entry)?.set_times(FileTimes::new().set_accessed(SystemTime::now()))
+}
+
+/// How long ago an entry was made or marked. Only that moves both times: a backup moves one, and `chmod` the other.
+fn idle_time(metadata: &Metadata) -> Duration {
+    let marked = Duration::from_secs(metadata.atime().min(metadata.ctime()).max(0) as u64);
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(marked)
 }
 
 fn is_ours(metadata: &Metadata) -> bool {
