@@ -30,6 +30,7 @@ mod log;
 mod managing;
 mod order;
 mod outside_text;
+mod pinned_copies;
 mod plain_programs;
 mod policy;
 mod properties;

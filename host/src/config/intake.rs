@@ -1,13 +1,14 @@
 //! Taking in plugins for `add`, `update`, `trust` and `install`, within the policy and from the signers it names.
 
 use std::path::Path;
+use std::slice;
 
 use anyhow::{Context, Result, bail};
 
 use super::{ConfigFile, Entry, Policy};
 use crate::model::{Hook, Layer, Name, Source, Unusable};
 use crate::plugin::remote::Revision;
-use crate::plugin::signature::PublicKey;
+use crate::plugin::signature::{PublicKey, RequiredKeys};
 use crate::plugin::{Candidate, Plugins, Shelf};
 use crate::store::CONFIG_FILE;
 
@@ -25,12 +26,6 @@ pub struct Admitted {
     pub signers: Vec<PublicKey>,
 }
 
-/// A hook's own signers and the policy's. One of each must have signed, unless there is none.
-struct RequiredKeys {
-    own: Vec<PublicKey>,
-    policy: Vec<PublicKey>,
-}
-
 impl<'a> Intake<'a> {
     pub fn new(plugins: &'a Plugins<'a>, root: &'a Path) -> Result<Self> {
         Ok(Self { plugins, policy: Policy::read(plugins.folders)?, root })
@@ -38,10 +33,18 @@ impl<'a> Intake<'a> {
 
     /// Fetches a plugin for a hook in `layer`. A source that the policy forbids is never contacted.
     pub fn fetch(&self, layer: Layer, source: &Source, revision: Revision) -> Result<Candidate> {
-        let unfetched = Err(Unusable::Broken("it is not fetched yet".into()));
-        let hook = Entry::default().with_plugin(Name::from_lossy(""), layer, source.clone(), unfetched);
-        self.policy.check(&hook, self.root, self.plugins)?;
-        Candidate::fetch(source, revision)
+        self.ensure_allowed(layer, source)?;
+        let mut candidate = Candidate::fetch(source, revision)?;
+        // The same bytes may have other manifests than the one that the address leads to.
+        candidate
+            .find_manifests(&self.policy.revoked)
+            .context("cannot tell whether it is revoked (`policy.revoked`)")?;
+        Ok(candidate)
+    }
+
+    /// The keys that must have signed a plugin from `source`, for a hook in `layer` that names `own`.
+    pub fn keys(&self, layer: Layer, source: &Source, own: Vec<PublicKey>) -> Result<RequiredKeys> {
+        Ok(RequiredKeys { own, policy: self.policy.keys_for(layer, source, self.plugins.folders)? })
     }
 
     /// Fails, naming the rule, unless `candidate` may be the plugin of this hook of `file`.
@@ -50,6 +53,7 @@ impl<'a> Intake<'a> {
         let source = &candidate.source;
         let hook = entry.clone().with_plugin(name.clone(), file.layer, source.clone(), Ok(candidate.plugin.clone()));
         self.policy.check(&hook, self.root, self.plugins)?;
+        self.policy.check_candidate(candidate)?;
         let RequiredKeys { own, policy } = self.required_keys(file, entry, source)?;
         let signers = [
             candidate.signer(&own).with_context(|| format!("cannot use {source}"))?,
@@ -70,10 +74,11 @@ impl<'a> Intake<'a> {
             (Source::Remote(_), None) => bail!("{source} is not pinned; `hookcell update {name}` pins it"),
             (_, None) => fetch(Revision::Current)?,
             (_, Some(pin)) => match self.plugins.kept(&source, pin) {
-                Ok(kept) if kept.signer(&keys.own).is_ok() && kept.signer(&keys.policy).is_ok() => kept,
                 Ok(kept) if matches!(source, Source::File(_)) => kept,
-                _ if keys.own.is_empty() && keys.policy.is_empty() => fetch(Revision::Pinned(pin))?,
-                _ => fetch(Revision::PinnedAndSigned(pin))?,
+                Ok(kept) if keys.are_met(&kept.evidence, &kept.bytes, pin) => {
+                    self.with_revocations(file.layer, kept)?
+                }
+                _ => fetch(Revision::Pinned(pin, &keys))?,
             },
         };
         Ok((self.admit(file, name, &candidate)?.hook, candidate))
@@ -84,7 +89,7 @@ impl<'a> Intake<'a> {
         let keep = |name: &Name| {
             let (_, candidate) = self.obtain(file, name)?;
             if shelf == Shelf::Staged || !self.plugins.has(&candidate) {
-                self.plugins.keep(&candidate, shelf, || Ok(()))?;
+                self.plugins.keep(slice::from_ref(&candidate), shelf, || Ok(()))?;
             }
             anyhow::Ok(())
         };
@@ -103,11 +108,23 @@ impl<'a> Intake<'a> {
         Ok(hooks)
     }
 
+    fn ensure_allowed(&self, layer: Layer, source: &Source) -> Result<()> {
+        let unfetched = Err(Unusable::Broken("it is not fetched yet".into()));
+        let hook = Entry::default().with_plugin(Name::from_lossy(""), layer, source.clone(), unfetched);
+        self.policy.check(&hook, self.root, self.plugins)
+    }
+
+    /// Finds and keeps the revoked manifests of a plugin that is here already, so that calls refuse it too. Such a plugin
+    /// needs no registry, so one that cannot be reached is no error.
+    fn with_revocations(&self, layer: Layer, mut kept: Candidate) -> Result<Candidate> {
+        self.ensure_allowed(layer, &kept.source)?;
+        if kept.find_manifests(&self.policy.revoked).unwrap_or(false) {
+            self.plugins.keep_manifests(&kept)?;
+        }
+        Ok(kept)
+    }
+
     fn required_keys(&self, file: &ConfigFile, entry: &Entry, source: &Source) -> Result<RequiredKeys> {
-        let folders = self.plugins.folders;
-        Ok(RequiredKeys {
-            own: file.keys_of(entry, folders)?,
-            policy: self.policy.keys_for(file.layer, source, folders)?,
-        })
+        self.keys(file.layer, source, file.keys_of(entry, self.plugins.folders)?)
     }
 }

@@ -57,15 +57,8 @@ impl Candidate {
         Ok(Self { plugin, source: source.clone(), bytes, evidence: Evidence::default() })
     }
 
-    /// The manifest's name, else the last name in the source.
     pub fn name(&self) -> Name {
-        if let Some(manifest) = &self.plugin.manifest {
-            return manifest.name.clone();
-        }
-        let source = self.source.to_string();
-        let last = source.split('?').next().and_then(|path| path.rsplit('/').next()?.split([':', '@']).next());
-        let stem = Path::new(last.unwrap_or_default()).file_stem().unwrap_or_default().to_string_lossy();
-        Name::from_lossy(&stem)
+        name_of(&self.source, &self.plugin)
     }
 
     /// The `sha256` for its config. A builtin has none, as it follows the binary.
@@ -85,4 +78,15 @@ impl Candidate {
     pub fn push(&self, address: &str) -> Result<String> {
         remote::push(address, || Artifact::of(&self.name(), &self.plugin, &self.bytes))
     }
+}
+
+/// The manifest's name, else the last name in the source.
+pub fn name_of(source: &Source, plugin: &Plugin) -> Name {
+    if let Some(manifest) = &plugin.manifest {
+        return manifest.name.clone();
+    }
+    let source = source.to_string();
+    let last = source.split('?').next().and_then(|path| path.rsplit('/').next()?.split([':', '@']).next());
+    let stem = Path::new(last.unwrap_or_default()).file_stem().unwrap_or_default().to_string_lossy();
+    Name::from_lossy(&stem)
 }

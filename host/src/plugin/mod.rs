@@ -5,6 +5,7 @@ pub mod bundled;
 mod candidate;
 mod facts;
 mod finder;
+mod manifests;
 mod pinned;
 pub mod remote;
 pub mod section;

@@ -24,9 +24,10 @@ impl Plugins<'_> {
     }
 }
 
-/// The signatures on this machine: those kept with the pinned bytes, and those beside a file.
+/// What this machine has: all that is kept with the pinned bytes, and the signatures beside a file.
 pub fn evidence(folders: &Folders, source: &Source, digest: &Digest) -> Evidence {
     let mut evidence = if let Source::File(path) = source { Evidence::beside(path) } else { Evidence::default() };
     evidence.signatures.extend(shelf::signatures(folders, digest));
+    evidence.manifests.extend(shelf::manifests(folders, digest));
     evidence
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use toml::{Table, Value};
 
 use super::default_guard::is_default_guard;
-use super::{precompile, typed_source};
+use super::{copies, precompile, typed_source};
 use crate::config::{Admitted, DEFAULT_GUARDS, Editor, Entry, Intake, LayerFile, Saved, proposal};
 use crate::model::{Digest, EventName, Layer, Matcher, Name, Source};
 use crate::plugin::remote::Revision;
@@ -64,8 +64,10 @@ impl<'a> FetchedPlugin<'a> {
         let signers = PublicKey::all_named(request.keys, &env::current_dir()?, &installation.folders.home)?;
         let plugins = installation.plugins();
         let intake = Intake::new(&plugins, &file.root)?;
-        let revision = request.sha256.map_or(Revision::Current, Revision::PinnedAndSigned);
-        let mut candidate = intake.fetch(file.layer, &typed_source(installation, request.source)?, revision)?;
+        let source = typed_source(installation, request.source)?;
+        let keys = intake.keys(file.layer, &source, signers.clone())?;
+        let revision = request.sha256.map_or(Revision::Current, |pin| Revision::Pinned(pin, &keys));
+        let mut candidate = intake.fetch(file.layer, &source, revision)?;
         if let Some(path) = request.signature {
             candidate.evidence.signatures.push(signature::read(path)?);
         }
@@ -136,9 +138,9 @@ impl<'a> FetchedPlugin<'a> {
 impl Addition<'_> {
     pub fn carry_out(&self) -> Result<Saved> {
         let FetchedPlugin { file, name, candidate, .. } = &self.plugin;
-        file.installation.plugins().keep(candidate, Shelf::of(file.layer), || {
+        file.installation.plugins().keep(slice::from_ref(candidate), Shelf::of(file.layer), || {
             precompile(file.installation, slice::from_ref(&self.admitted.hook))?;
-            file.edit(|editor| write(editor, name, &self.keys))
+            copies::edit_pins(file, |editor| write(editor, name, &self.keys))
         })
     }
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 
-use super::precompile;
+use super::{copies, precompile};
 use crate::config::{Approval, ConfigFile, Intake, Project};
 use crate::model::{Hook, Layer, Name};
-use crate::plugin::{Candidate, Plugins, Shelf};
+use crate::plugin::{Candidate, Shelf};
 use crate::store::{CONFIG_FILE, Installation, files};
 
 /// The file that is to be approved. It is read once, so what is shown is what is kept.
@@ -96,17 +96,13 @@ impl PendingTrust<'_> {
     }
 
     pub fn carry_out(&self) -> Result<()> {
-        keep_all(&self.candidates, &self.installation.plugins(), &|| {
+        let folders = &self.installation.folders;
+        self.installation.plugins().keep(&self.candidates, Shelf::Own, || {
             precompile(self.installation, &self.hooks)?;
-            self.approval.save(&self.installation.folders)
-        })
-    }
-}
-
-/// Pins them all, and takes that back if `then` fails.
-fn keep_all(candidates: &[Candidate], plugins: &Plugins, then: &dyn Fn() -> Result<()>) -> Result<()> {
-    match candidates {
-        [] => then(),
-        [first, rest @ ..] => plugins.keep(first, Shelf::Own, || keep_all(rest, plugins, then)),
+            self.approval.save(folders)
+        })?;
+        copies::forget_unapproved(folders, self.folder);
+        copies::remove_unneeded_copies(self.installation);
+        Ok(())
     }
 }

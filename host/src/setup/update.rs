@@ -5,7 +5,7 @@ use std::slice;
 use anyhow::{Context, Result, ensure};
 use toml::Table;
 
-use super::{precompile, typed_source};
+use super::{copies, precompile, typed_source};
 use crate::config::{Admitted, ConfigScope, Editor, Intake, LayerFile, Saved, proposal};
 use crate::model::{Hook, Layer, Name, Unusable};
 use crate::plugin::remote::Revision;
@@ -108,9 +108,9 @@ impl<'a> UpdatePlan<'a> {
 impl PendingUpdate<'_> {
     pub fn carry_out(&self) -> Result<Saved> {
         let installation = self.file.installation;
-        installation.plugins().keep(&self.candidate, Shelf::of(self.file.layer), || {
+        installation.plugins().keep(slice::from_ref(&self.candidate), Shelf::of(self.file.layer), || {
             precompile(installation, slice::from_ref(&self.new.hook))?;
-            self.file.edit(|editor| self.change.write(editor))
+            copies::edit_pins(self.file, |editor| self.change.write(editor))
         })
     }
 }

@@ -11,11 +11,16 @@ use super::{assert_gate_runs, assert_not_added, gate, pinned};
 use crate::harness::servers::{HttpServer, respond};
 use crate::harness::{World, assert_contains};
 
-fn address(front: &HttpServer) -> String {
+pub fn address(front: &HttpServer) -> String {
     format!("oci://127.0.0.1:{}/hooks/gate:1", front.port)
 }
 
-fn challenge(tokens: &HttpServer) -> String {
+/// How many requests to `server` have `part` in their first line.
+pub fn count(server: &HttpServer, part: &str) -> usize {
+    server.requests().iter().filter(|request| request.lines().next().is_some_and(|line| line.contains(part))).count()
+}
+
+pub fn challenge(tokens: &HttpServer) -> String {
     format!("401 Unauthorized\r\nwww-authenticate: Bearer realm=\"{}\"", tokens.url("/"))
 }
 
@@ -113,4 +118,81 @@ fn the_token_in_a_blobs_redirect_is_not_shown() {
     let reply = World::new().hookcell(&["inspect", &address(&front)]);
     reply.assert_error("the registry answers 503: busy");
     assert!(!reply.stderr.contains("hunter2"), "{reply:?}");
+}
+
+#[test]
+fn an_upload_goes_to_a_location_that_is_relative_in_any_way() {
+    for (location, path) in [
+        ("session?state=a%3D", "/v2/hooks/gate/blobs/uploads/session?state=a%3D&digest=sha256"),
+        ("../session", "/v2/hooks/gate/blobs/session?digest=sha256"),
+        ("/session", "/session?digest=sha256"),
+    ] {
+        let server = HttpServer::start(move |request, client| match request {
+            _ if request.starts_with("POST") => respond(client, &format!("202 Accepted\r\nlocation: {location}"), ""),
+            _ => respond(client, "201 Created", ""),
+        });
+        let world = World::new();
+        world.write("gate.wasm", gate(1));
+        world.hookcell(&["push", "gate.wasm", &address(&server)]).assert_success();
+        assert_eq!(count(&server, &format!("PUT {path}")), 2);
+    }
+}
+
+#[test]
+fn a_signature_is_found_through_links_to_later_pages_with_few_downloads_of_manifests() {
+    let (registry, signer, world) = (Registry::start(), Signer::new(), World::new());
+    let reference = registry.publish("old", &gate(1));
+    signer.sign(&[&reference]);
+    registry.publish("1", &gate(2));
+    let digest = reference.split_once('@').unwrap().1.to_string();
+    let index = oras(&world, &["manifest", "fetch", &registry.reference(&digest.replace(':', "-"))]).stdout;
+    let unsigned: Vec<_> = (0..50).map(|number| format!("v{number}")).collect();
+    let front = registry.behind(move |request, client| {
+        let (status, body) = match request.split(' ').nth(1).unwrap().trim_start_matches("/v2/hooks/gate") {
+            "/tags/list" => ("\r\nlink: <list?page=2>; rel=\"next\"", json!({ "tags": ["1"] })),
+            "/tags/list?page=2" => ("\r\nlink: <list>; rel=prev, <?page=3>; rel=next", json!({ "tags": ["old"] })),
+            "/tags/list?page=3" => ("", json!({ "tags": unsigned })),
+            "/referrers/second" => return Some(respond(client, "200 OK", &index)),
+            path if path.ends_with(&format!("referrers/{digest}")) => {
+                ("\r\nlink: </v2/hooks/gate/referrers/second>; rel=\"next\"", json!({ "manifests": [] }))
+            }
+            path if path.starts_with("/referrers/") => ("", json!({ "manifests": null })),
+            path if path.starts_with("/manifests/v") => {
+                *request = request.replacen(path, "/manifests/1", 1);
+                return None;
+            }
+            _ => return None,
+        };
+        Some(respond(client, &format!("200 OK{status}"), &body.to_string()))
+    });
+    world.configure(&(pinned(&address(&front), &gate(1)) + &signer.line())).hookcell(&["install"]).assert_success();
+    assert_gate_runs(&world);
+    // The tag's, the one that `push` would have made, the plugin's, its bundle's and the `.sig` tag's.
+    assert_eq!(count(&front, "GET /v2/hooks/gate/manifests/"), 5);
+}
+
+#[test]
+fn no_tags_are_searched_for_a_plugin_that_push_published() {
+    let (registry, signer, world) = (Registry::start(), Signer::new(), World::new());
+    world.write("gate.wasm", gate(1));
+    let pushed = world.hookcell(&["push", "gate.wasm", &registry.address("1"), "--json"]).json();
+    signer.sign(&[pushed["reference"].as_str().unwrap()]);
+    registry.publish("1", &gate(2));
+    let front = registry.behind(|_, _| None);
+    world.configure(&(pinned(&address(&front), &gate(1)) + &signer.line())).hookcell(&["install"]).assert_success();
+    assert_eq!(count(&front, "/tags/list"), 0);
+}
+
+#[test]
+fn pages_and_redirects_without_end_are_given_up() {
+    let (registry, signer) = (Registry::start(), Signer::new());
+    registry.publish("1", &gate(1));
+    for (status, cause) in [
+        ("200 OK\r\nlink: <?again>; rel=\"next\"", "more than 100 pages"),
+        ("302 Found\r\nlocation: ?again", "redirects more than 10 times"),
+    ] {
+        let front = registry
+            .behind(move |request, client| request.contains("/referrers/").then(|| respond(client, status, "{}")));
+        assert_not_added(&World::with_empty_cache(), &[&address(&front), "--key", &signer.key()], cause);
+    }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::registry::{Registry, oras};
 use super::{assert_gate_runs, assert_not_added, assert_refused, gate};
-use crate::harness::{World, feed};
+use crate::harness::{Reply, World, feed};
 
 #[test]
 fn a_password_comes_from_dockers_config() {
@@ -32,10 +32,9 @@ fn a_password_comes_from_a_credential_helper() {
     world.write("~/.docker/config.json", json!({ "credHelpers": { &registry.host: "vault" } }).to_string());
     world.hookcell(&["add", &address, "--yes"]).assert_error("credential helper cannot be started");
 
-    let script = format!("#!/bin/sh\nread -r server\n[ \"$1 $server\" = 'get {}' ] && echo '{login}'", registry.host);
-    fs::set_permissions(world.write("~/bin/docker-credential-vault", script), Permissions::from_mode(0o755)).unwrap();
+    let script = format!("read -r server\n[ \"$1 $server\" = 'get {}' ] && echo '{login}'", registry.host);
     for arguments in [["push", "gate.wasm", &address], ["add", &address, "--yes"]] {
-        feed(world.hookcell_command(&arguments).env("PATH", world.path("~/bin")), b"").assert_success();
+        with_helper(&world, &script, &arguments).assert_success();
     }
     assert_gate_runs(&world);
 }
@@ -46,4 +45,31 @@ fn a_public_plugin_needs_no_working_helper() {
     registry.publish("1", &gate(1));
     world.write("~/.docker/config.json", json!({ "credsStore": "uninstalled" }).to_string());
     world.hookcell(&["add", &registry.address("1"), "--yes"]).assert_success();
+}
+
+#[test]
+fn a_helper_comes_before_the_file_and_the_registrys_own_before_the_store() {
+    let (registry, world) = (Registry::with_password(), World::new());
+    world.write("gate.wasm", gate(1));
+    let push = ["push", "gate.wasm", &registry.address("1")];
+    let answering = format!("echo '{}'", json!({ "Username": "docker", "Secret": registry.password }));
+    let (host, right) = (&registry.host, json!({ "username": "docker", "password": registry.password }));
+    for (config, script) in [
+        (json!({ "credsStore": "vault", "auths": { host: { "auth": "" } } }), &*answering),
+        (json!({ "credsStore": "vault", "auths": { host: { "auth": "dTpw" } } }), &answering),
+        (json!({ "credsStore": "uninstalled", "credHelpers": { host: "vault" } }), &answering),
+        (json!({ "credsStore": "vault", "auths": { host: right } }), "echo not found; exit 1"),
+    ] {
+        world.write("~/.docker/config.json", config.to_string());
+        with_helper(&world, script, &push).assert_success();
+    }
+    world.write("~/.docker/config.json", json!({ "credsStore": "vault" }).to_string());
+    with_helper(&world, "echo locked; exit 1", &push).assert_error("docker-credential-vault says: locked");
+}
+
+/// Runs hookcell where the credential helper `vault` is this shell script.
+pub fn with_helper(world: &World, script: &str, arguments: &[&str]) -> Reply {
+    let helper = world.write("~/bin/docker-credential-vault", format!("#!/bin/sh\n{script}"));
+    fs::set_permissions(helper, Permissions::from_mode(0o755)).unwrap();
+    feed(world.hookcell_command(arguments).env("PATH", world.path("~/bin")), b"")
 }

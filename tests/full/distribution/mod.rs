@@ -6,9 +6,12 @@ mod logins;
 mod manual;
 mod oci;
 mod registry;
+mod retries;
+mod revoking;
 mod signatures;
 mod staging;
 mod stalls;
+mod tokens;
 mod web;
 
 use std::collections::BTreeMap;

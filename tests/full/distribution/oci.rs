@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::registry::{Registry, oras};
 use super::{CONFIG, assert_gate_runs, assert_not_added, assert_refused, gate, pinned};
 use crate::harness::events::bash;
-use crate::harness::manifests::{blocker_with, probe_with};
+use crate::harness::manifests::{blocker_with, embed, probe_with};
 use crate::harness::servers::{HttpServer, flood, respond};
 use crate::harness::{World, assert_contains, feed};
 
@@ -163,4 +163,17 @@ fn what_the_policy_forbids_is_refused_by_name() {
     }
     world.manage("policy.grant.read = ['.']");
     world.hookcell(&["add", &address, "--yes", "--only-granted", "--grant", "read=."]).assert_success();
+}
+
+#[test]
+fn a_plugin_keeps_the_manifest_that_earlier_versions_pushed() {
+    let (registry, world) = (Registry::start(), World::new());
+    let described = embed(b"\0asm\x01\0\0\0".into(), "name = 'gate'\nversion = '1'\ndescription = 'A \"gate\" é'");
+    for (wasm, manifest) in [
+        (described, "a50919f5545fead339c07716c6a36073da54dc7190618d576d1d2483201c5154"),
+        (b"\0asm\x0d\0\x01\0".into(), "ae60830c4047304fee4a5dc64077671a1db81f5c696017bb589ffc694b4530b7"),
+    ] {
+        world.write("bare.wasm", wasm);
+        assert_contains(&world.hookcell(&["push", "bare.wasm", &registry.address("1")]).stdout, manifest);
+    }
 }

@@ -99,12 +99,13 @@ fn each_form_of_sign_blob_is_verified() {
 #[test]
 fn other_kinds_of_key_work_or_are_refused_by_name() {
     for (kind, works) in [
-        (["RSA", "rsa_keygen_bits:2048"], true),
-        (["EC", "ec_paramgen_curve:P-384"], true),
-        (["EC", "ec_paramgen_curve:P-521"], false),
+        (&["RSA", "-pkeyopt", "rsa_keygen_bits:2048"][..], true),
+        (&["EC", "-pkeyopt", "ec_paramgen_curve:P-384"], true),
+        (&["EC", "-pkeyopt", "ec_paramgen_curve:P-521"], false),
+        (&["ED25519"], false),
     ] {
         let (signer, world) = (Signer::new(), World::with_empty_cache());
-        super::web::openssl(&signer.world, &["genpkey", "-algorithm", kind[0], "-pkeyopt", kind[1], "-out", "own.pem"]);
+        super::web::openssl(&signer.world, &[&["genpkey", "-out", "own.pem", "-algorithm"], kind].concat());
         signer.cosign(&["import-key-pair", "--key", "own.pem", "--output-key-prefix", "cosign", "--yes"]);
         world.write("gate.wasm", gate(1));
         let add = ["add", "gate.wasm", "--key", &signer.key(), "--signature", "proof", "--yes"];

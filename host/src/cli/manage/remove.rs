@@ -31,6 +31,7 @@ impl Remove {
             Removal::Removed(saved) => ("Removed", saved),
             Removal::TurnedOff(saved) => ("Turned off", saved),
         };
+        setup::remove_unneeded_copies(&installation);
         warnings::about_trust(&saved);
         terminal::say(outside(format_args!("{done} `{name}` in {}", saved.editor.path.display())));
         Ok(())

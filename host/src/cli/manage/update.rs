@@ -51,6 +51,9 @@ impl Update {
                 failed += 1;
             }
         }
+        if !self.dry_run {
+            setup::remove_unneeded_copies(&installation);
+        }
         ensure!(failed == 0, "{failed} of {} not updated", hooks.len());
         Ok(())
     }

@@ -1,15 +1,17 @@
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::AllowedSource;
 use super::ceiling::{self, ExcessLimit};
 use crate::model::{Digest, Grants, Hook, Layer, Limits, Mode, Source, Unusable, paths};
-use crate::plugin::Plugins;
 use crate::plugin::signature::PublicKey;
+use crate::plugin::{Candidate, Plugins};
 use crate::store::{BaseFolders, Folders, permissions};
+
+const REFUSED: &str = "the managed policy refuses it";
 
 /// What the administrator allows. A key that is left out restricts nothing.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -19,7 +21,7 @@ pub struct Policy {
     pub sources: Option<Vec<AllowedSource>>,
     /// Public keys, as PEM text or files, one of which must have signed each plugin but the builtins.
     pub signers: Vec<String>,
-    /// Digests of plugins that may not run in any layer.
+    /// Plugins that may not run in any layer, by the digest of the `.wasm` file or of its manifest in a registry.
     pub revoked: Vec<Digest>,
     /// The most that may be granted. If this table is present, what it leaves out is refused.
     pub grant: Option<Grants>,
@@ -54,7 +56,12 @@ impl Policy {
 
     /// Fails, naming the rule, if this hook may not run in the project at `root`.
     pub fn check(&self, hook: &Hook, root: &Path, plugins: &Plugins) -> Result<()> {
-        self.find_breach(hook, root, plugins).context("the managed policy refuses it")
+        self.find_breach(hook, root, plugins).context(REFUSED)
+    }
+
+    /// Fails if a manifest of a plugin that is in hand is revoked.
+    pub(in crate::config) fn check_candidate(&self, candidate: &Candidate) -> Result<()> {
+        self.check_manifests(|| Ok(candidate.manifests()))
     }
 
     /// Caps a hook's default limits, and makes one that breaks the policy fail wherever it would have run.
@@ -63,7 +70,7 @@ impl Policy {
             hook.highest_limits = self.limits;
         }
         if hook.mode != Mode::Off
-            && let Err(breach) = self.check(hook, root, plugins).and_then(|()| self.check_signed(hook, plugins))
+            && let Err(breach) = self.check(hook, root, plugins).and_then(|()| self.check_origin(hook, plugins))
         {
             hook.plugin = Err(Unusable::Refused(format!("{breach:#}")));
         }
@@ -89,16 +96,33 @@ impl Policy {
         Ok(keys)
     }
 
-    fn check_signed(&self, hook: &Hook, plugins: &Plugins) -> Result<()> {
+    /// Checks what is kept beside a plugin on this machine: its manifests and its signatures.
+    fn check_origin(&self, hook: &Hook, plugins: &Plugins) -> Result<()> {
         let Ok(plugin) = &hook.plugin else { return Ok(()) };
+        self.check_manifests(|| plugins.manifests(&hook.source, plugin))?;
         let keys = self.keys_for(hook.layer, &hook.source, plugins.folders)?;
         plugins.ensure_signed(&hook.source, &plugin.digest, &keys).context(Self::UNSIGNED)
     }
 
+    /// `manifests` is not called if nothing is revoked.
+    fn check_manifests(&self, manifests: impl FnOnce() -> Result<Vec<Digest>>) -> Result<()> {
+        if self.revoked.is_empty() {
+            return Ok(());
+        }
+        manifests()?.iter().try_for_each(|manifest| self.ensure_unrevoked("manifest", manifest)).context(REFUSED)
+    }
+
+    fn ensure_unrevoked(&self, what: &str, digest: &Digest) -> Result<()> {
+        ensure!(!self.revoked.contains(digest), "its {what} {digest} is revoked (`policy.revoked`)");
+        Ok(())
+    }
+
     fn find_breach(&self, hook: &Hook, root: &Path, plugins: &Plugins) -> Result<()> {
-        let digest = hook.digest();
-        if let Some(digest) = digest.filter(|digest| self.revoked.contains(digest)) {
-            bail!("its sha256 {digest} is revoked (`policy.revoked`)");
+        if let Some(digest) = hook.digest() {
+            self.ensure_unrevoked("sha256", digest)?;
+        }
+        if let Some(manifest) = hook.source.manifest() {
+            self.ensure_unrevoked("manifest", &manifest)?;
         }
         if hook.layer == Layer::Managed {
             return Ok(());

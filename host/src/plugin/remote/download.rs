@@ -1,13 +1,11 @@
 //! Taking in a server's answer, up to a limit.
 
 use std::error::Error as _;
-use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use reqwest::Response;
 
 use crate::model::Size;
 
@@ -40,13 +38,13 @@ pub fn ensure_within(size: u64, max_bytes: u64) -> Result<()> {
     Ok(())
 }
 
-/// All of a body whose `size` may have been announced.
-pub async fn collect(chunks: impl Stream<Item = Result<Bytes>>, size: Option<u64>, max_bytes: u64) -> Result<Vec<u8>> {
+/// All of an answer's body. `size` is what is expected if the answer announces none.
+pub async fn body(mut response: Response, size: Option<u64>, max_bytes: u64) -> Result<Vec<u8>> {
+    let size = response.content_length().or(size);
     ensure_within(size.unwrap_or_default(), max_bytes)?;
     let progress = progress("Fetching", size);
-    let mut chunks = pin!(chunks);
     let mut body = Vec::new();
-    while let Some(chunk) = chunks.next().await {
+    while let Some(chunk) = response.chunk().await.map_err(without_addresses).transpose() {
         let chunk = chunk.with_context(|| format!("the download was cut off after {} bytes", body.len()))?;
         ensure_within((body.len() + chunk.len()) as u64, max_bytes)?;
         body.extend_from_slice(&chunk);

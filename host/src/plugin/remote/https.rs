@@ -1,11 +1,11 @@
 //! A plugin on a web server, with the output of `cosign sign-blob` beside it.
 
 use anyhow::{Context, Result, ensure};
-use futures_util::TryStreamExt;
 use reqwest::{Client, StatusCode};
 use url::Url;
 
 use super::download::{self, CONNECT_TIME, SILENCE, USER_AGENT};
+use super::retry;
 use crate::model::Digest;
 use crate::plugin::MAX_PLUGIN_BYTES;
 use crate::plugin::signature::{self, Evidence, Signature};
@@ -35,10 +35,10 @@ pub async fn pull(address: &str, pin: Option<&Digest>) -> Result<(Vec<u8>, Evide
 }
 
 async fn get(client: &Client, url: Url, max_bytes: u64) -> Result<Vec<u8>> {
-    let answered = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
-    let response = answered.map_err(download::without_addresses)?;
-    let size = response.content_length();
-    download::collect(response.bytes_stream().err_into(), size, max_bytes).await
+    let response = retry::send(client, &client.get(url).build().map_err(download::without_addresses)?).await?;
+    let status = response.status();
+    ensure!(!retry::is_busy(status), "the server answers {status}; {}", retry::advice(&response));
+    download::body(response.error_for_status().map_err(download::without_addresses)?, None, max_bytes).await
 }
 
 /// Whether the server has no such file. Object stores answer "forbidden" for a name that they do not have.

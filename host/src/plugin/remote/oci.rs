@@ -1,51 +1,71 @@
 //! A plugin in a registry.
 
 use anyhow::{Context, Result};
-use oci_client::RegistryOperation;
 
-use super::registry::{Registry, is_unanswered};
-use super::{Revision, attached};
+use super::refusal::is_unavailable;
+use super::registry::Registry;
+use super::session::Purpose;
+use super::{Revision, attached, search};
 use crate::model::Digest;
+use crate::plugin::MAX_PLUGIN_BYTES;
+use crate::plugin::artifact::{self, MAX_MANIFEST_BYTES};
 use crate::plugin::signature::Evidence;
-use crate::plugin::{MAX_PLUGIN_BYTES, artifact};
-
-const MAX_TAGS_SEARCHED: usize = 500;
-const MAX_MANIFESTS: usize = 4;
 
 pub async fn pull(reference: &str, revision: Revision<'_>) -> Result<(Vec<u8>, Evidence)> {
-    let registry = Registry::open(reference, RegistryOperation::Pull).await?;
-    let manifest = registry.manifest(&registry.reference).await?;
-    let layer = manifest.as_deref().context("the registry has no such name or tag").and_then(artifact::plugin_layer);
-    let (wasm, manifests) = match revision.pin() {
-        // The tag no longer leads to the pinned bytes, which the registry may still have.
-        Some(pin) if !layer.as_ref().is_ok_and(|layer| layer.digest == *pin) => {
-            let wasm = registry.blob(pin, None, MAX_PLUGIN_BYTES).await?.with_context(|| {
-                let now = layer.map_or_else(|it| format!("{it:#}"), |it| format!("the tag has moved to {}", it.digest));
-                format!("{now}, and the pinned {pin} is not there")
-            })?;
-            let is_signed = matches!(revision, Revision::PinnedAndSigned(_));
-            (wasm, if is_signed { manifests_of(&registry, pin).await? } else { Vec::new() })
-        }
-        _ => (registry.layer(&layer?, MAX_PLUGIN_BYTES).await?, Vec::from_iter(manifest)),
-    };
-    Ok((wasm, attached::signatures(&registry, &manifests).await))
+    let mut registry = Registry::open(reference, Purpose::Pull).await?;
+    let manifest = registry.manifest(&registry.reference.manifest.clone()).await?;
+    let manifest = manifest.context("the registry has no such name or tag");
+    let current = manifest.and_then(|manifest| Ok((artifact::plugin_layer(&manifest)?, manifest)));
+
+    // The tag no longer leads to the pinned bytes, which the registry may still have.
+    if let Revision::Pinned(pin, keys) = revision
+        && !current.as_ref().is_ok_and(|(layer, _)| layer.digest == *pin)
+    {
+        let wasm = registry.blob(pin, None, MAX_PLUGIN_BYTES).await?.with_context(|| match current {
+            Ok((layer, _)) => format!("the tag has moved to {}, and the pinned {pin} is not there", layer.digest),
+            Err(error) => format!("{error:#}, and the pinned {pin} is not there"),
+        })?;
+        let evidence = search::signatures(&mut registry, &wasm, pin, keys).await;
+        return Ok((wasm, evidence));
+    }
+
+    let (layer, manifest) = current?;
+    let wasm = registry.layer(&layer, MAX_PLUGIN_BYTES).await?;
+    let mut evidence = Evidence::default();
+    if let Err(error) = attached::gather(&mut registry, &manifest, &mut evidence).await {
+        evidence.add(Err(error.context(attached::UNFETCHED)));
+    }
+    Ok((wasm, evidence))
 }
 
-/// The manifests that hold a plugin, found through other tags. Those of cosign are named after what they sign.
-async fn manifests_of(registry: &Registry, plugin: &Digest) -> Result<Vec<String>> {
-    let holds_plugin = |manifest: &str| artifact::plugin_layer(manifest).is_ok_and(|layer| layer.digest == *plugin);
+/// Those of `digests` that are manifests of `plugin` in the repository of `reference`. One that is found counts
+/// for more than a failure to ask about another.
+pub async fn manifests_among(reference: &str, plugin: &Digest, digests: &[Digest]) -> Result<Vec<Digest>> {
+    let mut registry = Registry::open(reference, Purpose::Pull).await?;
     let mut found = Vec::new();
-    for tag in &registry.tags(MAX_TAGS_SEARCHED).await? {
-        let signed = tag.strip_prefix("sha256-").and_then(|it| it.trim_end_matches(".sig").to_string().try_into().ok());
-        let reference = signed.map_or_else(|| registry.tagged(tag), |digest| registry.at(&digest));
-        match registry.manifest(&reference).await {
-            Ok(Some(manifest)) if holds_plugin(&manifest) && !found.contains(&manifest) => found.push(manifest),
-            Err(error) if is_unanswered(&error) => return Err(error),
-            _ => {}
+    let mut trouble = None;
+    for digest in digests {
+        match is_manifest_of(&mut registry, digest, plugin).await {
+            Ok(true) => found.push(digest.clone()),
+            Ok(false) => {}
+            Err(error) => trouble = Some(error),
         }
-        if found.len() == MAX_MANIFESTS {
+        if trouble.as_ref().is_some_and(is_unavailable) {
             break;
         }
     }
-    Ok(found)
+    match trouble {
+        Some(error) if found.is_empty() => Err(error),
+        _ => Ok(found),
+    }
+}
+
+async fn is_manifest_of(registry: &mut Registry, digest: &Digest, plugin: &Digest) -> Result<bool> {
+    // Some registries fail when asked for a manifest by a blob's digest, and others serve manifests as blobs too.
+    let manifest = match registry.blob_size(digest).await? {
+        Some(size) if size > MAX_MANIFEST_BYTES as u64 => None,
+        Some(_) => registry.blob(digest, None, MAX_PLUGIN_BYTES).await?.and_then(|it| String::from_utf8(it).ok()),
+        None => registry.manifest_if_there(digest).await?,
+    };
+    Ok(manifest.is_some_and(|manifest| artifact::holds(&manifest, plugin)))
 }

@@ -1,42 +1,75 @@
 //! What a registry's failure means, in plain words.
 
-use anyhow::{Result, anyhow, bail};
-use oci_client::errors::{OciDistributionError as Failure, OciEnvelope, OciErrorCode as Code};
+use std::fmt;
 
-use super::download;
-use super::login::Login;
+use anyhow::{Error, anyhow};
+use reqwest::{Response, StatusCode};
+use serde::Deserialize;
+
+use super::{download, retry};
 use crate::model::text;
 
+const MAX_BODY_BYTES: u64 = 64 << 10;
 const MAX_COMPLAINT_BYTES: usize = 500;
 
-/// Passes only if the registry has no such thing. The failure's URL is left out: after a redirect it holds a token.
-pub fn ensure_absent(failure: Failure, login: &Login) -> Result<()> {
-    let refused = || anyhow!("{}", login.if_refused);
-    let complaint = match failure {
-        Failure::ImageManifestNotFoundError(_) | Failure::ServerError { code: 404, .. } => return Ok(()),
-        Failure::UnauthorizedError { .. }
-        | Failure::AuthenticationFailure(_)
-        | Failure::ServerError { code: 401, .. } => return Err(refused()),
-        Failure::RegistryError { envelope, .. } => {
-            let has = |codes: &[Code]| envelope.errors.iter().any(|error| codes.contains(&error.code));
-            if has(&[Code::ManifestUnknown, Code::BlobUnknown, Code::NameUnknown, Code::NotFound]) {
-                return Ok(());
-            } else if has(&[Code::Unauthorized, Code::Denied]) {
-                return Err(refused());
-            }
-            let messages: Vec<_> = envelope.errors.into_iter().map(|error| error.message).collect();
-            format!("the registry says: {}", messages.join("; "))
+pub enum Refusal {
+    /// There is no such thing.
+    Absent,
+    /// A login is missing, or is not good enough.
+    Denied,
+    Other(Error),
+}
+
+/// That a server was still busy at the last try.
+#[derive(Debug)]
+struct Busy(String);
+
+#[derive(Default, Deserialize)]
+struct Complaints {
+    errors: Vec<Complaint>,
+}
+
+#[derive(Deserialize)]
+struct Complaint {
+    code: String,
+    message: Option<String>,
+}
+
+impl Refusal {
+    /// Reads an answer of `server` that is no success. Its URL is left out: after a redirect it holds a token.
+    pub async fn read(response: Response, server: &str) -> Self {
+        let (status, advice) = (response.status(), retry::advice(&response));
+        let body = download::body(response, None, MAX_BODY_BYTES).await.unwrap_or_default();
+        let Complaints { errors } = serde_json::from_slice(&body).unwrap_or_default();
+        let has = |codes: &[&str]| status.is_client_error() && errors.iter().any(|it| codes.contains(&&*it.code));
+
+        let messages: Vec<_> = errors.iter().map(|it| it.message.as_deref().unwrap_or(&it.code)).collect();
+        let said = if errors.is_empty() { String::from_utf8_lossy(&body).into() } else { messages.join("; ") };
+        let mut said = text::one_line(&said, MAX_COMPLAINT_BYTES);
+        if said.is_empty() {
+            said = status.canonical_reason().unwrap_or("no reason").into();
         }
-        // The client leaves the answer to a push unparsed.
-        Failure::ServerError { code, url, message } => match serde_json::from_str::<OciEnvelope>(&message) {
-            Ok(envelope) if code < 500 => return ensure_absent(Failure::RegistryError { envelope, url }, login),
-            _ => format!("the registry answers {code}: {message}"),
-        },
-        Failure::RequestError(error) => {
-            return Err(download::without_addresses(error).context("the registry does not answer"));
+        let complaint = format!("{server} answers {}: {said}", status.as_u16());
+
+        if retry::is_busy(status) {
+            Self::Other(Error::msg(Busy(format!("{complaint}; {advice}"))))
+        } else if status == StatusCode::UNAUTHORIZED || has(&["UNAUTHORIZED", "DENIED"]) {
+            Self::Denied
+        } else if status == StatusCode::NOT_FOUND || has(&["MANIFEST_UNKNOWN", "BLOB_UNKNOWN", "NAME_UNKNOWN"]) {
+            Self::Absent
+        } else {
+            Self::Other(anyhow!(complaint))
         }
-        Failure::DigestError(mismatch) => format!("its manifest was altered: {mismatch}"),
-        other => other.to_string(),
-    };
-    bail!("{}", text::clean(&complaint, MAX_COMPLAINT_BYTES))
+    }
+}
+
+impl fmt::Display for Busy {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Whether the server is down or busy, so that another request would only wait as long again.
+pub fn is_unavailable(error: &Error) -> bool {
+    error.is::<reqwest::Error>() || error.is::<Busy>()
 }

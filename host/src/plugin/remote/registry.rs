@@ -1,96 +1,83 @@
-//! One repository of an OCI registry, with limits on its answers.
+//! One repository of an OCI registry, as the distribution spec has it, with limits on its answers.
 
-use std::future::{poll_fn, ready};
-use std::net::IpAddr;
-use std::pin::pin;
-
-use anyhow::{Context, Result, anyhow, ensure};
-use futures_util::{StreamExt, TryStreamExt};
+use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
 use indexmap::IndexSet;
-use oci_client::client::{ClientConfig, ClientProtocol};
-use oci_client::errors::{DigestError, OciDistributionError as Failure};
-use oci_client::manifest::{
-    IMAGE_MANIFEST_MEDIA_TYPE, ImageIndexEntry, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciImageIndex,
-};
-use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference, RegistryOperation};
 use regex_lite::Regex;
-use reqwest::StatusCode;
-use reqwest::header::WWW_AUTHENTICATE;
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, LINK};
+use reqwest::{Method, Request, Response};
+use serde::Deserialize;
+use url::Url;
 
-use super::download::{self, CONNECT_TIME, SILENCE, USER_AGENT};
-use super::login::Login;
-use super::{reference, refusal};
-use crate::model::{Digest, Size};
-use crate::platform;
-use crate::plugin::artifact::{Artifact, Blob};
+use super::reference::{ManifestName, Reference};
+use super::refusal::is_unavailable;
+use super::session::{Purpose, Session};
+use super::{download, redirects};
+use crate::model::Digest;
+use crate::plugin::artifact::{self, Artifact, Blob, Descriptor, MANIFEST_TYPE};
 
-const MAX_ANSWER_BYTES: u64 = 64 << 20;
+const ACCEPTED_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, \
+    application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.index.v1+json";
+/// For a manifest, and for one page of a list.
+const MAX_ANSWER_BYTES: u64 = 16 << 20;
+const MAX_PAGES: usize = 100;
+const NO_REPOSITORY: &str = "the registry has no such repository";
 
 pub struct Registry {
     pub reference: Reference,
-    client: Client,
-    login: Login,
+    session: Session,
+}
+
+#[derive(Deserialize)]
+struct TagPage {
+    tags: Option<Vec<String>>,
 }
 
 impl Registry {
     /// `written` is `REGISTRY/NAME:TAG` or `REGISTRY/NAME@DIGEST`.
-    pub async fn open(written: &str, purpose: RegistryOperation) -> Result<Self> {
-        let reference = reference::parse(written)?;
-        let host = reference.registry();
-        let mut config = ClientConfig {
-            connect_timeout: Some(CONNECT_TIME),
-            // A registry is silent for as long as an upload takes.
-            read_timeout: (purpose == RegistryOperation::Pull).then_some(SILENCE),
-            // The client's chunks ignore the least size that a registry asks for.
-            use_monolithic_push: true,
-            user_agent: USER_AGENT,
-            ..ClientConfig::default()
+    pub async fn open(written: &str, purpose: Purpose) -> Result<Self> {
+        let reference = Reference::parse(written)?;
+        Ok(Self { session: Session::open(&reference, purpose).await?, reference })
+    }
+
+    /// A manifest's exact text, checked against any digest that is known for it.
+    pub async fn manifest(&mut self, name: &ManifestName) -> Result<Option<String>> {
+        let Some(response) = self.ask_for_manifest(Method::GET, name).await? else { return Ok(None) };
+        let expected = match name {
+            ManifestName::Digest(digest) => Some(digest.clone()),
+            ManifestName::Tag(_) => announced_digest(&response),
         };
-        let mut login = Login::find(host);
-        if is_loopback(host) && speaks_plain_http(host).await {
-            config.protocol = ClientProtocol::HttpsExcept(vec![host.into()]);
-            // Only naming a proxy turns off the environment's, which must not see a password in the clear.
-            config.http_proxy = Some(format!("http://{host}"));
-            config.no_proxy = Some("localhost,127.0.0.0/8".into());
-        } else if login.auth != RegistryAuth::Anonymous && has_plain_token_server(reference.resolve_registry()).await? {
-            let if_refused = "the registry wants a login, and its token server does not use HTTPS, so none is sent";
-            login = Login { auth: RegistryAuth::Anonymous, if_refused: if_refused.into() };
+        let body = read(response).await?;
+        let found = Digest::of(&body);
+        if let Some(expected) = expected {
+            ensure!(found == expected, "its manifest was altered: its sha256 is {found}, not {expected}");
         }
-        let client = Client::try_from(config)?;
-        // Left to itself the client drops this failure, and waits again or goes on to be refused without a token.
-        if let Err(failure @ Failure::RequestError(_)) = bounded(client.auth(&reference, &login.auth, purpose)).await? {
-            refusal::ensure_absent(failure, &login)?;
+        String::from_utf8(body).context("its manifest is not UTF-8").map(Some)
+    }
+
+    /// The same for a manifest that is likely absent, which then costs no download.
+    pub async fn manifest_if_there(&mut self, digest: &Digest) -> Result<Option<String>> {
+        let name = ManifestName::Digest(digest.clone());
+        if self.ask_for_manifest(Method::HEAD, &name).await?.is_none() {
+            return Ok(None);
         }
-        Ok(Self { reference, client, login })
+        self.manifest(&name).await
     }
 
-    pub fn tagged(&self, tag: &str) -> Reference {
-        Reference::with_tag(self.reference.registry().into(), self.reference.repository().into(), tag.into())
-    }
-
-    pub fn at(&self, digest: &Digest) -> Reference {
-        self.reference.clone_with_digest(format!("sha256:{digest}"))
-    }
-
-    /// A manifest's exact text, which the client has checked against any digest in `reference`.
-    pub async fn manifest(&self, reference: &Reference) -> Result<Option<String>> {
-        let kinds = [OCI_IMAGE_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE];
-        let answer = self.ask(self.client.pull_manifest_raw(reference, &self.login.auth, &kinds)).await?;
-        answer.map(|(body, _)| String::from_utf8(body.into()).context("its manifest is not UTF-8")).transpose()
+    /// A manifest's digest, if there is such a manifest. Registries that ration downloads do not count this request.
+    pub async fn digest_of(&mut self, name: &ManifestName) -> Result<Option<Digest>> {
+        let Some(response) = self.ask_for_manifest(Method::HEAD, name).await? else { return Ok(None) };
+        match announced_digest(&response) {
+            Some(digest) => Ok(Some(digest)),
+            None => Ok(self.manifest(name).await?.map(|manifest| Digest::of(manifest.as_bytes()))),
+        }
     }
 
     /// The bytes that have `digest`, and `size` if that is known.
-    pub async fn blob(&self, digest: &Digest, size: Option<u64>, max_bytes: u64) -> Result<Option<Vec<u8>>> {
+    pub async fn blob(&mut self, digest: &Digest, size: Option<u64>, max_bytes: u64) -> Result<Option<Vec<u8>>> {
         download::ensure_within(size.unwrap_or_default(), max_bytes)?;
-        let name = format!("sha256:{digest}");
-        let Some(body) = self.ask(self.client.pull_blob_stream(&self.reference, name.as_str())).await? else {
-            return Ok(None);
-        };
-        // The client's own check would not tell a download that was cut off from an altered one.
-        let is_mismatch = |error: &std::io::Error| error.get_ref().is_some_and(|it| it.is::<DigestError>());
-        let chunks = body.stream.take_while(|chunk| ready(!chunk.as_ref().is_err_and(is_mismatch)));
-        let bytes = download::collect(chunks.err_into(), body.content_length.or(size), max_bytes).await?;
+        let Some(response) = self.get(self.url(&format!("blobs/sha256:{digest}"))?).await? else { return Ok(None) };
+        let bytes = download::body(response, size, max_bytes).await?;
         let found = Digest::of(&bytes);
         let length = bytes.len() as u64;
         let size = size.unwrap_or(length);
@@ -100,117 +87,134 @@ impl Registry {
         Ok(Some(bytes))
     }
 
+    /// `None` if there is no such blob, and 0 if the registry does not tell its size.
+    pub async fn blob_size(&mut self, digest: &Digest) -> Result<Option<u64>> {
+        let request = Request::new(Method::HEAD, self.url(&format!("blobs/sha256:{digest}"))?);
+        let size = |response: Response| response.headers().get(CONTENT_LENGTH)?.to_str().ok()?.parse().ok();
+        Ok(self.session.ask(request).await?.map(|response| size(response).unwrap_or(0)))
+    }
+
     /// A blob that a manifest names.
-    pub async fn layer(&self, layer: &Blob, max_bytes: u64) -> Result<Vec<u8>> {
+    pub async fn layer(&mut self, layer: &Blob, max_bytes: u64) -> Result<Vec<u8>> {
         let bytes = self.blob(&layer.digest, Some(layer.size), max_bytes).await?;
         bytes.with_context(|| format!("the registry has lost the blob {}", layer.digest))
     }
 
     /// The manifests that are attached to one. Their kind is not asked for: cosign's fallback index misstates it.
-    pub async fn referrers(&self, manifest: &Digest) -> Result<Vec<ImageIndexEntry>> {
-        let index = match self.ask(self.client.pull_referrers(&self.at(manifest), None)).await {
-            // The client turns to the fallback tag only after a 404, and cosign after a 400 too.
-            Err(error) if !is_unanswered(&error) => {
-                let fallback = self.manifest(&self.tagged(&format!("sha256-{manifest}"))).await?;
-                Some(fallback.and_then(|it| serde_json::from_str::<OciImageIndex>(&it).ok()).ok_or(error)?)
-            }
-            answer => answer?,
+    pub async fn referrers(&mut self, manifest: &Digest) -> Result<Vec<Descriptor>> {
+        // The spec turns to the fallback tag only after a 404, and cosign after other refusals too.
+        let without_fallback = match self.listed_referrers(manifest).await {
+            Ok(Some(referrers)) => return Ok(referrers),
+            Ok(None) => Ok(Vec::new()),
+            Err(error) if is_unavailable(&error) => return Err(error),
+            Err(error) => Err(error),
         };
-        Ok(index.map(|index| index.manifests).unwrap_or_default())
+        match self.manifest(&ManifestName::Tag(format!("sha256-{manifest}"))).await? {
+            Some(index) => artifact::index_entries(index.as_bytes()),
+            None => without_fallback,
+        }
     }
 
-    /// The first `most` tags. The client does not show whether there is another page, so one is always asked for.
-    pub async fn tags(&self, most: usize) -> Result<IndexSet<String>> {
-        let mut tags = IndexSet::<String>::new();
-        while tags.len() < most {
+    /// The same from the referrers API alone, or `None` if the registry lacks that.
+    pub async fn listed_referrers(&mut self, manifest: &Digest) -> Result<Option<Vec<Descriptor>>> {
+        let first = self.url(&format!("referrers/sha256:{manifest}"))?;
+        let Some(mut page) = self.get(first).await? else { return Ok(None) };
+        let mut referrers = Vec::new();
+        for _ in 0..MAX_PAGES {
+            let next = next_page(&page)?;
+            referrers.extend(artifact::index_entries(&read(page).await?)?);
+            let Some(next) = next else { return Ok(Some(referrers)) };
+            page = self.get(next).await?.context("the registry has lost a page of its referrers")?;
+        }
+        bail!("the registry's list of referrers has more than {MAX_PAGES} pages")
+    }
+
+    pub async fn tags(&mut self) -> Result<IndexSet<String>> {
+        let first = self.url("tags/list")?;
+        let mut page = self.get(first.clone()).await?.context(NO_REPOSITORY)?;
+        let mut tags = IndexSet::new();
+        let mut has_links = false;
+        for _ in 0..MAX_PAGES {
+            let next = next_page(&page)?;
+            let listed = serde_json::from_slice::<TagPage>(&read(page).await?).ok();
             let known = tags.len();
-            let last = tags.last().map(String::as_str);
-            match self.ask(self.client.list_tags(&self.reference, &self.login.auth, None, last)).await {
-                Err(_) if known > 0 => {}
-                page => tags.extend(page?.into_iter().flat_map(|page| page.tags)),
-            }
-            if tags.len() == known {
-                break;
-            }
+            tags.extend(listed.context("the registry's answer is not a list of tags")?.tags.unwrap_or_default());
+            has_links |= next.is_some();
+            page = match (next, tags.last()) {
+                (Some(next), _) => self.get(next).await?.context("the registry has lost a page of its tags")?,
+                // A registry need not send a `Link` when it has more tags, nor understand the request for them.
+                (None, Some(last)) if !has_links && tags.len() > known => {
+                    match self.get(Url::parse_with_params(first.as_str(), [("last", last)])?).await {
+                        Ok(Some(page)) => page,
+                        Err(error) if is_unavailable(&error) => return Err(error),
+                        Ok(None) | Err(_) => return Ok(tags),
+                    }
+                }
+                (None, _) => return Ok(tags),
+            };
         }
-        tags.truncate(most);
-        Ok(tags)
+        bail!("the registry's list of tags has more than {MAX_PAGES} pages")
     }
 
-    pub async fn push(&self, Artifact { layer, config, manifest }: Artifact) -> Result<String> {
-        ensure!(self.reference.digest().is_none(), "give a tag; the digest follows from what is pushed");
-        let progress = download::progress("Pushing", Some(layer.data.len() as u64));
+    /// Returns the reference by digest.
+    pub async fn push(&mut self, artifact: Artifact<'_>) -> Result<String> {
+        let ManifestName::Tag(tag) = &self.reference.manifest else {
+            bail!("give a tag; the digest follows from what is pushed");
+        };
+        let url = self.url(&format!("manifests/{tag}"))?;
+        let progress = download::progress("Pushing", Some(artifact.wasm.len() as u64));
         progress.tick();
-        let missing = "the registry has no such repository";
-        for (data, descriptor) in [(layer.data, &manifest.layers[0]), (config.data, &manifest.config)] {
-            self.ask(self.client.push_blob(&self.reference, data, &descriptor.digest)).await?.context(missing)?;
-            progress.inc(descriptor.size as u64);
+        for blob in [artifact.wasm, artifact.config.as_bytes()] {
+            self.push_blob(blob).await?;
+            progress.inc(blob.len() as u64);
         }
-        let text = serde_json::to_string(&manifest)?;
-        let digest = Digest::of(text.as_bytes());
-        let pushed = self.client.push_manifest_raw(&self.reference, text, OCI_IMAGE_MEDIA_TYPE.parse()?);
-        self.ask(pushed).await?.context(missing)?;
-        Ok(self.at(&digest).whole())
+        self.upload(Method::PUT, url, MANIFEST_TYPE, artifact.manifest.as_bytes()).await?;
+        Ok(format!("{}/{}@sha256:{}", self.reference.registry, self.reference.repository, artifact.digest()))
     }
 
-    /// `None` if the registry has no such thing.
-    async fn ask<T>(&self, request: impl Future<Output = Result<T, Failure>>) -> Result<Option<T>> {
-        match bounded(request).await? {
-            Ok(answer) => Ok(Some(answer)),
-            Err(failure) => refusal::ensure_absent(failure, &self.login).map(|()| None),
-        }
+    /// Uploads in one piece, since registries differ in the chunks that they take.
+    async fn push_blob(&mut self, blob: &[u8]) -> Result<()> {
+        const BLOB_TYPE: &str = "application/octet-stream";
+        let started = self.upload(Method::POST, self.url("blobs/uploads/")?, BLOB_TYPE, b"").await?;
+        let mut url = redirects::location(&started)?;
+        url.query_pairs_mut().append_pair("digest", &format!("sha256:{}", Digest::of(blob)));
+        self.upload(Method::PUT, url, BLOB_TYPE, blob).await.map(drop)
+    }
+
+    async fn upload(&mut self, method: Method, url: Url, media_type: &'static str, body: &[u8]) -> Result<Response> {
+        let mut request = Request::new(method, url);
+        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+        request.headers_mut().insert(CONTENT_LENGTH, body.len().into());
+        *request.body_mut() = Some(Bytes::copy_from_slice(body).into());
+        self.session.ask(request).await?.context(NO_REPOSITORY)
+    }
+
+    async fn ask_for_manifest(&mut self, method: Method, name: &ManifestName) -> Result<Option<Response>> {
+        let mut request = Request::new(method, self.url(&format!("manifests/{name}"))?);
+        request.headers_mut().insert(ACCEPT, HeaderValue::from_static(ACCEPTED_TYPES));
+        self.session.ask(request).await
+    }
+
+    async fn get(&mut self, url: Url) -> Result<Option<Response>> {
+        self.session.ask(Request::new(Method::GET, url)).await
+    }
+
+    fn url(&self, path: &str) -> Result<Url> {
+        Ok(self.session.api.join(&format!("{}/{path}", self.reference.repository))?)
     }
 }
 
-/// Whether the connection failed, after which another request would only wait as long again.
-pub fn is_unanswered(error: &anyhow::Error) -> bool {
-    error.is::<reqwest::Error>()
+async fn read(response: Response) -> Result<Vec<u8>> {
+    download::body(response, None, MAX_ANSWER_BYTES).await.context("cannot read the registry's answer")
 }
 
-/// The client reads manifests, tokens and errors whole, with no limit, so one is put on the memory that they take.
-async fn bounded<T>(request: impl Future<Output = T>) -> Result<T> {
-    let most = platform::peak_memory() + MAX_ANSWER_BYTES;
-    let mut request = pin!(request);
-    poll_fn(|context| {
-        if platform::peak_memory() > most {
-            return Err(anyhow!("the registry's answer is larger than the limit of {}", Size(MAX_ANSWER_BYTES))).into();
-        }
-        request.as_mut().poll(context).map(Ok)
-    })
-    .await
+fn announced_digest(response: &Response) -> Option<Digest> {
+    response.headers().get("docker-content-digest")?.to_str().ok()?.to_string().try_into().ok()
 }
 
-fn is_loopback(registry: &str) -> bool {
-    let host = registry.split(':').next().unwrap_or_default();
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
-}
-
-/// A server that wants TLS answers a plain request with 400, or not at all.
-async fn speaks_plain_http(registry: &str) -> bool {
-    let Ok(client) = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(CONNECT_TIME).build() else {
-        return false;
-    };
-    let answer = client.get(format!("http://{registry}/v2/")).send().await;
-    answer.is_ok_and(|response| response.status() != StatusCode::BAD_REQUEST)
-}
-
-/// The client would send the password to whatever address the registry's challenge names.
-async fn has_plain_token_server(registry: &str) -> Result<bool> {
-    let client = reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIME).read_timeout(SILENCE);
-    let answer = client.build()?.get(format!("https://{registry}/v2/")).send().await;
-    let answer = answer.map_err(download::without_addresses).context("the registry does not answer")?;
-    let plain_realm = Regex::new(r#"(?i)bearer\s.*realm\s*=[\s"]*http:"#)?;
-    let challenge = answer.headers().get(WWW_AUTHENTICATE).and_then(|it| it.to_str().ok());
-    Ok(challenge.is_some_and(|challenge| plain_realm.is_match(challenge)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_this_machine_is_reached_without_tls() {
-        assert!(["localhost", "localhost:5000", "127.0.0.1:5000"].into_iter().all(is_loopback));
-        assert!(!["localhost.example.com", "127.0.0.1.example.com:80", "10.0.0.1:5000"].into_iter().any(is_loopback));
-    }
+fn next_page(response: &Response) -> Result<Option<Url>> {
+    let link = Regex::new(r#"(?i)<([^>]*)>[^<]*;\s*rel\s*=\s*("([^"]* )?next[ "]|next\b)"#)?;
+    let mut headers = response.headers().get_all(LINK).iter().filter_map(|header| header.to_str().ok());
+    let Some(next) = headers.find_map(|header| link.captures(header)) else { return Ok(None) };
+    response.url().join(&next[1]).context("the registry's link to the next page is no address").map(Some)
 }

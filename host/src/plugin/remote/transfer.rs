@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use oci_client::RegistryOperation;
 
 use super::registry::Registry;
+use super::session::Purpose;
 use super::{Revision, https, oci};
-use crate::model::urls;
+use crate::model::{Digest, urls};
 use crate::platform;
 use crate::plugin::artifact::Artifact;
 use crate::plugin::signature::Evidence;
@@ -27,11 +27,19 @@ pub fn pull(address: &str, revision: Revision) -> Result<(Vec<u8>, Evidence)> {
     pulled.with_context(|| format!("cannot fetch {}", urls::without_secrets(address)))
 }
 
+/// Those of `digests` that are manifests of `plugin` in the repository at `address`. Only a registry has any.
+pub fn manifests_among(address: &str, plugin: &Digest, digests: &[Digest]) -> Result<Vec<Digest>> {
+    match address.strip_prefix("oci://") {
+        Some(reference) if !digests.is_empty() => transfer(oci::manifests_among(reference, plugin, digests)),
+        _ => Ok(Vec::new()),
+    }
+}
+
 /// Returns the reference by digest, which is what `cosign sign` takes.
-pub fn push(address: &str, artifact: impl FnOnce() -> Result<Artifact>) -> Result<String> {
+pub fn push<'a>(address: &str, artifact: impl FnOnce() -> Result<Artifact<'a>>) -> Result<String> {
     let pushed = transfer(async {
         let reference = address.strip_prefix("oci://").context("write it as oci://REGISTRY/NAME:TAG")?;
-        Registry::open(reference, RegistryOperation::Push).await?.push(artifact()?).await
+        Registry::open(reference, Purpose::Push).await?.push(artifact()?).await
     });
     pushed.with_context(|| format!("cannot push to {}", urls::without_secrets(address)))
 }

@@ -59,6 +59,12 @@ impl Signature {
         Ok(Self { base64: base64.into(), signed, manifest: Some(manifest.into()) })
     }
 
+    /// The digest of the registry's manifest that it came with, if that holds `plugin`.
+    pub fn manifest_of(&self, plugin: &Digest) -> Option<Digest> {
+        let manifest = self.manifest.as_deref().filter(|manifest| artifact::holds(manifest, plugin))?;
+        Some(Digest::of(manifest.as_bytes()))
+    }
+
     /// `digest` is that of `wasm`.
     pub(super) fn examine(&self, key: &PublicKey, wasm: &[u8], digest: &Digest) -> Proof {
         let verifies = |message: &[u8]| decode(&self.base64).is_some_and(|it| key.verifies(message, &it));
@@ -68,8 +74,7 @@ impl Signature {
             Signed::Payload(payload) if verifies(payload.as_bytes()) => image_of(payload).map(|image| vec![image]),
             _ => None,
         };
-        let holds_plugin = |manifest: &&str| artifact::plugin_layer(manifest).is_ok_and(|it| it.digest == *digest);
-        let manifest = self.manifest.as_deref().filter(holds_plugin).map(|manifest| Digest::of(manifest.as_bytes()));
+        let manifest = self.manifest_of(digest);
         match subjects {
             Some(subjects) if subjects.iter().any(|it| it == digest || Some(it) == manifest.as_ref()) => Proof::Valid,
             Some(_) => Proof::OtherBytes,

@@ -2,6 +2,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use indexmap::IndexSet;
 
 use super::cosign::Proof;
 use super::{FILE_ENDINGS, MAX_BYTES, PublicKey, Signature};
@@ -12,7 +13,22 @@ use crate::store::files;
 #[derive(Default)]
 pub struct Evidence {
     pub signatures: Vec<Signature>,
+    /// The digests of the manifests under which a registry has the plugin.
+    pub manifests: IndexSet<Digest>,
     trouble: Option<anyhow::Error>,
+}
+
+/// A hook's own signers and the policy's. One of each must have signed, unless there is none.
+pub struct RequiredKeys {
+    pub own: Vec<PublicKey>,
+    pub policy: Vec<PublicKey>,
+}
+
+impl RequiredKeys {
+    /// `digest` is that of `wasm`.
+    pub fn are_met(&self, evidence: &Evidence, wasm: &[u8], digest: &Digest) -> bool {
+        [&self.own, &self.policy].iter().all(|keys| keys.is_empty() || evidence.signer(keys, wasm, digest).is_ok())
+    }
 }
 
 impl Evidence {

@@ -5,5 +5,5 @@ mod evidence;
 mod key;
 
 pub use self::cosign::{FILE_ENDINGS, MAX_BYTES, SIGNS_SUBJECT, Signature};
-pub use self::evidence::{Evidence, read};
+pub use self::evidence::{Evidence, RequiredKeys, read};
 pub use self::key::PublicKey;

@@ -1,0 +1,86 @@
+//! Removes the pinned copies of plugins that nothing needs. A copy may be all that is left of its plugin, so any doubt
+//! keeps it.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::de::IgnoredAny;
+
+use crate::config::{ConfigFile, Editor, LayerFile, Saved};
+use crate::model::{Digest, Layer};
+use crate::store::{CONFIG_FILE, Folders, Installation, files};
+
+/// Far more than any record takes.
+const MAX_RECORD_BYTES: u64 = 64 << 20;
+
+/// Removes each of this user's copies that no config or record names, and none if one of those cannot be read. Staged
+/// copies stay: what other users and the next managed config need is not known here.
+pub fn remove_unneeded_copies(installation: &Installation) {
+    // The command has done its work, and the next one tries this again.
+    let _ = installation.plugins().discard(|copies| unneeded(&installation.folders, copies));
+}
+
+/// Changes what a file pins. No trust record names the pins of a project that is yet to be approved, so its text is
+/// kept until then.
+pub(super) fn edit_pins(file: &LayerFile, change: impl FnOnce(&mut Editor) -> Result<()>) -> Result<Saved> {
+    let saved = file.edit(change)?;
+    if saved.needs_trust {
+        let record = unapproved_record(&file.installation.folders, &file.folder);
+        // The file is changed by now, and an error would take back the copy that it pins.
+        let _ = files::write_private(&record, &serde_json::to_vec(&saved.editor.text())?);
+    }
+    Ok(saved)
+}
+
+/// Drops what [`edit_pins`] has kept for a project that is now approved.
+pub(super) fn forget_unapproved(folders: &Folders, project: &Path) {
+    let _ = fs::remove_file(unapproved_record(folders, project));
+}
+
+fn unneeded(folders: &Folders, mut copies: Vec<Digest>) -> Result<Vec<Digest>> {
+    for (layer, folder) in [(Layer::Managed, folders.managed()), (Layer::User, &folders.config())] {
+        ensure_reachable(&folder.join(CONFIG_FILE))?;
+        // A hook that is off counts too, as it may be turned on again.
+        for entry in ConfigFile::read(layer, folder)?.content.hooks.values() {
+            copies.retain(|copy| entry.get_ref().sha256.as_ref() != Some(copy));
+        }
+    }
+    for folder in [folders.trust(), folders.adopted(), unapproved_folder(folders)] {
+        for record in records_in(&folder)? {
+            // Searching its text finds a digest in any field, whichever version of hookcell wrote the record.
+            let text = String::from_utf8(files::read(&record, MAX_RECORD_BYTES)?)?;
+            serde_json::from_str::<IgnoredAny>(&text)?;
+            let text = text.to_ascii_lowercase();
+            copies.retain(|copy| !text.contains(&copy.to_string()));
+        }
+    }
+    Ok(copies)
+}
+
+fn records_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    ensure_reachable(folder)?;
+    let listing = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        listing => listing?,
+    };
+    let mut records = listing.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    records.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    Ok(records)
+}
+
+/// What lies behind a dangling link, as to a disk that is not mounted, is not known to be absent.
+fn ensure_reachable(path: &Path) -> Result<()> {
+    ensure!(!path.ancestors().any(|it| it.is_symlink() && !it.exists()), "{} cannot be reached", path.display());
+    Ok(())
+}
+
+fn unapproved_folder(folders: &Folders) -> PathBuf {
+    folders.data().join("unapproved")
+}
+
+fn unapproved_record(folders: &Folders, project: &Path) -> PathBuf {
+    let id = Digest::of(files::real_path(project).as_os_str().as_encoded_bytes());
+    unapproved_folder(folders).join(format!("{id}.json"))
+}
