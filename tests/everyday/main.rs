@@ -31,6 +31,7 @@ mod managing;
 mod order;
 mod outside_text;
 mod overlap;
+mod pinned_copies;
 mod plain_programs;
 mod policy;
 mod properties;

@@ -1,16 +1,5 @@
 use std::mem::MaybeUninit;
 
-/// The most memory that this process has had in use, in bytes.
-pub fn peak_memory() -> u64 {
-    let mut usage = MaybeUninit::<libc::rusage>::zeroed();
-    // SAFETY: the pointer is to a whole `rusage`, and one of all zeros is valid if the call fails.
-    let usage = unsafe {
-        libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr());
-        usage.assume_init()
-    };
-    usage.ru_maxrss as u64 * super::linux_or_macos(1024, 1)
-}
-
 /// Advises the kernel that a large buffer is about to be filled.
 #[cfg(target_os = "linux")]
 pub fn prefer_huge_pages(buffer: &mut [MaybeUninit<u8>]) {

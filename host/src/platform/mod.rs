@@ -13,7 +13,7 @@ pub mod start;
 use std::os::fd::OwnedFd;
 use std::path::Path;
 
-pub use self::memory::{peak_memory, prefer_huge_pages};
+pub use self::memory::prefer_huge_pages;
 pub use self::process::{
     Killed, become_program, installed_path, limit_this_process, parent_process, start_apart, this_program,
 };
@@ -46,7 +46,7 @@ pub fn open_folder_without_links(path: &Path) -> Option<OwnedFd> {
 
 /// Must come before any HTTP client is built.
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the other provider is a large C library")]
-pub fn enable_tls() {
+pub fn prepare_network() {
     // A second install fails, and changes nothing.
     let _ = rustls::crypto::ring::default_provider().install_default();
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]

@@ -100,7 +100,7 @@ async fn send_once(prefix: &Prefix, url: &Url, request: &Request) -> Result<reqw
     }
     headers.extend(prefix.headers.clone());
 
-    crate::platform::enable_tls();
+    crate::platform::prepare_network();
     let mut client = Client::builder().redirect(redirect::Policy::none()).user_agent("hookcell");
     // To a proxy, these would mean its own machine.
     if resolver::is_this_machine(url) {
