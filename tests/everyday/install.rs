@@ -59,6 +59,8 @@ fn installing_twice_and_uninstalling_gives_back_every_byte() {
         r#"{"model":"opus"}"#,
         "{\n  \"model\": \"opus\"\n}\n",
         "{ }",
+        "",
+        " \n",
     ] {
         let world = World::new();
         world.write(SETTINGS, theirs);

@@ -33,6 +33,10 @@ fn run_in(world: &World, folder: &Path) -> Reply {
     feed(world.hookcell_command(&["run"]).env("CLAUDE_PROJECT_DIR", folder), &world.payload(&bash("ls")))
 }
 
+fn hookcell_in(world: &World, folder: &Path, arguments: &[&str]) -> Reply {
+    feed(world.hookcell_command(arguments).current_dir(folder), b"")
+}
+
 fn record(world: &World) -> PathBuf {
     let name = Digest::of(world.project.to_str().unwrap().as_bytes());
     world.path(&format!("~/.local/share/hookcell/trust/{name}.json"))
@@ -208,9 +212,90 @@ fn worktrees_share_trust() {
     let world = trusted();
     let tree = worktree(&world, "feature");
     assert_eq!(run_in(&world, &tree).assert_blocked("[gate] no").message(), "");
-    world.write("~/feature/hookcell.toml", world.expand(&probe("newer", "config.deny = 'no'")));
-    feed(world.hookcell_command(&["trust", "--yes"]).current_dir(&tree), b"").assert_success();
-    world.run(&bash("ls")).assert_blocked("[newer] no");
+    fs::copy(world.path("gate.wasm"), tree.join("gate.wasm")).unwrap();
+    assert_contains(&hookcell_in(&world, &tree, &["trust"]).assert_success().stdout, "Already trusted");
+    world.trust(&probe("newer", "config.deny = 'no'"));
+    run_in(&world, &tree).assert_blocked("[newer] no");
+}
+
+#[test]
+fn nothing_that_is_done_in_a_worktree_changes_the_main_checkouts_hooks() {
+    let edits: [(&str, &[&str]); 3] = [
+        ("", &["trust", "--yes"]),
+        (GATE, &["remove", "gate"]),
+        (GATE, &["add", "builtin:rate-limit", "--scope", "project", "--yes"]),
+    ];
+    for (file, arguments) in edits {
+        let world = trusted();
+        let tree = worktree(&world, "feature");
+        world.write("~/feature/hookcell.toml", file);
+        hookcell_in(&world, &tree, arguments).assert_success();
+        assert_eq!(run_in(&world, &tree).code, if arguments[0] == "add" { 2 } else { 0 });
+        assert_eq!(world.run(&bash("ls")).assert_blocked("[gate] no").message(), "");
+
+        assert_contains(&hookcell_in(&world, &tree, &["trust", "--revoke"]).stdout, "now runs the hooks of");
+        hookcell_in(&world, &tree, &["trust", "--revoke"]).assert_error("nothing was revoked");
+        [&tree, &world.project].into_iter().for_each(|root| _ = run_in(&world, root).assert_blocked("[gate] no"));
+    }
+}
+
+#[test]
+fn a_folder_that_only_a_worktree_has_can_be_revoked_there() {
+    let world = World::new();
+    let folder = worktree(&world, "feature").join("new");
+    world.write("~/feature/new/hookcell.toml", world.expand(&probe("gate", "config.deny = 'no'")));
+    hookcell_in(&world, &folder, &["trust", "--yes"]).assert_success();
+    run_in(&world, &folder).assert_blocked("[gate] no");
+    hookcell_in(&world, &folder, &["trust", "--revoke"]).assert_success();
+    run_in(&world, &folder).assert_notice("is not trusted");
+}
+
+#[test]
+fn a_worktree_without_the_file_is_told_to_copy_it() {
+    let world = trusted();
+    let tree = worktree(&world, "feature");
+    fs::remove_file(tree.join("hookcell.toml")).unwrap();
+    assert_contains(&run_in(&world, &tree).assert_blocked("[gate] no").message(), "Copy the main checkout's");
+    for arguments in [&["list"][..], &["doctor"], &["trust", "--yes"], &["remove", "gate"]] {
+        let Reply { stdout, stderr, .. } = hookcell_in(&world, &tree, arguments);
+        let said = stdout + &stderr;
+        assert!(!said.contains("--revoke") && (said.contains("worktree") || said.contains("copy")), "{said}");
+    }
+    fs::copy(world.path("hookcell.toml"), tree.join("hookcell.toml")).unwrap();
+    assert_eq!(hookcell_in(&world, &tree, &["list"]).assert_success().stderr, "");
+}
+
+#[test]
+fn trust_shows_no_credential_and_hides_no_code() {
+    let config = |secret: &str| {
+        let lines = format!(
+            r#"config.note = "ghp_{secret}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c"
+config.api-key = "{secret}"
+config.pem = """
+-----BEGIN PRIVATE KEY-----
+MIIEvQIBADANBgkqhkiG9w0BAQEFAASC{secret}
+-----END PRIVATE KEY-----"""
+grant.http = [
+  {{ url = "https://example.com/a?sig={secret}", headers = {{ Authorization = "Bearer {secret}" }} }},
+  {{ url = "https://{secret}@example.com/b" }},
+]
+[hooks.script]
+command = "API_TOKEN={secret} true https://u:a1$(touch${{IFS}}made)@example.com"
+"#
+        );
+        format!("{GATE}{lines}")
+    };
+    let (world, secrets) = (with_gate(), ["q7Zk29fLw0Rb", "m4Xc81hTn5Vd"]);
+    for secret in secrets {
+        world.write("hookcell.toml", config(secret));
+        let shown = world.hookcell(&["trust", "--yes"]).assert_success().stdout.clone();
+        assert!(!secrets.iter().any(|secret| shown.contains(secret)), "{shown}");
+        ["+config.api-key = \"[redacted]\"", "$(touch${IFS}made)"]
+            .iter()
+            .for_each(|part| assert_contains(&shown, part));
+    }
+    world.write("hookcell.toml", format!("{GATE}once = 'ghp_{}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c'", secrets[0]));
+    world.hookcell(&["trust", "--yes"]).assert_error("\"[redacted]\"");
 }
 
 #[test]

@@ -18,3 +18,5 @@ mod other_agents;
 mod python;
 mod sudo;
 mod tls;
+mod upgrading;
+mod user_namespace;

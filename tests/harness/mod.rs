@@ -8,6 +8,7 @@ pub mod guests;
 pub mod manifests;
 pub mod manual;
 pub mod native;
+mod packages;
 mod reply;
 pub mod scripts;
 pub mod servers;

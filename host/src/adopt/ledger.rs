@@ -1,6 +1,5 @@
 //! What adopting has changed, so that it can be put back.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Effect, MovedHook};
-use crate::agent::Agent;
-use crate::config::ConfigFile;
+use crate::agent::{Agent, SettingsFile};
+use crate::config::{Approval, ConfigFile};
 use crate::model::{Layer, text};
 use crate::store::{CONFIG_FILE, Folders, Lock, files};
 
@@ -19,7 +18,7 @@ use crate::store::{CONFIG_FILE, Folders, Lock, files};
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 
 /// Each map is by settings file.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ledger {
     /// The hooks that version 0.2.0 and earlier built into plugins. Adopting again moves them back.
     #[serde(rename = "records")]
@@ -27,13 +26,22 @@ pub struct Ledger {
     pub snapshots: IndexMap<PathBuf, Snapshot>,
     #[serde(default)]
     pub changes: IndexMap<PathBuf, FileChanges>,
+    /// The home folder that these paths were noted in.
+    #[serde(default)]
+    home: Option<PathBuf>,
 }
 
 /// A settings file before and after adopting. While it is still as it was left, it can be given back byte for byte.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     pub before: String,
+    /// Tells an empty file from none.
+    #[serde(default)]
+    pub existed: bool,
     pub after: String,
+    /// The text that the latest change replaces. An `adopt` that is killed before it can save leaves that.
+    #[serde(default)]
+    pub replaced: Option<String>,
 }
 
 /// The changes to one file, each of which can be undone whatever else has been edited since.
@@ -57,12 +65,17 @@ pub struct Replaced {
 }
 
 impl Snapshot {
-    /// Makes `file` what it was before, which may be no file.
-    pub fn give_back(&self, file: &Path) -> Result<()> {
-        if self.before.is_empty() && !file.is_symlink() {
-            return fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()));
+    /// Makes `file` what it was before, which may be no file. Fails if it no longer has the text `now`.
+    pub fn give_back(&self, file: &Path, now: &str) -> Result<()> {
+        if self.before.is_empty() && !self.existed && !file.is_symlink() {
+            return files::remove_unchanged(file, now);
         }
-        files::write_users(file, self.before.as_bytes())
+        files::write_edited(file, now, &self.before)
+    }
+
+    /// Whether nobody but `adopt` has changed a file that has the text `now`.
+    pub fn is_untouched(&self, now: &str) -> bool {
+        self.after == now || self.replaced.as_deref() == Some(now)
     }
 
     /// Whether adopting also put hookcell into the file.
@@ -79,8 +92,15 @@ impl Snapshot {
 impl Ledger {
     pub fn read(folders: &Folders) -> Result<Self> {
         let path = Self::path(folders);
-        let Some(text) = files::read_text(&path)? else { return Ok(Self::default()) };
-        serde_json::from_str(&text).with_context(|| format!("{} is damaged", path.display()))
+        let mut ledger = match files::read_text(&path)? {
+            Some(text) => serde_json::from_str(&text).with_context(|| format!("{} is damaged", path.display()))?,
+            None => Self::default(),
+        };
+        if let Some(old_home) = ledger.home.replace(folders.home.clone()).filter(|home| *home != folders.home) {
+            ledger.snapshots = moved_along(ledger.snapshots, &old_home, &folders.home);
+            ledger.changes = moved_along(ledger.changes, &old_home, &folders.home);
+        }
+        Ok(ledger)
     }
 
     /// The lock that a change needs. A dry run takes none.
@@ -102,15 +122,18 @@ impl Ledger {
     }
 
     /// Notes a file's text before and after a change.
-    pub fn note_texts(&mut self, file: &Path, before: &str, after: String) {
-        let original = match self.snapshots.shift_remove(file) {
-            // The file is as it was left, or as it was found by an `adopt` that was killed before it could save.
-            Some(earlier) if earlier.after == before || earlier.before == before => earlier.before,
-            _ if !self.changes.contains_key(file) => before.to_owned(),
+    pub fn note_texts(&mut self, settings: &SettingsFile) {
+        let SettingsFile { path, before, existed, .. } = settings;
+        let (after, replaced) = (settings.text(), Some(before.clone()));
+        let snapshot = match self.snapshots.shift_remove(path) {
+            Some(earlier) if earlier.is_untouched(before) => Snapshot { after, replaced, ..earlier },
+            _ if !self.changes.contains_key(path) => {
+                Snapshot { before: before.clone(), existed: *existed, after, replaced }
+            }
             // It has been edited since it was first adopted, so it cannot be given back byte for byte.
             _ => return,
         };
-        self.snapshots.insert(file.into(), Snapshot { before: original, after });
+        self.snapshots.insert(path.clone(), snapshot);
     }
 
     /// Notes that the user wants hookcell in this file, so that undoing leaves it there.
@@ -134,9 +157,15 @@ impl Ledger {
     }
 }
 
+/// The files in a home folder have moved with it, as has the ledger.
+fn moved_along<T>(by_file: IndexMap<PathBuf, T>, old_home: &Path, home: &Path) -> IndexMap<PathBuf, T> {
+    let moved = |file: &Path| file.strip_prefix(old_home).map_or_else(|_| file.into(), |inside| home.join(inside));
+    by_file.into_iter().map(|(file, value)| (moved(&file), value)).collect()
+}
+
 /// Whether no configured hook would be lost if the entries that call hookcell went.
 pub fn is_install_unused(folders: &Folders) -> bool {
     ConfigFile::read(Layer::User, &folders.config()).is_ok_and(|file| file.content.hooks.is_empty())
         && !folders.managed().join(CONFIG_FILE).exists()
-        && fs::read_dir(folders.trust()).into_iter().flatten().next().is_none()
+        && Approval::all(folders).next().is_none()
 }

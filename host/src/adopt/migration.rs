@@ -1,9 +1,10 @@
 //! Puts back the hooks that version 0.2.0 and earlier built into plugins, so that they run as themselves again.
 //!
 //! A hook's native entry comes back before its plugin goes, so being killed leaves at least one of the two in force.
+//! Each step can be repeated, and the ledger is saved last, so that the next run finishes the work.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -13,7 +14,7 @@ use super::{Effect, Ledger, MovedHook, Progress, Selection, Snapshot};
 use crate::agent::{self, Agent};
 use crate::config::{Approval, Editor, Entry, LayerFile, Project, Section};
 use crate::confine;
-use crate::model::{Grants, Layer, Mode, Power, Source, sensitive};
+use crate::model::{Grants, Layer, Mode, Name, Power, Source, sensitive};
 use crate::store::{Installation, files};
 
 /// The hooks that an `adopt` is to put back and confine.
@@ -120,49 +121,41 @@ fn restore(
     if hooks.is_empty() {
         return Ok(());
     }
-    // Putting an entry back changes its file, so this is found out first.
-    let untouched = untouched_files(ledger);
-    for hook in hooks {
-        restore_one(installation, hook, report)?;
-        ledger.moved.retain(|other| other != hook);
-        ledger.save(&installation.folders)?;
-    }
+    hooks.iter().try_for_each(|hook| restore_one(installation, hook, report))?;
+    hooks.iter().try_for_each(|hook| remove_emptied_config(installation, hook, hooks))?;
+    ledger.moved.retain(|other| !hooks.contains(other));
     let may_uninstall = ledger.moved.is_empty() && is_install_unused(&installation.folders);
     let is_done = |path: &Path| !ledger.changes.contains_key(path) && ledger.moved.iter().all(|it| it.settings != path);
     let done: Vec<_> = ledger.snapshots.keys().filter(|path| is_done(path)).cloned().collect();
     for path in done {
         let Some(snapshot) = ledger.snapshots.shift_remove(&path) else { continue };
-        if !untouched.contains(&path) {
+        let Ok(Some(now)) = files::read_text(&path) else { continue };
+        if !is_untouched(&path, &now, &snapshot, hooks) {
             continue;
         }
         if snapshot.installs() && purpose == Purpose::Confine {
             // hookcell stays in the file for now, and a later undo gives back what was there before it.
-            let after = files::read_text(&path)?.unwrap_or_default();
-            ledger.snapshots.insert(path, Snapshot { after, ..snapshot });
+            ledger.snapshots.insert(path, Snapshot { after: now, ..snapshot });
         } else if may_uninstall || !snapshot.installs() {
-            snapshot.give_back(&path)?;
+            snapshot.give_back(&path, &now)?;
         }
     }
     ledger.save(&installation.folders)
 }
 
-/// The files that nobody has edited since they were adopted.
-fn untouched_files(ledger: &Ledger) -> Vec<PathBuf> {
-    let mut untouched = Vec::new();
-    for (path, snapshot) in &ledger.snapshots {
-        if files::read_text(path).is_ok_and(|now| now.as_ref() == Some(&snapshot.after)) {
-            untouched.push(path.clone());
-        }
-    }
-    untouched
+/// Whether nothing has changed in a file since it was adopted, except that the entries of `hooks` are back.
+fn is_untouched(path: &Path, now: &str, snapshot: &Snapshot, hooks: &[MovedHook]) -> bool {
+    let Ok(mut expected) = Agent::Claude.settings_from(path, Some(snapshot.after.clone())) else { return false };
+    let mut returned = hooks.iter().filter(|hook| hook.settings == path);
+    returned.all(|hook| hook.native.add_to(&mut expected).is_ok()) && expected.text() == now
 }
 
 fn restore_one(installation: &Installation, hook: &MovedHook, report: &dyn Fn(Progress)) -> Result<()> {
-    if !hook.is_native()? {
+    files::edit_afresh(|| {
         let mut settings = Agent::Claude.open(&hook.settings)?;
         hook.native.add_to(&mut settings)?;
-        settings.save()?;
-    }
+        settings.save_if_changed()
+    })?;
     let file = config_file(installation, hook);
     let plugin = hook.plugin_path(&installation.folders);
     let written = toml::Value::from(file.written(&Source::File(plugin.clone()))?);
@@ -175,13 +168,28 @@ fn restore_one(installation: &Installation, hook: &MovedHook, report: &dyn Fn(Pr
         if saved.needs_trust {
             report(Progress::NeedsTrust);
         }
-        if hook.project.is_some() && saved.editor.text().trim().is_empty() && file.is_trusted()? {
-            Approval::revoke(&installation.folders, &Project::key_of(&file.folder))?;
-            fs::remove_file(saved.editor.path)?;
-        }
     }
     let _ = fs::remove_file(plugin);
     Ok(())
+}
+
+/// Takes away the `hookcell.toml` of a hook's project, and its approval, if they held only `restored` hooks.
+fn remove_emptied_config(installation: &Installation, hook: &MovedHook, restored: &[MovedHook]) -> Result<()> {
+    let Some(root) = &hook.project else { return Ok(()) };
+    let draft = config_file(installation, hook).draft()?;
+    if !draft.path.exists() || !draft.before.trim().is_empty() {
+        return Ok(());
+    }
+    let project = Project::find(&installation.folders, root);
+    if let Some(trust) = project.trust.filter(|_| project.root == *root) {
+        let is_restored = |name: &Name| restored.iter().any(|it| it.project == hook.project && it.name == *name);
+        let Ok(approved) = trust.approval.and_then(|approval| approval.file(root)) else { return Ok(()) };
+        if trust.main_checkout.is_some() || !approved.content.hooks.keys().all(is_restored) {
+            return Ok(());
+        }
+        Approval::revoke(&installation.folders, &trust.key)?;
+    }
+    files::remove_unchanged(&draft.path, &draft.before)
 }
 
 /// The `hookcell.toml` that the hook was moved into.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, SettingsFile};
+use crate::agent::SettingsFile;
 use crate::model::{Digest, Name};
 use crate::store::Folders;
 
@@ -31,11 +31,6 @@ impl MovedHook {
     pub fn missing_project(&self) -> Option<&Path> {
         self.project.as_deref().filter(|root| !root.exists())
     }
-
-    /// Whether its entry is in its settings file.
-    pub fn is_native(&self) -> Result<bool> {
-        Ok(NativeEntry::all_in(&self.settings)?.contains(&self.native))
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,23 +42,18 @@ pub struct NativeEntry {
 }
 
 impl NativeEntry {
-    /// The hooks of a settings file that run outside the sandbox.
-    pub fn all_in(path: &Path) -> Result<Vec<Self>> {
-        let settings = Agent::Claude.open(path)?;
-        let mut hooks = Vec::new();
-        for found in settings.entries().into_iter().filter(|found| found.is_native) {
-            let entry = settings.json().pointer(&found.pointer).cloned().unwrap_or_default();
-            let hook = Self { event: found.event, matcher: found.matcher, entry };
-            // The agent runs a repeated entry once.
-            if !hooks.contains(&hook) {
-                hooks.push(hook);
-            }
-        }
-        Ok(hooks)
+    fn is_in(&self, settings: &SettingsFile) -> bool {
+        settings.entries().iter().any(|found| {
+            (&found.event, &found.matcher) == (&self.event, &self.matcher)
+                && settings.json().pointer(&found.pointer) == Some(&self.entry)
+        })
     }
 
-    /// Puts it into a settings file, in a group of its own.
+    /// Puts it into a settings file, in a group of its own, unless it is there.
     pub fn add_to(&self, settings: &mut SettingsFile) -> Result<()> {
+        if self.is_in(settings) {
+            return Ok(());
+        }
         let group = match &self.matcher {
             Some(matcher) => json!({ "matcher": matcher, "hooks": [self.entry] }),
             None => json!({ "hooks": [self.entry] }),

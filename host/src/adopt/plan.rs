@@ -13,7 +13,7 @@ use super::rewriting::{set_prefix, wrap};
 use super::survey::is_committed;
 use super::{Ledger, NativeHook, Standing, Survey};
 use crate::agent::{self, Agent, SettingsScope};
-use crate::store::{BaseFolders, Folders};
+use crate::store::{BaseFolders, Folders, Program, files};
 
 /// What adopting does about one hook.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,12 +34,13 @@ pub struct AdoptionPlan {
     scope: SettingsScope,
     /// A file of higher rank that sets another prefix.
     pub overrider: Option<PathBuf>,
+    program: Program,
 }
 
 impl AdoptionPlan {
     /// For the hooks of `agents`. With `scope` `Local`, the prefix is set for this project alone.
     pub fn new(agents: &[Agent], scope: SettingsScope, bases: BaseFolders) -> Result<Self> {
-        let mut plan = Self { hooks: Vec::new(), prefix_file: None, install_file: None, scope, overrider: None };
+        let mut plan = Self::empty(scope, bases)?;
         for &agent in agents {
             let survey = Survey::of(agent, bases);
             if agent == Agent::Claude {
@@ -51,6 +52,16 @@ impl AdoptionPlan {
             }
         }
         Ok(plan)
+    }
+
+    /// Only sets the shell prefix in the file of that scope.
+    pub fn for_prefix(scope: SettingsScope, bases: BaseFolders) -> Result<Self> {
+        Ok(Self { prefix_file: Agent::Claude.settings_file(scope, bases), ..Self::empty(scope, bases)? })
+    }
+
+    fn empty(scope: SettingsScope, bases: BaseFolders) -> Result<Self> {
+        let program = Program::for_this_user(&Folders { home: bases.home.into() }, bases.root)?;
+        Ok(Self { hooks: Vec::new(), prefix_file: None, install_file: None, scope, overrider: None, program })
     }
 
     fn plan_prefix(&mut self, survey: &Survey, bases: BaseFolders) -> Result<()> {
@@ -75,7 +86,8 @@ impl AdoptionPlan {
         self.overrider = other.filter(|other| *other != file && !outranked.contains(other));
 
         let current = settings.json()["env"][prefix::VARIABLE].as_str().filter(|current| prefix::is_ours(current));
-        let works = |link: &str| Setup::beside(link.as_ref()).is_ok() && agent::is_this_program(link.as_ref());
+        let leads_here = |link: &Path| link.exists() && link.read_link().is_ok_and(|it| it == self.program.path);
+        let works = |link: &str| Setup::beside(link.as_ref()).is_ok() && leads_here(link.as_ref());
         if !current.is_some_and(works) {
             self.prefix_file = Some(file);
         }
@@ -96,29 +108,33 @@ impl AdoptionPlan {
     }
 
     pub fn carry_out(&self, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
-        let mut files = IndexMap::new();
-        files.extend(self.install_file.iter().chain(&self.prefix_file).map(|file| (file, Agent::Claude)));
-        files.extend(self.wrapped().map(|hook| (&hook.file, hook.agent)));
-        files.into_iter().try_for_each(|(file, agent)| self.change(agent, file, ledger, folders))
+        let mut changed = IndexMap::new();
+        changed.extend(self.install_file.iter().chain(&self.prefix_file).map(|file| (file, Agent::Claude)));
+        changed.extend(self.wrapped().map(|hook| (&hook.file, hook.agent)));
+        self.program.put_in_place()?;
+        for (file, agent) in changed {
+            *ledger = files::edit_afresh(|| self.change(agent, file, ledger.clone(), folders))?;
+        }
+        Ok(())
     }
 
     /// Makes all changes to one file at once. It is read afresh, as the agent may have saved it since the plan was made.
-    fn change(&self, agent: Agent, file: &Path, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
+    fn change(&self, agent: Agent, file: &Path, mut ledger: Ledger, folders: &Folders) -> Result<Ledger> {
         let mut settings = agent.open(file)?;
         let mut changes = ledger.changes.get(file).cloned().unwrap_or(FileChanges { agent, ..FileChanges::default() });
         if self.install_file.as_deref() == Some(file) {
-            settings.set_ours(&agent.our_entries(&agent::program()?, self.scope))?;
+            settings.set_ours(&agent.our_entries(&agent::program_word(&self.program)?, self.scope))?;
         }
         if self.prefix_file.as_deref() == Some(file) {
-            set_prefix(&mut settings, &mut changes, folders)?;
+            set_prefix(&mut settings, &mut changes, &self.program, folders)?;
         }
         for hook in self.wrapped().filter(|hook| hook.file == file) {
-            wrap(hook, &mut settings, &mut changes, &folders.home)?;
+            wrap(hook, &mut settings, &mut changes, &self.program, &folders.home)?;
         }
-        ledger.note_texts(file, &settings.before, settings.text());
+        ledger.note_texts(&settings);
         ledger.changes.insert(file.into(), changes);
         ledger.save(folders)?;
-        settings.save_if_changed()
+        settings.save_if_changed().map(|()| ledger)
     }
 }
 

@@ -9,8 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::model::Digest;
-use crate::platform::installed_path;
-use crate::store::{Folders, files};
+use crate::store::{Folders, Program, files};
 
 pub const VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
 /// Where a settings file has it.
@@ -35,13 +34,13 @@ impl Setup {
     }
 
     /// Makes `link` lead to this program, in one step.
-    pub fn save(&self, link: &Path) -> Result<()> {
+    pub fn save(&self, link: &Path, program: &Program) -> Result<()> {
         files::write_private(&link.with_file_name(SETUP_FILE), &serde_json::to_vec_pretty(self)?)?;
-        aim(link)
+        aim(link, program)
     }
 }
 
-/// The link that one settings file names.
+/// The link that one settings file names. Claude Code fills in neither `~` nor `$HOME` there.
 pub fn link_for(settings: &Path, folders: &Folders) -> Result<String> {
     let id = Digest::of(settings.as_os_str().as_encoded_bytes());
     let link = folders.adopted().join(&id.short()[..8]).join(PROGRAM);
@@ -62,10 +61,10 @@ pub fn lies_in(prefix: &str, folders: &Folders) -> bool {
 }
 
 /// Points a link at this program.
-pub fn aim(link: &Path) -> Result<()> {
+pub fn aim(link: &Path, program: &Program) -> Result<()> {
     let draft = link.with_extension("new");
     let _ = fs::remove_file(&draft);
-    let made = files::make_link(&installed_path()?, &draft).and_then(|()| fs::rename(&draft, link));
+    let made = files::make_link(&program.path, &draft).and_then(|()| fs::rename(&draft, link));
     made.with_context(|| format!("cannot make the link {}", link.display()))
 }
 

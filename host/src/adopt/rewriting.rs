@@ -12,9 +12,14 @@ use super::ledger::{FileChanges, Replaced};
 use super::prefix::{self, Setup};
 use super::{NativeHook, wrapper};
 use crate::agent::{Agent, HookEntry, SettingsFile};
-use crate::store::Folders;
+use crate::store::{Folders, Program};
 
-pub fn set_prefix(settings: &mut SettingsFile, changes: &mut FileChanges, folders: &Folders) -> Result<()> {
+pub fn set_prefix(
+    settings: &mut SettingsFile,
+    changes: &mut FileChanges,
+    program: &Program,
+    folders: &Folders,
+) -> Result<()> {
     let link = prefix::link_for(&settings.path, folders)?;
     let agent_folder = Agent::Claude.folder(&folders.home);
     let before = if prefix_in(settings).is_some_and(|current| prefix::is_ours(&current)) {
@@ -23,7 +28,7 @@ pub fn set_prefix(settings: &mut SettingsFile, changes: &mut FileChanges, folder
         settings.written(prefix::POINTER)
     };
     let earlier = hidden_prefix(before.as_deref(), &agent_folder);
-    Setup { agent_folder, earlier }.save(link.as_ref())?;
+    Setup { agent_folder, earlier }.save(link.as_ref(), program)?;
     let after = Value::from(link);
     settings.put(prefix::POINTER, &after.to_string())?;
     changes.prefix = Some(Replaced { before, after });
@@ -45,13 +50,19 @@ fn prefix_in(settings: &SettingsFile) -> Option<String> {
     settings.json().pointer(prefix::POINTER)?.as_str().map(String::from)
 }
 
-pub fn wrap(hook: &NativeHook, settings: &mut SettingsFile, changes: &mut FileChanges, home: &Path) -> Result<()> {
+pub fn wrap(
+    hook: &NativeHook,
+    settings: &mut SettingsFile,
+    changes: &mut FileChanges,
+    program: &Program,
+    home: &Path,
+) -> Result<()> {
     let is_it = |entry: &HookEntry| (&entry.event, &entry.command) == (&hook.entry.event, &hook.entry.command);
     for entry in settings.entries().into_iter().filter(is_it) {
         let written = settings.json().pointer(&entry.pointer).cloned().unwrap_or_default();
         changes.outdated_reviews.extend(hook.agent.adapter().review_of(&entry, &hook.file, home));
         let mut members = IndexMap::new();
-        for (key, after) in wrapper::wrapped_members(hook.agent, &hook.name, &entry.event, &written)? {
+        for (key, after) in wrapper::wrapped_members(program, hook.agent, &hook.name, &entry.event, &written)? {
             let pointer = format!("{}/{key}", entry.pointer);
             let before = settings.written(&pointer);
             settings.put(&pointer, &after.to_string())?;

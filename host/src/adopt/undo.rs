@@ -42,19 +42,21 @@ pub fn undo(
 }
 
 fn restore(file: &Path, ledger: &mut Ledger, folders: &Folders) -> Result<()> {
-    let Some(changes) = ledger.changes.get(file) else { return Ok(()) };
-    // The file is gone if, for one, an update has replaced the plugin that had it.
-    if let Some(now) = files::read_text(file)? {
-        let untouched = ledger.snapshots.get(file).filter(|snapshot| snapshot.after == now);
-        match untouched.filter(|snapshot| !snapshot.installs() || is_install_unused(folders)) {
-            Some(snapshot) => snapshot.give_back(file)?,
-            None => undo_each(changes, &mut changes.agent.open(file)?)?,
-        }
-    }
+    files::edit_afresh(|| give_back(file, ledger, folders))?;
     // The link stays, since a session that is running has its path.
     ledger.changes.shift_remove(file);
     ledger.snapshots.shift_remove(file);
     ledger.save(folders)
+}
+
+fn give_back(file: &Path, ledger: &Ledger, folders: &Folders) -> Result<()> {
+    // The file is gone if, for one, an update has replaced the plugin that had it.
+    let (Some(changes), Some(now)) = (ledger.changes.get(file), files::read_text(file)?) else { return Ok(()) };
+    let untouched = ledger.snapshots.get(file).filter(|snapshot| snapshot.is_untouched(&now));
+    match untouched.filter(|snapshot| !snapshot.installs() || is_install_unused(folders)) {
+        Some(snapshot) => snapshot.give_back(file, &now),
+        None => undo_each(changes, &mut changes.agent.open(file)?),
+    }
 }
 
 /// Puts back each member that still has the value that adopting gave it.

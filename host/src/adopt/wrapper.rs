@@ -1,27 +1,34 @@
 //! An entry's members, changed so that its command runs under `hookcell confine`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
 
 use super::identity::Owner;
 use super::prefix::quoted;
 use crate::agent::{self, Agent};
 use crate::model::Name;
-use crate::platform::installed_path;
+use crate::store::Program;
 
 /// The members of `entry` that change, with their new values.
-pub fn wrapped_members(agent: Agent, name: &Name, event: &str, entry: &Value) -> Result<Vec<(&'static str, Value)>> {
+pub fn wrapped_members(
+    program: &Program,
+    agent: Agent,
+    name: &Name,
+    event: &str,
+    entry: &Value,
+) -> Result<Vec<(&'static str, Value)>> {
     // Most of Copilot's payloads do not name their event.
     let flags = ["confine", "--agent", agent.name(), "--event", event, "--name", name, "--"];
     let program_key = if entry["exec"].is_string() { "exec" } else { "command" };
     if let Some(arguments) = entry["args"].as_array()
         && agent.profile().exec_key == Some(program_key)
     {
-        let ours = installed_path()?.to_str().context("hookcell's own path is not UTF-8; move it")?.into();
+        // No shell starts this form, so nothing would fill in a `~`.
+        let ours = program.path_as_text()?.into();
         let words = flags.map(Value::from).into_iter().chain([entry[program_key].clone()]).chain(arguments.clone());
         return Ok(vec![(program_key, ours), ("args", words.collect())]);
     }
-    let start = format!("{} {} {} -c", agent::program()?, shlex::try_join(flags)?, agent.profile().shell);
+    let start = format!("{} {} {} -c", agent::program_word(program)?, shlex::try_join(flags)?, agent.profile().shell);
     // Gemini CLI fills in these variables as text, which would end the quotes. The shell gets them too.
     let line = |command: &str| {
         let command = quoted(command).replace("$GEMINI_", "$''GEMINI_").replace("$CLAUDE_", "$''CLAUDE_");

@@ -27,7 +27,9 @@ mod whereabouts;
 pub use adapter::{Adapter, Skip};
 pub use adapters::Agent;
 pub use caller::Caller;
-pub use command::{arguments_of, command_line, is_ours, is_this_program, program, starts_this_program, words_of};
+pub use command::{
+    arguments_of, command_line, is_ours, is_this_program, program, program_word, starts_this_program, words_of,
+};
 pub use entries::{HookEntry, LoadedFile};
 pub use native_answer::{NativeAnswer, NativeReply};
 pub use profile::{Profile, Switch, TIMEOUT_SECONDS};

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Agent, Caller, SettingsScope, words_of};
+use super::command::program_in;
+use super::{Agent, Caller, SettingsScope};
 use crate::store::{BaseFolders, files, permissions};
 
 impl Caller {
@@ -45,10 +46,10 @@ fn is_sure_to_run(agent: Agent, scope: SettingsScope, own_event: &str, home: &Pa
 
 /// The entry that `install` would write for the program that `command` starts. `None` if that program cannot run.
 fn as_install_writes(agent: Agent, scope: SettingsScope, own_event: &str, command: &str) -> Option<Value> {
-    let program = words_of(command).into_iter().next()?;
-    if !program.starts_with('/') || !permissions::may_execute(program.as_ref()) {
+    let (word, program) = program_in(command)?;
+    if !permissions::may_execute(&program) {
         return None;
     }
-    let entries = agent.our_entries(&shlex::try_quote(&program).ok()?, scope);
+    let entries = agent.our_entries(&word, scope);
     entries.into_iter().find(|(own, _)| *own == own_event).map(|(_, entry)| entry)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 
 use super::json_text::{Comments, JsonText};
@@ -15,20 +15,28 @@ pub struct SettingsFile {
     pub path: PathBuf,
     /// Empty if there was no file.
     pub before: String,
+    pub existed: bool,
     now: JsonText,
+    /// The white space that the file is to hold in place of JSON.
+    blank: Option<String>,
 }
 
 impl Agent {
     /// Refuses a file that the agent cannot parse either.
     pub fn open(self, path: &Path) -> Result<SettingsFile> {
+        self.settings_from(path, files::read_text(path)?)
+    }
+
+    /// The file at `path` as if it held `text`.
+    pub fn settings_from(self, path: &Path, text: Option<String>) -> Result<SettingsFile> {
         let is_settings = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"settings"));
-        let before = files::read_text(path)?.unwrap_or_default();
+        let (existed, before) = (text.is_some(), text.unwrap_or_default());
         let json = if is_blank(&before) { "{}\n" } else { text::without_bom(&before) };
         let comments =
             if is_settings && self.profile().settings_have_comments { Comments::Allowed } else { Comments::Refused };
         let now = JsonText::parse(json.into(), comments)
             .map_err(|error| anyhow!("{} is not valid JSON, so it was left alone: {error}", path.display()))?;
-        Ok(SettingsFile { agent: self, path: path.into(), before, now })
+        Ok(SettingsFile { agent: self, path: path.into(), before, existed, now, blank: None })
     }
 
     /// Opens a file only if the agent would take its hooks.
@@ -48,6 +56,9 @@ impl Agent {
 
 impl SettingsFile {
     pub fn text(&self) -> String {
+        if let Some(blank) = &self.blank {
+            return blank.clone();
+        }
         let bom = &self.before[..self.before.len() - text::without_bom(&self.before).len()];
         format!("{bom}{}", self.now)
     }
@@ -60,16 +71,33 @@ impl SettingsFile {
         self.agent.profile().entries_in(self.json())
     }
 
-    pub fn is_changed(&self) -> bool {
-        if is_blank(&self.before) { *self.json() != json!({}) } else { self.text() != self.before }
+    pub fn was_blank(&self) -> bool {
+        is_blank(&self.before)
     }
 
+    pub fn is_changed(&self) -> bool {
+        if self.was_blank() { *self.json() != json!({}) } else { self.text() != self.before }
+    }
+
+    /// Makes the file hold just the white space `blank`, if no setting is left in it.
+    pub fn empty_to(&mut self, blank: String) {
+        let has_comments = self.now.to_string().contains('/');
+        if (*self.json() == json!({}) || self.has_only_version()) && !has_comments && is_blank(&blank) {
+            self.blank = Some(blank);
+        }
+    }
+
+    /// Fails if the file is no longer as it was read.
     pub fn save(&self) -> Result<()> {
         // A file of hooks alone is not valid without them.
-        if *self.json() == json!({ "version": 1 }) && !self.path.is_symlink() {
-            return std::fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()));
+        if self.has_only_version() && self.blank.is_none() && !self.path.is_symlink() {
+            return files::remove_unchanged(&self.path, &self.before);
         }
-        files::write_users(&self.path, self.text().as_bytes())
+        files::write_edited(&self.path, &self.before, &self.text())
+    }
+
+    fn has_only_version(&self) -> bool {
+        *self.json() == json!({ "version": 1 })
     }
 
     pub fn save_if_changed(&self) -> Result<()> {

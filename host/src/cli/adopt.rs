@@ -8,7 +8,7 @@ use super::describe::{self, shown};
 use super::prompt::Consent;
 use super::terminal::{self, BOLD, DIM, GOOD, WARN, outside};
 use super::warnings;
-use crate::adopt::{self, Choice, Effect, NativeHook, Progress, ReturningHook, Selection, Step};
+use crate::adopt::{self, Choice, Effect, NativeHook, Progress, ReturningHook, Selection, Step, prefix};
 use crate::confine;
 use crate::model::paths;
 use crate::setup::Adoption;
@@ -111,7 +111,15 @@ fn describe_adoption(Adoption { plan, migration, .. }: &Adoption, home: &Path) -
     }
     let mut cautions = Vec::new();
     if let Some(file) = &plan.overrider {
-        let remedy = "`hookcell adopt .claude/settings.local.json` outranks a project's";
+        let local = file.with_file_name("settings.local.json");
+        let remedy = if file.ends_with(".claude/settings.json") || *file == local {
+            format!(
+                "`hookcell adopt {}` sets hookcell's for this project",
+                shown(&prefix::quoted(&local.to_string_lossy()))
+            )
+        } else {
+            format!("Only the administrator can take {} out of it", prefix::VARIABLE)
+        };
         cautions.push(format!("{} sets another shell prefix, so no hook is confined here. {remedy}.", place(file)));
     }
     cautions.extend(plan.review_reminders().iter().map(|reminder| format!("{reminder}.")));

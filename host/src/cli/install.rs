@@ -57,14 +57,17 @@ impl Install {
     pub fn execute(self) -> Result<()> {
         let installation = Installation::open()?;
         let installer = self.edit.installer(&installation)?;
-        let settings = installer.draft_install()?;
+        let mut settings = installer.draft_install()?;
         if self.edit.dry_run {
             installer.configured_hooks()?;
         } else {
             warnings::about_cache(&installation);
-            installer.prepare(&settings)?;
+            for fault in installer.prepare(&settings)? {
+                terminal::warning(format_args!("{fault:#}"));
+            }
+            settings = installer.install()?;
         }
-        self.edit.save(&installer, &settings, "Installed in", "Already installed in")?;
+        self.edit.report(&settings, "Installed in", "Already installed in");
         installer.advice_after_install(&settings).into_iter().for_each(print);
         Ok(())
     }
@@ -76,8 +79,8 @@ impl Uninstall {
         let installer = self.edit.installer(&installation)?;
         let effect = if self.edit.dry_run { Effect::DryRun } else { Effect::Real };
         adopt::undo(&installation, &installer.adopted_files()?, effect)?;
-        let settings = installer.draft_uninstall()?;
-        self.edit.save(&installer, &settings, "Removed from", "Not installed in")?;
+        let settings = if self.edit.dry_run { installer.draft_uninstall()? } else { installer.uninstall()? };
+        self.edit.report(&settings, "Removed from", "Not installed in");
         installer.advice_after_uninstall(&settings).into_iter().for_each(print);
         Ok(())
     }
@@ -89,7 +92,7 @@ impl Edit {
         if self.managed_only { installer.with_managed_only() } else { Ok(installer) }
     }
 
-    fn save(&self, installer: &Installer, settings: &SettingsFile, changed: &str, unchanged: &str) -> Result<()> {
+    fn report(&self, settings: &SettingsFile, changed: &str, unchanged: &str) {
         let path = outside(settings.path.display());
         if !settings.is_changed() {
             terminal::say(format_args!("{unchanged} {path}"));
@@ -97,10 +100,8 @@ impl Edit {
             let after = settings.text();
             terminal::say(outside(TextDiff::from_lines(&settings.before, &after).unified_diff().header(&path, &path)));
         } else {
-            installer.save(settings)?;
             terminal::say(format_args!("{changed} {path}"));
         }
-        Ok(())
     }
 }
 

@@ -2,7 +2,6 @@
 //! needed to go on guarding it.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::ConfigFile;
 use crate::model::{Digest, Hook, Layer, Mode, Name, Unusable, text};
 use crate::plugin::Plugins;
+use crate::store::repository::nearest_with;
 use crate::store::{CONFIG_FILE, Folders, files};
 
 const FORMAT: u32 = 1;
@@ -21,7 +21,7 @@ const MAX_BYTES: u64 = 32 << 20;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
     format: u32,
-    /// The project's real path, or for a worktree that of the main tree.
+    /// The project's real path. Worktrees share the record of their main tree, unless they have their own.
     pub project: PathBuf,
     /// The text of its `hookcell.toml`.
     pub config: String,
@@ -37,18 +37,34 @@ impl Approval {
     /// `None` if the project is not trusted. A record that cannot be read is an error, or its hooks would be dropped.
     pub(super) fn read(folders: &Folders, project: &Path) -> Option<Result<Self>> {
         let path = Self::path(folders, project);
-        let record = match files::read(&path, MAX_BYTES) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
-            bytes => bytes.map_err(Into::into).and_then(|bytes| Self::parse(&bytes, project)),
-        };
+        let bytes = files::read_if_listed(&path, MAX_BYTES).transpose()?;
+        let record = bytes.map_err(Into::into).and_then(|bytes| Self::parse(&bytes)).and_then(|record| {
+            ensure!(record.project == project, "it is for {}", record.project.display());
+            Ok(record)
+        });
         Some(record.with_context(|| unusable(&path)))
     }
 
-    fn parse(bytes: &[u8], project: &Path) -> Result<Self> {
+    /// The record of each trusted project.
+    pub fn all(folders: &Folders) -> impl Iterator<Item = Result<Self>> {
+        let paths = fs::read_dir(folders.trust()).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension() == Some("json".as_ref())).map(|path| {
+            let record = files::read(&path, MAX_BYTES).map_err(Into::into).and_then(|bytes| Self::parse(&bytes));
+            record.with_context(|| format!("the trust record {} is damaged", path.display()))
+        })
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self> {
         let record: Self = serde_json::from_slice(bytes)?;
         ensure!(record.format <= FORMAT, "a newer hookcell wrote it");
-        ensure!(record.project == project, "it is for {}", record.project.display());
         Ok(record)
+    }
+
+    /// Whether the project no longer exists. A folder that its repository's main tree lacks may be in a worktree.
+    pub fn is_project_gone(&self) -> bool {
+        let bare = self.project.ancestors().find(|folder| folder.ends_with(".git")).and_then(Path::parent);
+        let repository = bare.map(Path::to_owned).or_else(|| Some(nearest_with(".git", &self.project)?.join(".git")));
+        !self.project.exists() && !repository.is_some_and(|repository| repository.join("worktrees").is_dir())
     }
 
     pub fn save(&self, folders: &Folders) -> Result<()> {
@@ -56,8 +72,7 @@ impl Approval {
     }
 
     pub fn revoke(folders: &Folders, project: &Path) -> Result<()> {
-        let path = Self::path(folders, project);
-        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
+        files::remove_private(&Self::path(folders, project))
     }
 
     /// Whether `text` is the approved file. A checkout may have given it other line endings.

@@ -63,7 +63,8 @@ impl Editor {
         Ok(Self { section: Section::Hooks, layer, path, before, document })
     }
 
-    /// Applies `change` to the file as it is now, and replaces it in one step. It never breaks a file that worked.
+    /// Applies `change` to the file as it is now, and replaces it in one step. It never breaks a file that worked,
+    /// and fails if another program saves the file meanwhile.
     pub fn edit(
         folders: &Folders,
         layer: Layer,
@@ -81,7 +82,7 @@ impl Editor {
             editor.config().context("the change was not made, as it would break the config")?;
         }
         if editor.is_changed() {
-            files::write_users(&editor.path, editor.text().as_bytes())?;
+            files::write_edited(&editor.path, &editor.before, &editor.text())?;
         }
         Ok(editor)
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{AdoptedEntry, Entry, Policy};
-use crate::model::{Hook, Layer, Mode, Name, Source, Unusable, text};
+use crate::model::{Hook, Layer, Mode, Name, Source, Unusable, sensitive, text};
 use crate::platform::MANAGED_FOLDER;
 use crate::plugin::Plugins;
 use crate::plugin::signature::PublicKey;
@@ -55,7 +55,9 @@ impl ConfigFile {
     }
 
     pub fn parse(layer: Layer, path: PathBuf, text: &str) -> Result<Self> {
-        let content: Content = text::parse_toml(text).map_err(|error| anyhow!("{}, {error}", path.display()))?;
+        // An error may quote a value.
+        let content: Content =
+            text::parse_toml(text).map_err(|error| anyhow!("{}, {}", path.display(), sensitive::mask(&error)))?;
         for (name, entry) in &content.hooks {
             if let Err(error) = entry.get_ref().check(name, layer) {
                 bail!("{}, line {}: [hooks.{name}] {error}", path.display(), text::line_of(text, entry.span().start));
@@ -64,7 +66,7 @@ impl ConfigFile {
         for (name, entry) in &content.adopted {
             let fault = match layer {
                 Layer::User => entry.get_ref().grant.native_fault(),
-                _ => Some("counts only in the user's own file; move it there"),
+                _ => Some("counts only in the user's own file; move it to ~/.config/hookcell/hookcell.toml"),
             };
             if let Some(fault) = fault {
                 bail!("{}, line {}: [adopted.{name}] {fault}", path.display(), text::line_of(text, entry.span().start));

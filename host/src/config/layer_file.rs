@@ -80,10 +80,28 @@ impl<'a> LayerFile<'a> {
         if DEFAULT_GUARDS.contains(&name) && scope != Some(ConfigScope::Project) {
             return Self::new(installation, scope.unwrap_or(ConfigScope::User));
         }
+        if scope != Some(ConfigScope::User) && scope != Some(ConfigScope::Managed) {
+            Self::new(installation, ConfigScope::Project)?.ensure_not_only_approved(name)?;
+        }
         match text::closest(name, known.iter().map(String::as_str).chain(DEFAULT_GUARDS)) {
             Some(likely) if likely != name => bail!("there is no hook `{name}`; did you mean `{likely}`?"),
             _ => bail!("there is no hook `{name}`; `hookcell list` shows them all"),
         }
+    }
+
+    /// Fails if a project's hook runs as it was approved, but is not in the file, where no edit can then reach it.
+    pub fn ensure_not_only_approved(&self, name: &str) -> Result<()> {
+        let project = Project::find(&self.installation.folders, &self.folder);
+        let is_approved = matches!(project.approved(), Ok(Some(approved)) if approved.file.names(name));
+        if self.layer != Layer::Project || !is_approved || self.draft()?.keys(name).is_some() {
+            return Ok(());
+        }
+        let file = self.folder.join(CONFIG_FILE);
+        let remedy = match project.main_checkout() {
+            Some(main) => format!("copy {} here, and run this again", main.join(CONFIG_FILE).display()),
+            None => "put its table back, and run this again".into(),
+        };
+        bail!("`{name}` runs as last approved, but is not in {}; {remedy}", file.display())
     }
 
     pub fn draft(&self) -> Result<Editor> {
@@ -100,7 +118,8 @@ impl<'a> LayerFile<'a> {
         let mut needs_trust = false;
         if self.layer == Layer::Project {
             match self.approval_of(&editor.before) {
-                Some(approval) => self.carry_over(approval, &editor)?,
+                Some(approval) if editor.is_changed() => self.carry_over(approval, &editor)?,
+                Some(_) => {}
                 None => needs_trust = true,
             }
         }
@@ -118,7 +137,11 @@ impl<'a> LayerFile<'a> {
         let is_empty =
             || ConfigFile::parse(self.layer, PathBuf::new(), text).is_ok_and(|it| it.content.hooks.is_empty());
         match project.trust {
-            Some(trust) => trust.approval.ok().filter(|it| project.root == self.folder && it.has_text(text)),
+            Some(trust) => {
+                let mut approval = trust.approval.ok().filter(|it| project.root == self.folder && it.has_text(text))?;
+                approval.project = trust.key;
+                Some(approval)
+            }
             None => is_empty().then(|| Approval::new(Project::key_of(&self.folder), text.into(), Default::default())),
         }
     }

@@ -57,6 +57,17 @@ impl Layers {
             None => Ok(layers),
         }
     }
+
+    /// The managed hooks and the user's, as they would run in the project at `root`.
+    pub fn hooks_for_all_projects(plugins: &Plugins, root: &Path) -> Result<Vec<Hook>> {
+        let mut managed = ConfigFile::read(Layer::Managed, plugins.folders.managed())?;
+        let policy = managed.take_policy();
+        let users = users_hooks(&managed, plugins)?;
+        let mut hooks = managed.hooks(plugins);
+        hooks.extend(users);
+        hooks.iter_mut().for_each(|hook| policy.bind(hook, root, plugins));
+        Ok(hooks)
+    }
 }
 
 fn users_hooks(managed: &ConfigFile, plugins: &Plugins) -> Result<Vec<Hook>> {

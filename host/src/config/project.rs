@@ -22,8 +22,10 @@ pub struct Project {
 
 #[derive(Debug)]
 pub struct TrustRecord {
-    /// The path under which the record is kept.
+    /// The path under which a new approval is kept. What is approved in a worktree never changes its main checkout.
     pub key: PathBuf,
+    /// Whose approval this is, if the project is a worktree that has none of its own.
+    pub main_checkout: Option<PathBuf>,
     pub approval: Result<Approval>,
 }
 
@@ -39,7 +41,14 @@ pub enum Drift {
     Untrusted(PathBuf),
     /// Its `hookcell.toml` or one of its plugins.
     Changed(PathBuf),
-    Deleted(PathBuf),
+    Deleted(MissingFile),
+}
+
+#[derive(Debug)]
+pub struct MissingFile {
+    path: PathBuf,
+    /// Whether the approval is that of another checkout.
+    is_inherited: bool,
 }
 
 impl Project {
@@ -67,7 +76,7 @@ impl Project {
         Ok(Self::find(folders, &env::current_dir()?))
     }
 
-    /// The path under which a new approval of `folder` is kept, which a repository's worktrees share.
+    /// The path under which the first approval of `folder` is kept, which a repository's worktrees share.
     pub fn key_of(folder: &Path) -> PathBuf {
         let real = files::real_path(folder);
         Worktree::around(&real).and_then(|worktree| worktree.counterpart(&real)).unwrap_or(real)
@@ -86,7 +95,12 @@ impl Project {
         if let Some(file) = &self.untrusted_file {
             return Some(Drift::Untrusted(file.clone()));
         }
-        approved.and_then(|approved| drift(approved.approval, &approved.file, plugins))
+        approved.and_then(|approved| drift(approved, self.main_checkout().is_some(), plugins))
+    }
+
+    /// The checkout whose approval this worktree runs under.
+    pub fn main_checkout(&self) -> Option<&Path> {
+        self.trust.as_ref()?.main_checkout.as_deref()
     }
 
     /// The folder of the `hookcell.toml` that a command here is about.
@@ -100,30 +114,46 @@ impl Drift {
         match self {
             Self::Untrusted(file) => format!("{} is not trusted, so its hooks do not run", file.display()),
             Self::Changed(file) => format!("{} has changed, and the hooks run as last approved", file.display()),
-            Self::Deleted(file) => format!("{} is gone, and its hooks run as last approved", file.display()),
+            Self::Deleted(MissingFile { path, is_inherited: true }) => {
+                format!("this worktree has no {}, and the hooks run as approved for the main checkout", path.display())
+            }
+            Self::Deleted(file) => format!("{} is gone, and its hooks run as last approved", file.path.display()),
         }
     }
 
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::Untrusted(_) | Self::Changed(_) => "`hookcell trust`, run in its folder, shows what it asks for",
+            Self::Deleted(MissingFile { is_inherited: true, .. }) => {
+                "Copy the main checkout's hookcell.toml here, or merge the branch that has it"
+            }
             Self::Deleted(_) => "`hookcell trust --revoke` drops them",
         }
     }
 }
 
 fn nearest_trusted(folders: &Folders, start: &Path) -> Option<(PathBuf, TrustRecord)> {
-    let trust_in = |key: &Path| Some(TrustRecord { approval: Approval::read(folders, key)?, key: key.into() });
+    let own_record = |key: &Path, approval| TrustRecord { key: key.into(), main_checkout: None, approval };
+    let trust_in = |key: &Path| Some(own_record(key, Approval::read(folders, key)?));
     // Most agents start at the root, and many users trust no project. Neither needs the search below.
     if let Some(trust) = trust_in(start) {
         return Some((start.into(), trust));
     }
     if !folders.trust().exists() {
-        return None;
+        let error =
+            files::ensure_not_dangling(&folders.trust()).context("cannot tell which projects you trust").err()?;
+        return Some((start.into(), own_record(start, Err(error))));
     }
     let real = files::real_path(start);
     let worktree = Worktree::around(&real);
-    let shared = |folder: &Path| trust_in(&worktree.as_ref()?.counterpart(folder)?);
+    let shared = |folder: &Path| {
+        let worktree = worktree.as_ref()?;
+        let trust = trust_in(&worktree.counterpart(folder)?)?;
+        if !worktree.has_main_tree() {
+            return Some(trust);
+        }
+        Some(TrustRecord { key: folder.into(), main_checkout: Some(trust.key), approval: trust.approval })
+    };
     let (root, trust) = real.ancestors().find_map(|it| Some((it, trust_in(it).or_else(|| shared(it))?)))?;
     // Events name their files through the same links as `start` does.
     let as_written = || start.ancestors().find(|folder| files::real_path(folder) == root);
@@ -131,9 +161,10 @@ fn nearest_trusted(folders: &Folders, start: &Path) -> Option<(PathBuf, TrustRec
     Some((root.into(), trust))
 }
 
-fn drift(approval: &Approval, approved: &ConfigFile, plugins: &Plugins) -> Option<Drift> {
+fn drift(approved: &Approved, is_inherited: bool, plugins: &Plugins) -> Option<Drift> {
+    let Approved { approval, file: approved } = approved;
     match files::read_text(&approved.path) {
-        Ok(None) => return Some(Drift::Deleted(approved.path.clone())),
+        Ok(None) => return Some(Drift::Deleted(MissingFile { path: approved.path.clone(), is_inherited })),
         Ok(Some(text)) if approval.has_text(&text) => {}
         _ => return Some(Drift::Changed(approved.path.clone())),
     }

@@ -1,5 +1,7 @@
 //! This process and its signals, and what differs between Linux and macOS.
 
+pub mod absence;
+pub mod account;
 pub mod audit;
 pub mod keeper;
 pub mod last_resort;

@@ -9,8 +9,8 @@ use toml::Table;
 
 use crate::config::{Editor, LayerFile, Policy, Saved, Section, proposal};
 use crate::model::{Grants, Layer, Name, Wanted};
-use crate::store::Installation;
 use crate::store::log::{Damage, Decision, Log, Record};
+use crate::store::{CONFIG_FILE, Installation};
 
 const UNCONFINED: &str = "unconfined = true";
 
@@ -85,8 +85,20 @@ impl RefusedRun {
 
     pub fn allowance<'a>(&self, installation: &'a Installation, name: Name, remedy: Remedy) -> Result<Allowance<'a>> {
         let file = self.config_file(installation)?;
+        file.ensure_not_only_approved(&name)?;
         let key = if remedy == Remedy::Refuse { "refuse" } else { "grant" };
-        Ok(Allowance { lines: self.lines(remedy)?, file, section: self.section(), name, key })
+        let allowance = Allowance { lines: self.lines(remedy)?, file, section: self.section(), name, key };
+        // Only its author knows the program or socket that a plugin meant.
+        if let Some(line) = allowance.lines.iter().find(|it| it.contains("\"ARGUMENT\"") || it.ends_with("= \"PATH\""))
+        {
+            let (table, file) = (allowance.table(), allowance.file.folder.join(CONFIG_FILE));
+            let then = if allowance.file.layer == Layer::Project { ", then run `hookcell trust`" } else { "" };
+            bail!(
+                "hookcell cannot tell what to grant; fill in `{line}`, and add it by hand to {table} in {}{then}",
+                file.display()
+            );
+        }
+        Ok(allowance)
     }
 
     fn wanted(&self) -> impl Iterator<Item = &Wanted> {
@@ -100,9 +112,6 @@ impl RefusedRun {
         }
         let answerable = self.wanted().filter(|wanted| wanted.is_grantable || remedy == Remedy::Refuse);
         let lines: IndexSet<_> = answerable.map(|wanted| wanted.line.clone()).collect();
-        // Only its author knows the program or socket that a plugin meant.
-        let is_template = |line: &String| line.contains("\"ARGUMENT\"") || line.ends_with("= \"PATH\"");
-        ensure!(!lines.iter().any(is_template), "hookcell cannot tell what to grant; add the line by hand");
         ensure!(!lines.is_empty(), "no grant allows that, so nothing was changed");
         Ok(lines)
     }
@@ -117,7 +126,13 @@ impl RefusedRun {
         let (layer, folder) = match layer {
             Some(Layer::Adopted | Layer::User) => (Layer::User, installation.folders.config()),
             Some(Layer::Project) => (Layer::Project, root.clone()),
-            Some(Layer::Managed) => bail!("`{hook}` is a managed hook, whose grants only the administrator can change"),
+            Some(Layer::Managed) => {
+                let file = installation.folders.managed().join(CONFIG_FILE);
+                bail!(
+                    "`{hook}` is a managed hook, whose grants only the administrator can change, in {}",
+                    file.display()
+                )
+            }
             Some(Layer::CommandLine) | None => {
                 bail!("`{hook}` has its grants on its command line; add a --grant there")
             }

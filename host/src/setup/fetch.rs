@@ -5,23 +5,18 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::precompile;
-use crate::config::{ConfigFile, Intake, Project};
+use crate::config::{ConfigFile, Intake};
 use crate::model::Layer;
 use crate::plugin::Shelf;
 use crate::store::{Folders, Installation, files};
 
-/// Fetches what the managed config, the user's and the trusted project's pin, and is not on this machine.
-pub fn for_this_user(installation: &Installation) -> Result<()> {
+/// Fetches what the managed config and the user's pin, and is not on this machine.
+pub fn for_this_user(installation: &Installation, root: &Path) -> Result<()> {
     let folders = &installation.folders;
     let plugins = installation.plugins();
-    let Project { root, trust, .. } = Project::here(folders)?;
-    let intake = Intake::new(&plugins, &root)?;
+    let intake = Intake::new(&plugins, root)?;
     intake.fetch_pinned(&managed_file(folders, None)?, Shelf::Own)?;
-    intake.fetch_pinned(&ConfigFile::read(Layer::User, &folders.config())?, Shelf::Own)?;
-    if let Some(trust) = trust {
-        intake.fetch_pinned(&trust.approval?.file(&root)?, Shelf::Own)?;
-    }
-    Ok(())
+    intake.fetch_pinned(&ConfigFile::read(Layer::User, &folders.config())?, Shelf::Own)
 }
 
 /// Stages what the managed config pins.

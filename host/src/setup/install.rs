@@ -1,16 +1,16 @@
 //! Puts hookcell's entries into one of an agent's settings files, or takes them out.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, bail};
 
-use super::{fetch, precompile};
-use crate::adopt::{Ledger, Selection, prefix};
+use super::blank::BlankRecord;
+use super::{fetch, precompile, projects};
+use crate::adopt::{AdoptionPlan, Effect, Ledger, Selection, prefix};
 use crate::agent::{self, Agent, SettingsFile, SettingsScope, Switch};
 use crate::config::{Layers, Project};
 use crate::model::Hook;
-use crate::store::{BaseFolders, Installation, permissions};
+use crate::store::{BaseFolders, Installation, Program, files, permissions};
 
 pub struct Installer<'a> {
     installation: &'a Installation,
@@ -18,6 +18,7 @@ pub struct Installer<'a> {
     pub(super) scope: SettingsScope,
     /// The project around the current folder.
     root: PathBuf,
+    program: Program,
     /// The switch that is set or removed with the entries.
     managed_only: Option<&'static Switch>,
 }
@@ -25,7 +26,11 @@ pub struct Installer<'a> {
 impl<'a> Installer<'a> {
     pub fn new(installation: &'a Installation, agent: Agent, scope: SettingsScope) -> Result<Self> {
         let root = Project::here(&installation.folders)?.root;
-        Ok(Self { installation, agent, scope, root, managed_only: None })
+        let program = match scope {
+            SettingsScope::Managed => Program::for_every_user(&installation.folders, &root)?,
+            _ => Program::for_this_user(&installation.folders, &root)?,
+        };
+        Ok(Self { installation, agent, scope, root, program, managed_only: None })
     }
 
     /// Also sets or removes the switch that silences every hook that is not managed.
@@ -45,33 +50,68 @@ impl<'a> Installer<'a> {
         {
             settings.set("version", Some(version.into()))?;
         }
-        settings.set_ours(&self.agent.our_entries(&agent::program()?, self.scope))?;
+        settings.set_ours(&self.agent.our_entries(&agent::program_word(&self.program)?, self.scope))?;
         if let Some(switch) = self.managed_only {
             settings.set(switch.key, Some(switch.value.into()))?;
         }
         if self.scope == SettingsScope::Managed {
-            ensure_runs_for_all(&env::current_exe()?)?;
+            ensure_runs_for_all(&files::real_path(&self.program.path))?;
         }
         Ok(settings)
     }
 
-    /// The hooks that will run. A broken config is an error, as it would block every tool call once installed.
+    /// The hooks for all projects. A broken config is an error, as it would block every tool call once installed.
     pub fn configured_hooks(&self) -> Result<Vec<Hook>> {
-        Ok(Layers::here(&self.installation.plugins())?.hooks)
+        Layers::hooks_for_all_projects(&self.installation.plugins(), &self.root)
     }
 
-    /// Does all that must be done before the agent first calls hookcell from `settings`.
-    pub fn prepare(&self, settings: &SettingsFile) -> Result<()> {
+    /// Does all that must be done before the agent first calls hookcell from `settings`. Returns the faults of trusted
+    /// projects, which keep no other project from being guarded.
+    pub fn prepare(&self, settings: &SettingsFile) -> Result<Vec<Error>> {
         let fetched = match self.scope {
             SettingsScope::Managed => fetch::for_every_user(self.installation),
-            _ => fetch::for_this_user(self.installation),
+            _ => fetch::for_this_user(self.installation, &self.root),
         };
         fetched.context("nothing was installed")?;
         precompile(self.installation, &self.configured_hooks()?).context("nothing was installed")?;
+        self.program.put_in_place()?;
+        self.mend_prefixes(settings)?;
+        Ledger::keep_installed(&self.installation.folders, &settings.path)?;
+        Ok(projects::prepare_all(self.installation))
+    }
+
+    /// Claude Code starts every command through its shell prefix, and this program or the home folder may have moved.
+    fn mend_prefixes(&self, settings: &SettingsFile) -> Result<()> {
         let folders = &self.installation.folders;
-        Ledger::keep_installed(folders, &settings.path)?;
-        // The agent starts its shell commands through these links, and this program may have moved.
-        Ledger::read(folders)?.links().filter(|link| link.is_symlink()).try_for_each(prefix::aim)
+        let is_here = |link: &&Path| link.starts_with(folders.adopted()) && link.is_symlink();
+        for link in Ledger::read(folders)?.links().filter(is_here) {
+            prefix::aim(link, &self.program)?;
+        }
+        let named = settings.json().pointer(prefix::POINTER).and_then(|link| link.as_str());
+        let is_lost = named.is_some_and(|link| prefix::is_ours(link) && !Path::new(link).exists());
+        if is_lost && self.agent == Agent::Claude && self.scope != SettingsScope::Managed {
+            let _lock = Ledger::lock_for(Effect::Real, folders)?;
+            AdoptionPlan::for_prefix(self.scope, self.bases())?.carry_out(&mut Ledger::read(folders)?, folders)?;
+        }
+        Ok(())
+    }
+
+    /// Saves the entries. The file is read anew, since the agent may have saved it while plugins were compiled.
+    pub fn install(&self) -> Result<SettingsFile> {
+        files::edit_afresh(|| {
+            let settings = self.draft_install()?;
+            self.blank_record(&settings).note(&settings)?;
+            self.save(&settings).map(|()| settings)
+        })
+    }
+
+    pub fn uninstall(&self) -> Result<SettingsFile> {
+        files::edit_afresh(|| {
+            let settings = self.draft_uninstall()?;
+            self.save(&settings)?;
+            self.blank_record(&settings).forget();
+            Ok(settings)
+        })
     }
 
     /// The files in which uninstalling also undoes what `adopt` has changed.
@@ -88,16 +128,23 @@ impl<'a> Installer<'a> {
         if let Some(switch) = self.managed_only {
             settings.set(switch.key, None)?;
         }
+        if let Some(blank) = self.blank_record(&settings).text().filter(|_| settings.is_changed()) {
+            settings.empty_to(blank);
+        }
         Ok(settings)
     }
 
-    pub fn save(&self, settings: &SettingsFile) -> Result<()> {
+    fn blank_record(&self, settings: &SettingsFile) -> BlankRecord {
+        BlankRecord::of(&settings.path, &self.installation.folders)
+    }
+
+    fn save(&self, settings: &SettingsFile) -> Result<()> {
         if self.scope != SettingsScope::Managed {
-            return settings.save();
+            return settings.save_if_changed();
         }
         // Every user's agent must be able to enter the folders that this makes.
         permissions::make_new_files_public();
-        settings.save().context("managed settings need root")
+        settings.save_if_changed().context("managed settings need root")
     }
 
     pub(super) fn bases(&self) -> BaseFolders<'_> {

@@ -16,7 +16,7 @@ pub struct Folders {
 
 impl Folders {
     pub fn of_this_user() -> Result<Self> {
-        let home = std::env::home_dir().filter(|home| home.is_absolute());
+        let home = platform::account::home_folder().filter(|home| home.is_absolute());
         Ok(Self { home: home.context("the home folder is unknown; set HOME to its absolute path")? })
     }
 

@@ -11,13 +11,26 @@ use rustix::fs::{Access, Mode};
 /// Fails unless only root can change this file or folder, since every user obeys it.
 pub fn ensure_roots(path: &Path) -> Result<()> {
     let metadata = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let others_write = if metadata.gid() == 0 { 0o002 } else { 0o022 };
+    let (root, roots_group) = if (metadata.uid(), metadata.gid()) == (0, 0) { (0, 0) } else { root_as_shown() };
+    let others_write = if [0, roots_group].contains(&metadata.gid()) { 0o002 } else { 0o022 };
     ensure!(
-        metadata.uid() == 0 && metadata.mode() & others_write == 0,
+        [0, root].contains(&metadata.uid()) && metadata.mode() & others_write == 0,
         "{0} can be changed by others than root, so it is not used; as root, run: chown root {0} && chmod go-w {0}",
         path.display()
     );
     Ok(())
+}
+
+/// The ids that the machine's root has here. The kernel gives `/proc` to root, so they are 0 outside a user namespace.
+/// A namespace shows all whom it does not map under one id, and so cannot tell root from them.
+fn root_as_shown() -> (u32, u32) {
+    fs::metadata("/proc").map_or((0, 0), |proc| (proc.uid(), proc.gid()))
+}
+
+/// Whether `path` belongs to root, or to the owner of `other`.
+pub fn is_owned_by_root_or_like(path: &Path, other: &Path) -> bool {
+    let owner = |path| fs::metadata(path).ok().map(|metadata| metadata.uid());
+    owner(path).is_some_and(|uid| uid == 0 || Some(uid) == owner(other))
 }
 
 /// Whether root owns the file, and neither its group nor others can write it.

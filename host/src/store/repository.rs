@@ -51,6 +51,11 @@ impl Worktree {
         Some(Self { top: top.into(), main, repository: repository.into() })
     }
 
+    /// False for a worktree of a bare repository.
+    pub fn has_main_tree(&self) -> bool {
+        self.repository.ends_with(".git")
+    }
+
     /// The same folder in the main tree.
     pub fn counterpart(&self, folder: &Path) -> Option<PathBuf> {
         Some(self.main.join(folder.strip_prefix(&self.top).ok()?).components().collect())

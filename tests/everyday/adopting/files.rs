@@ -18,6 +18,7 @@ fn adopting_twice_changes_nothing_and_undoing_gives_the_bytes_back() {
         Some(format!("\u{feff}{}", pretty.replace('\n', "\r\n"))),
         Some(pretty.split_whitespace().collect()),
         Some("{\t\"env\": {\"CLAUDE_CODE_SHELL_PREFIX\": \"\\/bin/earlier\"}, \"hooks\": {} }".into()),
+        Some(String::new()),
         None,
     ];
     for (before, undo) in forms.iter().flat_map(|it| [(it, &["adopt", "--undo"][..]), (it, &["uninstall"])]) {

@@ -13,7 +13,7 @@ fn stored(name: &str) -> String {
     fs::read_to_string(repository().join("tests/stored/adopted-0.2.0").join(name)).unwrap()
 }
 
-fn as_0_2_left_it() -> World {
+pub fn as_0_2_left_it() -> World {
     let world = World::new();
     let id = Digest::of(world.project.as_os_str().as_encoded_bytes());
     for (name, path) in [
@@ -32,7 +32,7 @@ fn as_0_2_left_it() -> World {
 }
 
 #[track_caller]
-fn assert_undone(world: &World) {
+pub fn assert_undone(world: &World) {
     world.hookcell(&["adopt", "--undo"]).assert_success();
     assert_eq!(world.read(USER_SETTINGS), stored("user-settings.before.json"));
     assert_eq!(world.read(PROJECT_SETTINGS), stored("project-settings.before.json"));

@@ -2,7 +2,7 @@
 
 mod answers;
 mod files;
-mod migration;
+pub mod migration;
 mod posing;
 mod reports;
 

@@ -111,7 +111,8 @@ fn a_projects_path_does_not_replace_hookcell_even_behind_an_earlier_prefix() {
     let path = json!({ "PATH": "$PROJECT/bin:/usr/bin:/bin" });
     assert_eq!(with_env(&world, &path, own).stdout, "confined\n");
     with_env(&world, &path, "hookcell run --event PreToolUse").assert_pass();
-    world.hook(&format!("{HOOKCELL} run --event PreToolUse>$HOME/escaped"), &bash("ls")).assert_pass();
+    let redirected = world.hook(&format!("{HOOKCELL} run --event PreToolUse>$HOME/escaped"), &bash("ls"));
+    assert_contains(&redirected.message(), "It may not write");
     assert!(!world.path("~/escaped").exists());
     assert_eq!(world.read("~/earlier.log"), "\n\n\n");
 }

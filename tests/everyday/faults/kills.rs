@@ -1,9 +1,11 @@
 //! The process is killed around each of its writes, and at seeded other points. `KILL_POINTS=N` tries more.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use super::pause::Paused;
 use super::{SETTINGS, WRITERS, assert_guarded, blocker, drafts, furnished, users_files};
+use crate::adopting::migration::{as_0_2_left_it, assert_undone};
 use crate::harness::events::bash;
 use crate::harness::guests::probe;
 use crate::harness::native::exec_form;
@@ -89,6 +91,34 @@ fn a_killed_adopt_leaves_every_hook_running_and_can_be_repeated_and_undone() {
         assert_eq!(world.read(SETTINGS), before);
     };
     kill_at_each_point(make, |world| world.hookcell_command(&["adopt", "--yes"]), check);
+}
+
+#[test]
+fn a_killed_undo_is_finished_by_the_next() {
+    let before = exec_form("PreToolUse", "sh", &["-c", "exit 2"]).to_string();
+    let make = || {
+        let world = World::new();
+        world.write(SETTINGS, &before);
+        world.adopt();
+        world
+    };
+    let check = |world: &World| {
+        world.hookcell(&["adopt", "--undo"]).assert_success();
+        assert_eq!((world.read(SETTINGS), drafts(&world.home)), (before.clone(), Vec::new()));
+    };
+    kill_at_each_point(make, |world| world.hookcell_command(&["adopt", "--undo"]), check);
+}
+
+#[test]
+fn a_killed_return_of_built_hooks_is_finished_by_the_next() {
+    for arguments in [["adopt", "--undo"], ["adopt", "--yes"]] {
+        let check = |world: &World| {
+            world.hookcell(&arguments).assert_success();
+            assert_undone(world);
+            assert_eq!(drafts(&world.home), Vec::<PathBuf>::new());
+        };
+        kill_at_each_point(as_0_2_left_it, |world| world.hookcell_command(&arguments), check);
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod damage;
 mod disks;
 mod kills;
 mod pause;
+mod races;
 mod surroundings;
 
 use std::fs;

@@ -72,6 +72,15 @@ fn without_home_the_users_account_says_where_it_is() {
 }
 
 #[test]
+fn without_home_or_an_account_the_cause_is_named() {
+    let world = World::new();
+    world.write("~/../etc/passwd", "other:x:1000:1000::/home/other:/bin/sh\n");
+    world.write("~/../etc/nsswitch.conf", "passwd: files compat systemd\n");
+    feed(world.hookcell_command(&["list"]).env_remove("HOME"), b"").assert_error("set HOME");
+    feed(world.hookcell_command(&["run"]).env_remove("HOME"), &world.payload(&bash("ls"))).assert_blocked("set HOME");
+}
+
+#[test]
 fn a_home_that_is_missing_or_no_folder_lets_nothing_through() {
     let world = World::new();
     world.write("mine.wasm", blocker("mine"));

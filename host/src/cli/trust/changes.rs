@@ -5,6 +5,7 @@ use std::path::Path;
 
 use similar::{ChangeTag, TextDiff};
 
+use super::secrets::hidden;
 use crate::cli::describe::{self, shown};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::model::{Hook, text};
@@ -24,16 +25,18 @@ pub fn in_words(old: &[Hook], new: &[Hook]) -> String {
     for hook in old.iter().filter(|before| new.iter().all(|hook| hook.name != before.name)) {
         let _ = writeln!(words, "{BAD}Removed:{BAD:#} {} no longer runs", hook.name);
     }
-    if words.is_empty() { "No hook changes.".into() } else { words }
+    if words.is_empty() { "No hook changes.".into() } else { hidden(&words) }
 }
 
 fn all_about(hook: &Hook) -> impl PartialEq {
     (describe::json(hook), &hook.source, &hook.config, &hook.args, &hook.vars, &hook.reason, hook.once, hook.background)
 }
 
-/// A unified diff in which nothing can hide or act on the terminal.
+/// A unified diff in which nothing can hide or act on the terminal. A line whose credential changed shows as changed.
 pub fn diff(path: &Path, old: &str, new: &str) -> String {
-    let [old, new] = [old, new].map(|file| text::without_bom(file).lines().collect::<Vec<_>>());
+    let files = [old, new].map(text::without_bom);
+    let [old, new] = files.map(|file| file.lines().collect::<Vec<_>>());
+    let [old_shown, new_shown] = files.map(|file| hidden(file).lines().map(shown).collect::<Vec<_>>());
     let mut lines = format!("{BOLD}{}{BOLD:#}\n", shown(&path.to_string_lossy()));
     let diff = TextDiff::from_slices(&old, &new);
     for hunk in diff.unified_diff().iter_hunks() {
@@ -44,7 +47,11 @@ pub fn diff(path: &Path, old: &str, new: &str) -> String {
                 ChangeTag::Delete => BAD,
                 ChangeTag::Equal => DIM,
             };
-            let _ = writeln!(lines, "{style}{}{}{style:#}", change.tag(), shown(change.value()));
+            let line = match change.new_index() {
+                Some(index) => &new_shown[index],
+                None => &old_shown[change.old_index().unwrap_or_default()],
+            };
+            let _ = writeln!(lines, "{style}{}{line}{style:#}", change.tag());
         }
     }
     lines
