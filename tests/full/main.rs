@@ -19,3 +19,5 @@ mod python;
 mod sudo;
 mod time_limits;
 mod tls;
+mod upgrading;
+mod user_namespace;
