@@ -80,7 +80,10 @@ fn odd_but_real_events_are_judged() {
         run(&[], raw_bash(&format!(r#"{extra},"command":"git reset --hard # \ud800""#)))
             .assert_blocked("[command-guard] ");
         run(&[], raw_bash(&format!(r#"{extra},"command":"ls""#))).assert_pass();
-        let whole = run(&["$GUESTS/probe.wasm", "--config", "acts=[['size']]"], raw_bash(extra));
+        let whole = run(
+            &["$GUESTS/probe.wasm", "--config", "acts=[['size']]"],
+            raw_bash(&format!(r#"{extra},"command":"ls""#)),
+        );
         whole.assert_notice("[probe] ok");
     }
     run(

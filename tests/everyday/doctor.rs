@@ -7,7 +7,7 @@ use hookcell::model::Digest;
 use serde_json::{Value, json};
 
 use crate::harness::guests::probe;
-use crate::harness::{HOOKCELL, World, assert_contains, manifests};
+use crate::harness::{HOOKCELL, World, assert_contains, feed, manifests};
 
 const USER_SETTINGS: &str = "~/.claude/settings.json";
 const PROJECT_SETTINGS: &str = ".claude/settings.json";
@@ -93,6 +93,7 @@ fn a_strangers_command_is_reported_and_never_run() {
 #[test]
 fn a_warning_fails_only_a_strict_check() {
     let world = installed();
+    script(&world, "audit.sh");
     world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": "./audit.sh" })));
     assert_contains(&world.hookcell(&["doctor"]).assert_success().stdout, "Fix: hookcell adopt");
     assert_eq!(world.hookcell(&["doctor", "--strict"]).code, 1);
@@ -104,7 +105,7 @@ fn a_switch_counts_unless_a_managed_install_withstands_it() {
     world.write(PROJECT_SETTINGS, r#"{ "disableAllHooks": true }"#);
     assert_finds(&world, "problem hooks-disabled", "`disableAllHooks` in");
     world.write("~/../etc/claude-code/managed-settings.json", world.read(USER_SETTINGS));
-    assert_healthy(&world);
+    assert_healthy(world.manage(""));
     world.write("~/../etc/claude-code/managed-settings.d/off.json", r#"{ "disableAllHooks": true }"#);
     assert_finds(&world, "problem hooks-disabled", "off.json");
 }
@@ -148,6 +149,7 @@ fn what_keeps_a_hook_from_working_is_found() {
         ("[hooks.x]\nplugn = 1".into(), "problem config", "line 2"),
         ("[hooks.gone]\nplugin = 'gone.wasm'\nevents = ['Stop']".into(), "problem plugin", "gone.wasm"),
         (probe("lint", "grant.exec.a = ['no-such-linter']"), "problem program", "`no-such-linter`"),
+        ("[hooks.mine]\ncommand = 'sh gone.sh'\nevents = ['Stop']".into(), "problem program", "`gone.sh`"),
         (probe("lint", linters), "warning program", "`no-such-linter`"),
         ("hooks.command-guard.mode = 'off'\nhooks.secret-guard.mode = 'monitor'".into(), "warning no-guard", ""),
     ] {
@@ -194,7 +196,7 @@ fn hooks_that_another_agent_has_switched_off_are_found() {
 
 #[test]
 fn every_agent_in_use_is_checked() {
-    for agent in ["codex", "gemini", "copilot", "cursor"] {
+    for agent in ["codex", "gemini", "copilot", "cursor", "vscode", "devin"] {
         let world = World::new();
         world.hookcell(&["install", "--agent", agent]).assert_success();
         if agent == "codex" {
@@ -239,4 +241,172 @@ fn a_credential_in_a_native_hook_is_masked() {
     world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
     assert_finds(&world, "warning native-hook", "curl");
     assert!(!findings(&world).concat().contains("q7Zr"));
+}
+
+#[test]
+fn a_native_hook_is_found_wherever_an_agent_takes_one_from() {
+    let native = with_entry(json!({ "type": "command", "command": "true" }));
+    let front_matter = "---\nname: a\nhooks:\n  Stop:\n    - hooks: [{ type: command, command: 'true' }]\n---\n";
+    let in_toml = "[[hooks.Stop]]\nhooks = [{ type = 'command', command = 'true' }]";
+    let request = with_entry(json!({ "type": "http", "url": "http://localhost/q7Zr" }));
+    for (agent, file, content) in [
+        ("claude", PROJECT_SETTINGS, &*request),
+        ("claude", "~/.claude/skills/a/SKILL.md", front_matter),
+        ("claude", ".claude/agents/team/a.md", front_matter),
+        ("claude", "~/.claude/skills/plugin/hooks/hooks.json", &native),
+        ("claude", "~/.claude/skills/plugin/commands/a.md", front_matter),
+        ("codex", "~/.codex/config.toml", in_toml),
+        ("codex", ".codex/config.toml", in_toml),
+        ("codex", "~/.codex/plugins/cache/market/a/1.0/hooks/hooks.json", &native),
+        ("gemini", "~/.gemini/extensions/a/hooks/hooks.json", &native),
+        ("copilot", "~/.copilot/installed-plugins/market/a/hooks.json", &native),
+        ("devin", ".devin/hooks.v1.json", r#"{ "Stop": [{ "hooks": [{ "command": "true" }] }] }"#),
+    ] {
+        let world = World::new();
+        world.hookcell(&["install", "--agent", agent]).assert_success();
+        world.write("~/.claude/skills/plugin/.claude-plugin/plugin.json", r#"{ "name": "plugin" }"#);
+        world.write("~/.claude/skills/prose/SKILL.md", "---\nname: prose\n---\nhooks: are explained here");
+        world.write(file, content);
+        let found: Vec<_> = findings(&world).into_iter().filter(|it| it.starts_with("warning native-hook")).collect();
+        let is_named = |it: &String| it.contains(file.trim_start_matches('~')) && !it.contains("q7Zr");
+        assert!(found.len() == 1 && is_named(&found[0]), "{file}: {found:#?}");
+    }
+}
+
+#[test]
+fn a_skills_hook_is_confined_by_adopting_unless_it_is_in_exec_form() {
+    let world = installed();
+    world.adopt();
+    let skill = |more| format!("---\nhooks:\n  Stop:\n    - hooks:\n      - command: 'true'\n{more}---\n");
+    world.write(".claude/skills/a/SKILL.md", skill(""));
+    assert_healthy(&world);
+    world.write(".claude/skills/a/SKILL.md", skill("        args: []\n"));
+    assert_finds(&world, "warning native-hook", "SKILL.md");
+}
+
+#[test]
+fn a_mod_is_found_unless_it_is_switched_off() {
+    let world = installed();
+    world.write(".claude/skills/m/.claude-plugin/plugin.json", r#"{ "name": "m" }"#);
+    world.write(".claude/skills/m/hooks/hooks.json", r#"{ "modules": ["./m.js"] }"#);
+    assert_finds(&world, "warning mod", "can overrule a deny");
+    world.write(PROJECT_SETTINGS, r#"{ "enabledPlugins": { "m@skills-dir": false } }"#);
+    assert_healthy(&world);
+    world.write(PROJECT_SETTINGS, "{}");
+    world.manage("").administer("install --scope managed --managed-only");
+    assert!(!findings(&world).concat().contains("mod,"));
+}
+
+#[test]
+fn every_switch_of_claude_code_is_found_where_it_counts() {
+    let world = installed();
+    let variable = json!({ "env": { "CLAUDE_CODE_SIMPLE": "1" } });
+    world.write(PROJECT_SETTINGS, variable.to_string());
+    assert_healthy(&world);
+    let inherited = feed(world.hookcell_command(&["doctor"]).env("CLAUDE_CODE_SAFE_MODE", "true"), b"");
+    assert_contains(&inherited.stdout, "CLAUDE_CODE_SAFE_MODE keeps Claude Code from calling");
+
+    let managed = "~/../etc/claude-code/managed-settings.json";
+    world.write(managed, r#"{ "strictPluginOnlyCustomization": ["skills"] }"#);
+    assert_healthy(&world);
+    world.write(managed, r#"{ "strictPluginOnlyCustomization": ["skills", "hooks"] }"#);
+    assert_finds(&world, "problem hooks-disabled", "strictPluginOnlyCustomization");
+
+    world.write(USER_SETTINGS, crate::harness::events::with(world.read_json(USER_SETTINGS), variable).to_string());
+    assert_finds(&world, "problem hooks-disabled", "env.CLAUDE_CODE_SIMPLE");
+}
+
+#[test]
+fn every_switch_of_the_other_agents_is_found() {
+    for (agent, file, content, part) in [
+        ("codex", "~/.codex/config.toml", "features.codex_hooks = false", "feature is off"),
+        ("codex", ".codex/config.toml", "features.hooks = false", "feature is off"),
+        ("codex", "~/../etc/codex/requirements.toml", "allow_managed_hooks_only = true", "allow_managed_hooks_only"),
+        ("vscode", ".vscode/settings.json", "{ \"chat.useHooks\": false, // off\n}", "chat.useHooks"),
+        (
+            "vscode",
+            ".vscode/settings.json",
+            r#"{ "chat.hookFilesLocations": { "~/.copilot/hooks": false } }"#,
+            "folder",
+        ),
+        ("claude", "~/.config/devin/config.json", r#"{ "read_config_from": { "claude": false } }"#, "Devin CLI skips"),
+    ] {
+        let world = World::new();
+        world.hookcell(&["install", "--agent", agent]).assert_success();
+        world.write(file, content);
+        let checked = if agent == "claude" { "devin" } else { agent };
+        let report = world.hookcell(&["doctor", "--agent", checked]);
+        assert!(report.code == 1 && report.stdout.contains(part), "{file}: {report:?}");
+    }
+}
+
+#[test]
+fn a_native_hook_whose_program_is_gone_is_found() {
+    let world = installed();
+    script(&world, "here.sh");
+    for (command, is_gone) in [
+        ("./gone.sh", true),
+        ("no-such-program --check", true),
+        ("sh \"$CLAUDE_PROJECT_DIR\"/gone.sh", true),
+        ("~/gone.sh", true),
+        ("sh ${CLAUDE_PROJECT_DIR}/here.sh gone.txt", false),
+        ("$ELSEWHERE/gone.sh", false),
+        ("MODE=strict ./here.sh", false),
+        ("cd sub && ./gone.sh", false),
+        ("exit 0", false),
+    ] {
+        world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
+        assert_eq!(findings(&world).iter().any(|it| it.starts_with("problem program")), is_gone, "{command}");
+    }
+    assert!(!world.path("~/ran").exists());
+}
+
+#[test]
+fn hooks_that_would_run_twice_are_found() {
+    let world = World::new();
+    for agent in ["claude", "copilot"] {
+        world.hookcell(&["install", "--agent", agent, "--scope", "local"]).assert_success();
+    }
+    assert_finds(&world, "warning runs-twice", "Copilot CLI");
+    world.hookcell(&["install", "--agent", "copilot"]).assert_success();
+    world.hookcell(&["install"]).assert_success();
+    assert_healthy(&world);
+}
+
+#[test]
+fn a_managed_install_without_its_config_is_found() {
+    let world = World::new();
+    world.administer("install --scope managed");
+    assert_finds(&world, "warning no-managed-config", "/etc/hookcell/hookcell.toml");
+    assert_healthy(world.manage(""));
+}
+
+#[test]
+fn a_start_up_file_that_prints_is_found_for_the_agents_whose_shell_reads_it() {
+    for (agent, is_read) in [("claude", false), ("codex", true), ("gemini", true), ("copilot", true)] {
+        let world = World::new();
+        world.hookcell(&["install", "--agent", agent]).assert_success();
+        let file = world.write("~/start.sh", "echo Now using node");
+        let report = feed(world.hookcell_command(&["doctor"]).env("BASH_ENV", file).env("SHELL", "/bin/bash"), b"");
+        assert_contains(&report.stdout, "judged a trial call");
+        assert_eq!(report.stdout.contains("prints `Now using node`"), is_read, "{report:?}");
+    }
+}
+
+#[test]
+fn an_entrys_arguments_stay_text_in_the_agents_shell() {
+    let world = World::new();
+    let command = format!("{HOOKCELL} run --event '$(touch ran); touch ran'");
+    world.write(PROJECT_SETTINGS, with_entry(json!({ "type": "command", "command": command })));
+    assert_contains(&world.hookcell(&["doctor"]).stdout, "judged a trial call");
+    assert!(!world.path("ran").exists());
+}
+
+#[test]
+fn a_program_in_the_home_folder_is_tried() {
+    let world = installed();
+    fs::create_dir(world.path("~/bin")).unwrap();
+    std::os::unix::fs::symlink(HOOKCELL, world.path("~/bin/hookcell")).unwrap();
+    world.write(USER_SETTINGS, world.read(USER_SETTINGS).replace(HOOKCELL, r#"\"$HOME\"/bin/hookcell"#));
+    assert_contains(&world.hookcell(&["doctor", "--strict"]).assert_success().stdout, "judged a trial call");
 }

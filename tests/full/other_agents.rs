@@ -239,3 +239,116 @@ fn claude_codes_managed_settings_are_readable_by_all_and_can_silence_native_hook
     world.administer("uninstall --scope managed --managed-only");
     assert_eq!(fs::read_to_string(world.etc().join("claude-code/managed-settings.json")).unwrap().trim(), "{}");
 }
+
+/// Each call is one that the client would let through if it had only stdout to go by.
+fn obeys_through_a_start_up_file_that_prints(client: Client) {
+    let world = world_with_unsaved_work();
+    world.write("notes.txt", "classified");
+    let start_up = format!("BASH_ENV={}", world.write("~/start.sh", "echo Now using node v20").display());
+    let session = |calls: &[Call]| client.session(&world, &["--env", &start_up], calls);
+    let hook = |name: &str, event: &str, lines: &str| {
+        probe(name, &format!("events = ['{event}']\nif = 'Bash(*{name}*)'\n{lines}"))
+    };
+    let hooks = [
+        hook("asker", "PreToolUse", "config.ask = 'Sure?'"),
+        hook("breaker", "PostToolUse", "config.fail = 'broken'\ngrant.powers = ['rewrite']"),
+    ];
+    client.install(world.configure(&hooks.concat()));
+    let report =
+        session(&["git reset --hard", "touch asker", "touch fine", "cat notes.txt # breaker"].map(client.shell));
+    assert_eq!(world.read("work.txt"), "unsaved");
+    assert!(!world.path("asker").exists() && world.path("fine").exists(), "{report:#}");
+    // Copilot has no exit code for an output or a prompt, and takes the reason only from stdout.
+    if client.name != "copilot" {
+        assert_contains(result_of(&report, 0), "[command-guard]");
+        assert!(result_of(&report, 3).contains("withheld") && !result_of(&report, 3).contains("classified"));
+        world.configure(&probe("gate", "events = ['UserPromptSubmit']\nconfig.deny = 'No.'"));
+        assert_eq!(session(&[])["requests"], 0);
+    }
+
+    // The first call breaks the config, so that the second gets the reply for hookcell's own failure.
+    world.configure("").write("break.sh", "echo x > ~/.config/hookcell/hookcell.toml");
+    let report = session(&["sh break.sh", "touch late"].map(client.shell));
+    assert!(world.read("~/.config/hookcell/hookcell.toml") == "x\n" && !world.path("late").exists(), "{report:#}");
+}
+
+#[test]
+fn codex_obeys_through_a_start_up_file_that_prints() {
+    obeys_through_a_start_up_file_that_prints(CODEX);
+}
+
+#[test]
+fn gemini_obeys_through_a_start_up_file_that_prints() {
+    obeys_through_a_start_up_file_that_prints(GEMINI);
+}
+
+#[test]
+fn copilot_obeys_through_a_start_up_file_that_prints() {
+    obeys_through_a_start_up_file_that_prints(COPILOT);
+}
+
+#[test]
+fn a_wrapped_hook_that_is_refused_blocks_through_a_start_up_file_that_prints() {
+    let line = "cat ~/.ssh/id_rsa > /dev/null; true";
+    let copilots = json!({ "version": 1, "hooks": { "preToolUse": [{ "type": "command", "bash": line }] } });
+    for (client, file, hooks) in [
+        (CODEX, "~/.codex/hooks.json", settings(&[("PreToolUse", line)])),
+        (GEMINI, "~/.gemini/settings.json", settings(&[("BeforeTool", line)])),
+        (COPILOT, "~/.copilot/hooks/mine.json", copilots),
+    ] {
+        let world = World::with_secret();
+        world.write(file, hooks.to_string());
+        world.adopt();
+        let start_up = format!("BASH_ENV={}", world.write("start.sh", "echo Now using node v20").display());
+        let report = client.session(&world, &["--env", &start_up], &[(client.shell)("touch unjudged")]);
+        assert!(report["calls"][0]["text"].is_string() && !world.path("unjudged").exists(), "{report:#}");
+    }
+}
+
+#[test]
+fn gemini_tells_the_user_why_a_prompt_is_blocked() {
+    let world = World::new();
+    world.write(".env", "TOKEN=classified");
+    let report = GEMINI.install(&world).session(&world, &["--prompt", "look at @.env"], &[]);
+    let shown = report["stderr"].as_str().unwrap().split("Agent execution blocked: ").nth(1).unwrap();
+    assert!(shown.lines().next().unwrap().contains(".env") && shown.contains("To relax this"), "{report:#}");
+    assert_eq!(report["requests"], 0);
+}
+
+#[test]
+fn codex_obeys_in_code_mode() {
+    let world = world_with_unsaved_work();
+    world.write("build.log", "PASSWORD=sunshine");
+    world.configure(&probe("solo", "events = ['PreToolUse']\nmatcher = 'Agent'\nconfig.deny = 'Work alone.'"));
+    world.add_builtin("redact", "");
+    let script = |command: &str| {
+        ("exec", json!({ "input": format!("text(await tools.exec_command({{ cmd: {command:?}, login: false }}))") }))
+    };
+    let calls = [
+        script("git reset --hard"),
+        script("echo harmless"),
+        script("cat build.log"),
+        ("collaboration.spawn_agent", json!({ "task_name": "helper", "message": "Help." })),
+    ];
+    let report = CODEX.install(&world).session(&world, &["--model", "gpt-6.3-astra"], &calls);
+    for (call, result) in
+        ["[command-guard]", "harmless", "PASSWORD=[redacted]", "[solo] Work alone."].iter().enumerate()
+    {
+        assert_contains(result_of(&report, call), result);
+    }
+    assert_contains(result_of(&report, 2), "do not repeat the call");
+    assert!(world.read("work.txt") == "unsaved" && !report["calls"].to_string().contains("sunshine"));
+}
+
+#[test]
+fn codex_names_a_file_with_all_of_a_long_masked_output() {
+    let world = World::new();
+    let lines: String = (0..900).map(|line| format!("line {line} of the build's log\n")).collect();
+    world.write("build.log", lines + "PASSWORD=sunshine");
+    world.add_builtin("redact", "");
+    let temporary = format!("TMPDIR={}", world.write("~/tmp/keep", "").parent().unwrap().display());
+    let report = CODEX.install(&world).session(&world, &["--env", &temporary], &[(CODEX.shell)("cat build.log")]);
+    let named = result_of(&report, 0).split_whitespace().last().unwrap();
+    let whole = fs::read_to_string(named).unwrap_or_else(|error| panic!("{named}: {error}"));
+    assert!(whole.contains("line 450 ") && whole.contains("PASSWORD=[redacted]"), "{whole}");
+}

@@ -10,10 +10,8 @@ use super::json_file::read_json;
 use super::wrapper::Wrapping;
 use super::{Ledger, plugins, prefix, project_env};
 use crate::agent::{self, Agent, HookEntry, LoadedFile, SettingsScope};
-use crate::model::{Name, sensitive, text};
+use crate::model::Name;
 use crate::store::{BaseFolders, Folders, files};
-
-const MAX_COMMAND_BYTES: usize = 120;
 
 /// A native hook's entry.
 #[derive(Debug)]
@@ -43,7 +41,7 @@ pub enum Standing {
 impl NativeHook {
     /// Its command, fit to be shown.
     pub fn command(&self) -> String {
-        text::clean(&sensitive::mask(&self.entry.command), MAX_COMMAND_BYTES).replace('\n', " ")
+        self.entry.shown()
     }
 
     /// Whether its agent skips it, because the user's review is of the entry as it was before it was wrapped.
@@ -64,8 +62,15 @@ pub struct PrefixSetting {
     pub is_ours: bool,
 }
 
+/// One of Claude Code's own plugins.
+pub struct AgentPlugin {
+    pub folder: PathBuf,
+    pub hook_files: Vec<(PathBuf, Value)>,
+}
+
 #[derive(Default)]
 pub struct Survey {
+    pub plugins: Vec<AgentPlugin>,
     pub hooks: Vec<NativeHook>,
     pub prefix: Option<PrefixSetting>,
     /// The variables with which a project runs code before the prefix does, and the file that sets each.
@@ -78,12 +83,11 @@ impl Survey {
         let mut survey = Self::default();
         let loaded = load(agent, bases);
         for LoadedFile { scope, path, json } in &loaded {
-            let owner = if is_projects(*scope) { Owner::Project(bases.root.into()) } else { Owner::User };
-            survey.add(agent, Some(*scope), path, json, &owner);
+            survey.add(agent, Some(*scope), path, json, &owner_of(*scope, bases));
         }
         // An agent knows a disabled hook by its command, so wrapping one would switch it on.
         survey.hooks.retain(|hook| !agent.adapter().has_disabled(&hook.entry, &loaded));
-        // Only Claude Code has a shell prefix, and plugins with hooks.
+        // Only Claude Code has a shell prefix, which also confines its plugins' hooks.
         if agent != Agent::Claude {
             return survey;
         }
@@ -91,9 +95,10 @@ impl Survey {
         survey.loaders = loaded.iter().flat_map(loaders_in).collect();
         let settings: Vec<_> = loaded.iter().map(|file| &file.json).collect();
         for plugin in plugins::enabled(&agent.folder(bases.home), &settings) {
-            for file in plugins::hook_files(&plugin) {
-                survey.add(agent, None, &file, &read_json(&file), &Owner::Plugin(plugin.clone()));
-            }
+            survey.add_plugin(&plugin, &Owner::Plugin(plugin.clone()));
+        }
+        for plugin in plugins::uninstalled(bases.root, &settings) {
+            survey.add_plugin(&plugin, &Owner::Project(bases.root.into()));
         }
         survey
     }
@@ -111,9 +116,28 @@ impl Survey {
         }
     }
 
+    /// Whether an entry's own command keeps it from having all of the user's rights.
+    pub fn confines(entry: &HookEntry, scope: SettingsScope, bases: BaseFolders) -> bool {
+        let owner = owner_of(scope, bases);
+        runs_plugins(entry, &owner) || Wrapping::of(&entry.command).is_some_and(|it| it.rightful_name(&owner).is_some())
+    }
+
     /// The hooks that can have all of the user's rights.
     pub fn unconfined(&self) -> impl Iterator<Item = &NativeHook> {
         self.hooks.iter().filter(|hook| !self.is_confined(hook))
+    }
+
+    fn add_plugin(&mut self, folder: &Path, owner: &Owner) {
+        if self.plugins.iter().any(|known| known.folder == folder) {
+            return;
+        }
+        let mut hook_files = Vec::new();
+        for file in plugins::hook_files(folder) {
+            let json = read_json(&file);
+            self.add(Agent::Claude, None, &file, &json, owner);
+            hook_files.push((file, json));
+        }
+        self.plugins.push(AgentPlugin { folder: folder.into(), hook_files });
     }
 
     fn add(&mut self, agent: Agent, scope: Option<SettingsScope>, file: &Path, json: &Value, owner: &Owner) {
@@ -182,6 +206,10 @@ fn load(agent: Agent, bases: BaseFolders) -> Vec<LoadedFile> {
         SettingsScope::User => 3,
     });
     loaded
+}
+
+fn owner_of(scope: SettingsScope, bases: BaseFolders) -> Owner {
+    if is_projects(scope) { Owner::Project(bases.root.into()) } else { Owner::User }
 }
 
 fn is_projects(scope: SettingsScope) -> bool {

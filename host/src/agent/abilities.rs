@@ -15,7 +15,7 @@ pub struct Abilities {
     /// The events on which added context reaches the model.
     pub context_on: &'static [&'static str],
     pub blocks_compaction: bool,
-    /// For an agent that merges a new input into the old one: whether more than the new one would reach the tool.
+    /// For an agent that may keep some or all of the old input: whether more than the new one would reach the tool.
     pub would_keep_more: Option<fn(old: &RawObject, new: &RawObject) -> bool>,
 }
 
@@ -86,6 +86,20 @@ pub fn without_halt(question: &Question, mut answer: Answer) -> Answer {
     }
     answer.messages.push(reason);
     answer
+}
+
+/// Turns a replaced output into warnings, for an agent that shows the model the output whatever a hook says.
+pub fn without_output(question: &Question, mut answer: Answer) -> Answer {
+    if answer.output.take().is_some() {
+        answer.messages.push(cannot(question, "change this output as a hook wanted, so the model gets it as it is."));
+        answer.context.push(text::labelled("hookcell", "A hook wanted this output hidden. Do not use or repeat it."));
+    }
+    answer
+}
+
+/// Whether `new` lacks a member of `old`. The `incidental` keys do not count.
+pub fn drops_a_key(old: &RawObject, new: &RawObject, incidental: &[&str]) -> bool {
+    old.keys().any(|key| !incidental.contains(&key) && old.has(key) && !new.has(key))
 }
 
 fn cannot(question: &Question, what: &str) -> String {

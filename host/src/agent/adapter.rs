@@ -21,7 +21,7 @@ pub enum Clue {
     OwnKey,
     /// The mix of common keys and event names.
     Shape,
-    /// Nothing rules the agent out.
+    /// Nothing rules the agent out, so it is a guess.
     Possible,
 }
 
@@ -107,6 +107,11 @@ pub trait Adapter {
     /// Whether it takes a project's settings from the folder that it was started in, and not from the project's root.
     fn reads_settings_where_started(&self) -> bool {
         false
+    }
+
+    /// One of its `other_files`, with any hooks under `hooks`.
+    fn in_usual_shape(&self, json: Value) -> Value {
+        json
     }
 
     /// A value for which the agent drops this whole file, in words.

@@ -2,11 +2,12 @@
 
 use anyhow::{Result, ensure};
 
+use super::adapter::Clue;
 use super::question::Question;
 use super::raw_object::{Keys, RawObject};
 use super::reply_json::deny_for_any_agent;
-use super::{Agent, NativeAnswer, NativeReply};
-use crate::model::{Answer, Event, EventKind, Reply};
+use super::{Agent, NativeAnswer, NativeReply, subject};
+use crate::model::{Answer, Event, EventKind, Reply, Role};
 
 /// The events on which the agent uses plain text as a value, so that nothing can be added to it.
 const TEXT_IS_VALUE: [&str; 2] = ["WorktreeCreate", "PreCompact"];
@@ -36,16 +37,32 @@ impl Caller {
     /// its sender is kept, also on an error.
     pub fn read(&mut self, payload: Vec<u8>) -> Result<Vec<Event>> {
         let sent = Event::parse(payload)?;
-        let agent = *self.agent.get_or_insert_with(|| Agent::sender_of(&sent));
+        let (agent, clue) = Agent::sender_of(&sent, self.agent);
+        self.agent = Some(agent);
         self.own_event_name = sent.name().into();
-        let named = if sent.name().is_empty() { sent.text(&["hookName"]) } else { Some(sent.name().into()) };
-        self.event_name = agent.profile().event_name(named.as_ref().unwrap_or(&self.event_name)).into();
+        self.event_name = self.name_of(&sent, agent);
         ensure!(!self.event_name.is_empty(), "the event has no `hook_event_name`");
 
         let translation = agent.adapter().read(sent, &self.event_name)?;
         self.event = translation.events.first().cloned();
         self.input_keys = translation.input_keys;
+        translation.events.iter().try_for_each(subject::require)?;
+        if clue == Clue::Possible
+            && let Err(unknown) = translation.events.iter().try_for_each(subject::refuse_unknown_tool)
+        {
+            // The guess looks wrong, so the deny takes the form that any agent heeds.
+            self.agent = None;
+            return Err(unknown);
+        }
         Ok(translation.events)
+    }
+
+    /// Claude Code's name for the event. The payload's word counts, unless it would make a guarded event an unknown one.
+    fn name_of(&self, sent: &Event, agent: Agent) -> String {
+        let named = if sent.name().is_empty() { sent.text(&["hookName"]) } else { Some(sent.name().into()) };
+        let name = agent.profile().event_name(named.as_ref().unwrap_or(&self.event_name));
+        let is_guarded = EventKind::named(&self.event_name).is_some_and(|kind| kind.role == Role::Guarded);
+        if is_guarded && EventKind::named(name).is_none() { self.event_name.clone() } else { name.into() }
     }
 
     pub fn kind(&self) -> Option<EventKind> {

@@ -144,6 +144,10 @@ impl Draft {
             self.add_own()?;
         }
         ensure!(self.event.json().len() * self.calls.len() <= MAX_EVENT_BYTES, "the event is too large to be judged");
+        if self.output.is_none() && self.name() == "PostToolUse" {
+            // The output is under a key that is not known, so a hook that masks gets all that may hold it.
+            self.output = Some(self.event.json());
+        }
         let mut text = self.output.as_deref().map(output::text_of);
         let mut tools = HashSet::new();
         let event = |(tool, input): (String, RawObject)| {

@@ -6,6 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{Profile, SettingsScope, arguments_of, command_line, is_ours};
+use crate::model::{sensitive, text};
+
+const MAX_COMMAND_BYTES: usize = 120;
 
 /// A settings file that an agent loads.
 pub struct LoadedFile {
@@ -22,6 +25,8 @@ pub struct HookEntry {
     pub matcher: Option<String>,
     /// A shell line, with any `args` quoted into it. It is empty for other kinds of hook, such as `http`.
     pub command: String,
+    /// Whether it sets the folder that the command starts in.
+    pub has_own_folder: bool,
     pub timeout: Duration,
     /// Whether a crash blocks the action. `None` if the agent has no such setting.
     pub fails_closed: Option<bool>,
@@ -33,6 +38,13 @@ pub struct HookEntry {
     pub is_native: bool,
     /// Where it is in the file, as a JSON pointer.
     pub pointer: String,
+}
+
+impl HookEntry {
+    /// Its command, fit to be shown.
+    pub fn shown(&self) -> String {
+        text::clean(&sensitive::mask(&self.command), MAX_COMMAND_BYTES).replace('\n', " ")
+    }
 }
 
 impl Profile {
@@ -69,6 +81,7 @@ impl Profile {
         HookEntry {
             event: self.event_name(event).into(),
             matcher: matcher.map(String::from),
+            has_own_folder: entry["cwd"].as_str().is_some_and(|folder| folder != "."),
             timeout: self.timeout_in(entry).unwrap_or(self.timeout.default),
             fails_closed: self.fail_closed.as_ref().map(|it| entry[it.key] == (it.value)() && is_awaited),
             sees_all: matches_all && is_awaited,

@@ -47,15 +47,16 @@ impl Agent {
         Self::ALL.into_iter().filter(|agent| agent.is_in_use(bases)).collect()
     }
 
-    fn existing(self, scope: SettingsScope, file: &str, bases: BaseFolders) -> Vec<PathBuf> {
+    pub(super) fn existing(self, scope: SettingsScope, file: &str, bases: BaseFolders) -> Vec<PathBuf> {
         let path = self.locate(scope, file, bases);
-        let mut paths = match path.parent() {
-            Some(folder) if path.ends_with("*.json") => {
-                fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect()
-            }
-            _ => vec![path],
-        };
-        paths.retain(|path| path.extension().is_some_and(|it| it == "json") && path.symlink_metadata().is_ok());
+        let mut paths = vec![PathBuf::new()];
+        for name in &path {
+            paths = match name.to_str().filter(|name| ["*", "*.json"].contains(name)) {
+                Some(pattern) => paths.iter().flat_map(|folder| ending_in(folder, &pattern[1..])).collect(),
+                None => paths.iter().map(|folder| folder.join(name)).collect(),
+            };
+        }
+        paths.retain(|path| path.symlink_metadata().is_ok());
         paths.sort();
         paths
     }
@@ -67,4 +68,9 @@ impl Agent {
             None => bases.root.join(file),
         }
     }
+}
+
+fn ending_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    paths.filter(|path| path.to_string_lossy().ends_with(ending)).collect()
 }

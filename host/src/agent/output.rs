@@ -1,6 +1,6 @@
 //! A tool's output: text to the other agents, and a shape of its own for each tool to Claude Code.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::raw_object::RawObject;
 use crate::model::{Output, shape};
@@ -8,24 +8,39 @@ use crate::model::{Output, shape};
 /// Where an object holds what the model reads, in any agent's shape.
 const TEXT_KEYS: [&str; 6] = ["text", "stdout", "stderr", "output", "file", "content"];
 
+/// The members beside those that only say what the text is.
+const LABELS: [&str; 3] = ["type", "filePath", "mimeType"];
+
 /// The text in an output's JSON. A part of unknown shape stays JSON, so that no hook misses what is in it.
 pub fn text_of(json: &str) -> String {
     serde_json::from_str(json).map_or_else(|_| json.into(), |value| text_in(&value))
 }
 
 fn text_in(value: &Value) -> String {
-    let parts: Vec<_> = match value {
+    let mut parts: Vec<_> = match value {
         Value::String(text) => return text.clone(),
-        Value::Array(items) => items.iter().collect(),
+        Value::Array(items) => items.iter().map(text_in).collect(),
         Value::Object(members) if TEXT_KEYS.iter().any(|key| members.contains_key(*key)) => {
-            TEXT_KEYS.iter().filter_map(|key| members.get(*key)).collect()
+            let texts = TEXT_KEYS.iter().filter_map(|key| members.get(*key)).map(text_in);
+            texts.chain(beside_the_text(members)).collect()
         }
         Value::Null => Vec::new(),
         other => return other.to_string(),
     };
-    // The keys in `structuredContent` are an MCP server's own, so all of it is kept, whatever they are called.
-    let structured = value.get("structuredContent").filter(|json| !json.is_null()).map(Value::to_string);
-    parts.into_iter().map(text_in).chain(structured).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    parts.retain(|text| !text.is_empty());
+    parts.join("\n")
+}
+
+/// The other members that can hold text, as JSON. They keep their keys, by which a hook may tell a password.
+fn beside_the_text(members: &Map<String, Value>) -> Option<String> {
+    let mut others = Map::new();
+    for (key, value) in members {
+        let can_hold_text = value.is_string() || value.is_array() || value.is_object();
+        if can_hold_text && !TEXT_KEYS.contains(&&**key) && !LABELS.contains(&&**key) {
+            others.insert(key.clone(), value.clone());
+        }
+    }
+    (!others.is_empty()).then(|| Value::from(others).to_string())
 }
 
 pub fn in_shape_of(tool: &str, input: &RawObject, text: &str) -> Value {

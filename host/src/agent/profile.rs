@@ -13,6 +13,9 @@ use super::raw_object::Keys;
 /// The timeout that `install` registers: the most that Claude Code allows on every event.
 pub const TIMEOUT_SECONDS: u64 = 60;
 
+/// The `shell` of an agent that starts hooks with the user's own.
+pub const USERS_SHELL: &str = r#""${SHELL:-/bin/sh}""#;
+
 pub struct Profile {
     pub name: &'static str,
     pub title: &'static str,
@@ -22,8 +25,10 @@ pub struct Profile {
     pub folder: &'static str,
     pub moved_by: Option<FolderVariable>,
     /// Each file that it takes hooks from. The first of a scope is the one that `install` edits. A user's file is
-    /// in `folder` unless it starts with `~/`, a project's is in the root, and `*.json` is each such file there.
+    /// in `folder` unless it starts with `~/`, a project's is in the root, and `*` or `*.json` is each such name there.
     pub files: &'static [(SettingsScope, &'static str)],
+    /// More files with hooks or switches, named likewise, which hookcell only reads.
+    pub other_files: &'static [(SettingsScope, &'static str)],
     /// Whether the files whose name starts with `settings` may have comments.
     pub settings_have_comments: bool,
     /// The events to register, by its names and Claude Code's.
@@ -77,17 +82,61 @@ pub struct Switch {
     pub spares_managed: bool,
     /// Whether it counts only in managed settings.
     pub managed_only: bool,
+    pub form: SwitchForm,
+}
+
+/// How a switch is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum SwitchForm {
+    /// As its `value`.
+    Flag,
+    /// As its `value` or a list that has "hooks". It leaves plugins' hooks alone.
+    Features,
+    /// As a variable under `env`, which a project cannot set.
+    Variable,
 }
 
 impl Switch {
+    /// One that is thrown by `true` in any file, and spares managed hooks.
+    pub(super) const fn flag(key: &'static str) -> Self {
+        Self { key, value: true, spares_managed: true, managed_only: false, form: SwitchForm::Flag }
+    }
+
+    /// The variable's name, if this process has inherited the switch. So would an agent that is started from here.
+    pub fn thrown_in_environment(&self) -> Option<&'static str> {
+        self.key.strip_prefix("env.").filter(|name| env::var(name).is_ok_and(|value| is_on(&value)))
+    }
+
     /// Whether it is set in a file of that scope, and counts there.
     pub(super) fn is_thrown(&self, scope: SettingsScope, settings: &Value) -> bool {
         let value = self.key.split('.').fold(settings, |json, key| &json[key]);
-        *value == self.value && (scope == SettingsScope::Managed || !self.managed_only)
+        let is_set = match self.form {
+            SwitchForm::Flag => *value == self.value,
+            SwitchForm::Features => {
+                *value == self.value || value.as_array().is_some_and(|list| list.contains(&"hooks".into()))
+            }
+            SwitchForm::Variable => {
+                matches!(scope, SettingsScope::User | SettingsScope::Managed)
+                    && is_on(value.to_string().trim_matches('"'))
+            }
+        };
+        is_set && (scope == SettingsScope::Managed || !self.managed_only)
     }
 }
 
+fn is_on(variable: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|on| variable.trim().eq_ignore_ascii_case(on))
+}
+
 impl Profile {
+    /// The name or path of the shell that runs its hooks' lines.
+    pub fn shell_program(&self) -> String {
+        if self.shell != USERS_SHELL {
+            return self.shell.into();
+        }
+        env::var("SHELL").ok().filter(|shell| !shell.is_empty()).unwrap_or_else(|| "/bin/sh".into())
+    }
+
     /// The agent's own folder for this user, which exists once it has been used.
     pub fn user_folder(&self, home: &Path) -> PathBuf {
         if let Some(variable) = &self.moved_by
@@ -106,6 +155,6 @@ impl Profile {
 
     /// The switch with which an administrator silences the hooks of every file but the managed ones.
     pub fn managed_only_switch(&self) -> Option<&'static Switch> {
-        self.switches.iter().find(|switch| switch.managed_only)
+        self.switches.iter().find(|switch| switch.managed_only && switch.form == SwitchForm::Flag)
     }
 }

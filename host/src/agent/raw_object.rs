@@ -42,9 +42,22 @@ impl RawObject {
         list.unwrap_or_else(|| self.text(key).into_iter().collect())
     }
 
+    /// As [`Self::texts`], for the member of a tool's input without which the call cannot be judged.
+    pub fn required_texts(&self, key: &str) -> anyhow::Result<Vec<String>> {
+        let texts = self.texts(key);
+        anyhow::ensure!(!texts.is_empty(), "the call cannot be judged: its input has no text under `{key}`");
+        Ok(texts)
+    }
+
     /// A member that is an object, also one that was sent as a string of JSON.
     pub fn object(&self, key: &str) -> Option<Self> {
         Self::parse(self.raw(key)?).ok().or_else(|| Self::parse(&self.text(key)?).ok())
+    }
+
+    /// A member that is a list of objects.
+    pub fn objects(&self, key: &str) -> Option<Vec<Self>> {
+        let list: Vec<_> = serde_json::from_str(self.raw(key)?).ok()?;
+        Some(list.into_iter().map(Self).collect())
     }
 
     pub fn set(&mut self, key: &str, value: impl Serialize) {

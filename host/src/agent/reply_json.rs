@@ -52,9 +52,17 @@ impl ReplyJson {
         (!self.0.is_empty()).then_some(self)
     }
 
-    /// The reply has exit code 0, since after any other some agents skip the JSON.
     pub fn reply(self) -> Reply {
         Reply { stdout: self.unless_empty().map(|it| it.0.json() + "\n").unwrap_or_default(), ..Reply::default() }
+    }
+}
+
+impl Reply {
+    /// Blocks by exit code too, if there is a `reason`. A shell's start-up file may have printed before hookcell
+    /// started, and the agent then finds no JSON in stdout.
+    pub(super) fn blocking(self, reason: Option<&str>) -> Self {
+        let Some(reason) = reason else { return self };
+        Self { stderr: format!("{reason}\n"), exit_code: 2, ..self }
     }
 }
 

@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::slice;
 
-use super::Findings;
 use super::Level::{Problem, Warning};
+use super::{Findings, program};
 use crate::capability::find_program;
 use crate::config::{Drift, Layers};
 use crate::model::{Hook, Layer, Mode, Script, ScriptLanguage, Source};
 use crate::platform::audit;
 use crate::setup::precompile;
 use crate::store::log::Log;
-use crate::store::{CONFIG_FILE, Installation, permissions};
+use crate::store::{BaseFolders, CONFIG_FILE, Installation, permissions};
 
 const POSIX_IMPORT: &[u8] = b"hookcell:plugin/posix";
 const MEND_CONFIG: &str = "Mend that; until then every guarded action is blocked";
@@ -106,6 +106,13 @@ fn check_hook(installation: &Installation, hook: &Hook, root: &Path, findings: &
         findings.add(Warning, "old-script", finding, "Build it again, or run `hookcell adopt` if it was adopted");
     } else if let Some(stale) = installation.plugins().staleness(hook) {
         findings.add(Problem, "stale-script", format_args!("`{name}`: {}", stale.finding), stale.remedy);
+    }
+    if let Source::Command(line) = &hook.source
+        && let Some(missing) = program::missing(line, BaseFolders { home: &installation.folders.home, root }, None)
+    {
+        let finding = format_args!("the hook `{name}` needs `{missing}`, which is gone");
+        findings.add(Problem, "program", finding, format_args!("Restore it, or mend `command` in [hooks.{name}]"));
+        return false;
     }
     let programs = hook.grants.exec.values().map(|template| template.program());
     let missing: Vec<_> = programs.filter(|it| find_program(it, root, &installation.folders.home).is_none()).collect();

@@ -3,25 +3,56 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Findings;
 use super::Level::{Problem, Warning};
+use super::{Findings, program};
 use crate::adopt::{Ledger, NativeHook, Standing, Survey, prefix};
-use crate::agent::{self, Agent, SettingsScope, Switch};
+use crate::agent::{self, Agent, HookEntry, SettingsScope, Switch, SwitchForm};
 use crate::config::{ConfigFile, Layers};
 use crate::confine;
 use crate::model::{Hook, Layer, Mode, Source};
 use crate::store::{BaseFolders, Folders, Installation};
 
-/// `switches` are all that are set in the agent's files.
-pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &mut Findings) {
-    let survey = Survey::of(agent, bases);
+/// Whose native hooks the agent's switches keep from running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Silenced {
+    Nobody,
+    AllButManagedAndPlugins,
+    AllButManaged,
+}
+
+impl Silenced {
+    pub fn by(switches: &[Switch]) -> Self {
+        let sparing: Vec<_> = switches.iter().filter(|switch| switch.spares_managed).collect();
+        if sparing.is_empty() {
+            Self::Nobody
+        } else if sparing.iter().all(|switch| switch.form == SwitchForm::Features) {
+            Self::AllButManagedAndPlugins
+        } else {
+            Self::AllButManaged
+        }
+    }
+
+    /// `scope` is `None` for a plugin's hooks.
+    pub fn spares(self, scope: Option<SettingsScope>) -> bool {
+        match scope {
+            Some(SettingsScope::Managed) => true,
+            Some(_) => self == Self::Nobody,
+            None => self != Self::AllButManaged,
+        }
+    }
+}
+
+pub fn check(agent: Agent, bases: BaseFolders, survey: &Survey, silenced: Silenced, findings: &mut Findings) {
     let ledger = Ledger::read(&Folders { home: bases.home.into() }).unwrap_or_default();
-    let only_managed = switches.iter().any(|switch| switch.spares_managed);
     let is_adopted = ledger.links().next().is_some();
-    for hook in survey.unconfined().filter(|hook| hook.scope == Some(SettingsScope::Managed) || !only_managed) {
+    for hook in survey.unconfined().filter(|hook| silenced.spares(hook.scope)) {
         let (file, command) = (hook.file.display(), hook.command());
         let finding = format_args!("{file} runs `{command}` with all of your rights");
         findings.add(Warning, "native-hook", finding, way_to_confine(hook));
+    }
+    for hook in survey.hooks.iter().filter(|hook| silenced.spares(hook.scope)) {
+        let plugin = survey.plugins.iter().map(|plugin| &*plugin.folder).find(|folder| hook.file.starts_with(folder));
+        check_program(&hook.file, &hook.entry, bases, plugin, findings);
     }
     for hook in survey.hooks.iter().filter(|hook| hook.awaits_review(&ledger, bases.home)) {
         let title = agent.title();
@@ -35,7 +66,8 @@ pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &m
     }
     for hook in survey.hooks.iter().filter(|hook| hook.standing == Standing::Wrapped) {
         let program = agent::words_of(&hook.entry.command).into_iter().next().unwrap_or_default();
-        if program.starts_with('/') && !Path::new(&program).exists() {
+        let path = program::expand(&program, bases, None).filter(|path| path.starts_with('/'));
+        if path.is_some_and(|path| !Path::new(&path).exists()) {
             let finding = format_args!("`{}` is wrapped in {program}, which is gone", hook.name);
             findings.add(Problem, "moved-binary", finding, "hookcell adopt --undo && hookcell adopt");
         }
@@ -62,15 +94,35 @@ pub fn check(agent: Agent, bases: BaseFolders, switches: &[Switch], findings: &m
     }
 }
 
-fn way_to_confine(hook: &NativeHook) -> &'static str {
-    match (hook.standing, hook.scope) {
-        (Standing::Bare, Some(SettingsScope::Managed))
-        | (Standing::Borrowed, Some(SettingsScope::User | SettingsScope::Managed)) => {
-            "Start that entry's command with `hookcell confine --`"
-        }
-        (Standing::Bare, Some(SettingsScope::Project)) | (Standing::Borrowed, _) => {
+/// `plugin` is the folder of the agent's plugin that has the entry.
+pub fn check_program(
+    file: &Path,
+    entry: &HookEntry,
+    bases: BaseFolders,
+    plugin: Option<&Path>,
+    findings: &mut Findings,
+) {
+    if !entry.has_own_folder
+        && let Some(missing) = program::missing(&entry.command, bases, plugin)
+    {
+        let finding = format_args!("a {} hook in {} needs `{missing}`, which is gone", entry.event, file.display());
+        findings.add(Problem, "program", finding, "Restore it, or take that entry out");
+    }
+}
+
+pub fn way_to_wrap(scope: SettingsScope) -> &'static str {
+    match scope {
+        SettingsScope::User | SettingsScope::Managed => "Start that entry's command with `hookcell confine --`",
+        SettingsScope::Local | SettingsScope::Project => {
             "Start that entry's command with `hookcell confine --name project.NAME --`"
         }
+    }
+}
+
+fn way_to_confine(hook: &NativeHook) -> &'static str {
+    match (hook.standing, hook.scope) {
+        (Standing::Bare, Some(scope @ (SettingsScope::Managed | SettingsScope::Project)))
+        | (Standing::Borrowed, Some(scope)) => way_to_wrap(scope),
         (Standing::SelfGranted, _) => "Give its `hookcell confine` no --grant, and in a project `--name project.NAME`",
         _ => "hookcell adopt",
     }

@@ -1,25 +1,34 @@
 //! Checks the agents' side: whether their settings make them call hookcell, and heed it.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::time::Duration;
 
+use clap::ValueEnum;
+
 use super::Level::{Problem, Warning};
-use super::{Findings, command, native};
-use crate::agent::{Agent, HookEntry, LoadedFile, SettingsScope, Switch, TIMEOUT_SECONDS, words_of};
+use super::native::Silenced;
+use super::{Findings, command, elsewhere, native};
+use crate::adopt::Survey;
+use crate::agent::{
+    Agent, Caller, HookEntry, LoadedFile, SettingsScope, Switch, SwitchForm, TIMEOUT_SECONDS, words_of,
+};
 use crate::config::Policy;
 use crate::model::{EventKind, Role};
-use crate::store::BaseFolders;
+use crate::store::{BaseFolders, CONFIG_FILE, Folders};
 
 /// What one agent reads.
 struct Settings {
     agent: Agent,
-    /// The files that it accepts.
+    /// The files that it accepts, and then those that hookcell only reads.
     files: Vec<LoadedFile>,
     /// The entries that call hookcell, each with the index of its file.
     ours: Vec<(usize, HookEntry)>,
 }
 
-pub fn check(only: Option<Agent>, bases: BaseFolders, policy: &Policy, findings: &mut Findings) {
+pub fn check(only: Option<Agent>, folders: &Folders, root: &Path, findings: &mut Findings) {
+    let bases = BaseFolders { home: &folders.home, root };
+    let policy = Policy::read(folders).unwrap_or_default();
     let mut agents = only.map_or_else(|| Agent::all_in_use(bases), |agent| vec![agent]);
     if agents.is_empty() {
         agents.push(Agent::default());
@@ -33,15 +42,23 @@ pub fn check(only: Option<Agent>, bases: BaseFolders, policy: &Policy, findings:
             settings.check_events(findings);
             settings.check_guarded_entries(findings);
             settings.check_commands(bases, findings);
+            settings.check_runs_once(bases, findings);
         } else {
             let level = if all.iter().any(is_installed) { Warning } else { Problem };
             let finding = format_args!("{} does not call hookcell", settings.agent.title());
             findings.add(level, "not-installed", finding, settings.install(SettingsScope::User));
         }
-        native::check(settings.agent, bases, &settings.switches(), findings);
+        settings.check_native_hooks(bases, findings);
         if policy.restricts() {
             settings.check_policy_holds(findings);
         }
+    }
+    let managed_config = folders.managed().join(CONFIG_FILE);
+    if all.iter().any(Settings::is_managed) && !managed_config.exists() {
+        let finding =
+            format_args!("the install is managed, but without {} no hook or policy is", managed_config.display());
+        let fix = "Restore that file. An empty one says that the default guards are all that you want";
+        findings.add(Warning, "no-managed-config", finding, fix);
     }
 }
 
@@ -61,6 +78,7 @@ impl Settings {
                 }
             }
         }
+        files.extend(agent.load_other_files(bases));
         Self { agent, files, ours }
     }
 
@@ -88,10 +106,26 @@ impl Settings {
         }
     }
 
+    fn check_native_hooks(&self, bases: BaseFolders, findings: &mut Findings) {
+        let (agent, silenced) = (self.agent, Silenced::by(&self.switches()));
+        let survey = &Survey::of(agent, bases);
+        native::check(agent, bases, survey, silenced, findings);
+        elsewhere::Search { agent, bases, survey, silenced }.check(&self.files, findings);
+    }
+
     fn check_switches(&self, findings: &mut Findings) {
+        let inherited = self.agent.profile().switches.iter().filter_map(Switch::thrown_in_environment);
+        for name in inherited.filter(|_| !self.is_managed()) {
+            let finding = format_args!("the variable {name} keeps {} from calling hookcell", self.agent.title());
+            let fix = format_args!("Unset it, or withstand it: {}", self.install(SettingsScope::Managed));
+            findings.add(Problem, "hooks-disabled", finding, fix);
+        }
         for file in &self.files {
             for switch in self.agent.switches(file.scope, &file.json) {
-                let spares = switch.spares_managed && (switch.managed_only || file.scope != SettingsScope::Managed);
+                let spares = switch.spares_managed
+                    && (switch.managed_only
+                        || switch.form == SwitchForm::Variable
+                        || file.scope != SettingsScope::Managed);
                 if !(spares && self.is_managed()) {
                     let (key, path) = (switch.key, file.path.display());
                     let finding = format_args!("`{key}` in {path} keeps {} from calling hookcell", self.agent.title());
@@ -175,6 +209,29 @@ impl Settings {
         }
     }
 
+    fn check_runs_once(&self, bases: BaseFolders, findings: &mut Findings) {
+        let mut caller = Caller::expected(Some(self.agent), None);
+        let _ = caller.read(command::harmless_call(self.agent, bases));
+        let mut commands = HashSet::new();
+        let mut files = Vec::new();
+        let silenced = Silenced::by(&self.switches());
+        for (file, entry) in self.ours().filter(|(_, entry)| entry.event == "PreToolUse") {
+            let is_skipped = !silenced.spares(Some(file.scope))
+                || self.agent.adapter().skip(entry, file, &self.files, bases.home).is_some();
+            // An agent runs equal commands once.
+            if !is_skipped && !steps_aside(entry, &caller, bases.home) && commands.insert(&entry.command) {
+                files.push(file.path.display().to_string());
+            }
+        }
+        if files.len() > 1 {
+            let (title, files) = (self.agent.title(), files.join(" and "));
+            let finding = format_args!("{title} runs the hooks more than once for a call, from {files}");
+            let fix =
+                format_args!("Keep hookcell's entries in one of them, or run `{}`", self.install(SettingsScope::User));
+            findings.add(Warning, "runs-twice", finding, fix);
+        }
+    }
+
     fn check_policy_holds(&self, findings: &mut Findings) {
         let managed_only = self.agent.profile().managed_only_switch();
         if !self.is_managed() || managed_only.is_some_and(|switch| !self.switches().contains(switch)) {
@@ -183,4 +240,12 @@ impl Settings {
             findings.add(Warning, "policy-escape", finding, self.install(SettingsScope::Managed) + flag);
         }
     }
+}
+
+/// Whether `hookcell run` would leave this call to another entry. One that names an agent and no scope never does.
+fn steps_aside(entry: &HookEntry, caller: &Caller, home: &Path) -> bool {
+    let words = words_of(&entry.command);
+    let value_of = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1);
+    let scope = value_of("--scope").and_then(|name| SettingsScope::from_str(name, false).ok());
+    value_of("--agent").is_some() == scope.is_some() && caller.is_judged_elsewhere(scope, home)
 }

@@ -20,7 +20,11 @@ impl Installer<'_> {
     }
 
     pub fn advice_after_uninstall(&self, settings: &SettingsFile) -> Vec<Advice> {
-        let left = self.agent.switches(self.scope, settings.json()).into_iter().filter(|switch| switch.managed_only);
+        let left = self
+            .agent
+            .switches(self.scope, settings.json())
+            .into_iter()
+            .filter(|switch| Some(switch) == self.agent.profile().managed_only_switch());
         let warning = |key| format!("`{key}` still silences every user's hooks; --managed-only removes it");
         left.map(|switch| Advice::Warning(warning(switch.key))).collect()
     }
@@ -52,8 +56,8 @@ impl Installer<'_> {
             && settings.json()[switch.key] != switch.value
         {
             steps.push(format!(
-                "Users' native hooks still run, outside the policy. To silence them, add --managed-only, which sets \
-                 `{}`.",
+                "Users' native hooks and mods still run, outside the policy, though they cannot overrule its denies. \
+                 To silence them, add --managed-only, which sets `{}`.",
                 switch.key
             ));
         }

@@ -14,13 +14,13 @@ fn each_agent_is_told_by_its_payload_whatever_the_model_puts_in_it() {
     let decoys = json!({ "command": "ls", "cursor_version": "1", "turn_id": "t", "timestamp": 1, "prompt_id": "p" });
     for agent in OTHERS {
         let others = ["SessionStart", "UserPromptSubmit", "Stop"].map(|name| (name, payload(agent, name, json!({}))));
-        for (name, sent) in others.into_iter().chain([("PreToolUse", call(agent, "any", decoys.clone()))]) {
+        for (name, sent) in others.into_iter().chain([("PreToolUse", call(agent, "mcp__any__tool", decoys.clone()))]) {
             let event = &seen(&world, &sent)[0];
             let facts = ["agent", "hook_event_name", "session_id", "cwd"].map(|key| event[key].clone());
             assert_eq!(facts, [agent, name, "s", "$PROJECT"]);
         }
     }
-    for mut sent in events::all().into_iter().chain([events::pre_tool_use("any", decoys)]) {
+    for mut sent in events::all().into_iter().chain([events::pre_tool_use("mcp__any__tool", decoys)]) {
         for _ in 0..2 {
             let mut caller = hookcell::agent::Caller::default();
             assert_eq!(caller.read(sent.to_string().into()).unwrap()[0].agent(), "claude", "{sent}");

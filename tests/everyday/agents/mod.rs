@@ -1,10 +1,13 @@
-//! Codex, Gemini CLI, Copilot CLI and Cursor. The payloads are as the real clients send them, and Cursor's as its
-//! documentation gives them.
+//! The agents other than Claude Code. The payloads of Codex, Gemini CLI and Copilot CLI are as the real clients send
+//! them, and the others' as their source or documentation gives them.
 
+mod devin;
 mod events;
 mod install;
 mod patches;
 mod replies;
+mod shapes;
+mod vscode;
 
 use serde_json::{Value, json};
 
@@ -84,7 +87,12 @@ fn assert_denied(agent: &str, reply: &Reply, reason: &str) {
         _ => ("/permission", "deny", "/agent_message"),
     };
     let json = printed(reply);
-    assert_eq!((reply.code, json.pointer(decision)), (0, Some(&value.into())), "{agent}: {reply:?}");
+    assert_eq!(json.pointer(decision), Some(&value.into()), "{agent}: {reply:?}");
+    // Cursor blocks on stdout that is not JSON, so it needs no exit code.
+    assert!(
+        if agent == "cursor" { reply.code == 0 } else { reply.code == 2 && reply.stderr.contains(reason) },
+        "{reply:?}"
+    );
     assert_contains(json.pointer(why).unwrap().as_str().unwrap(), reason);
 }
 

@@ -93,7 +93,7 @@ fn cursor_hides_an_mcp_tools_output_and_objects_to_any_other() {
     assert_contains(&reply.json()["updated_mcp_tool_output"].to_string(), "withheld");
     let reply = world.probe(fails, &after_shell("cursor", "out"));
     assert_eq!(reply.code, 2);
-    assert_contains(&reply.stderr, "Cursor cannot do that");
+    assert_contains(&reply.stderr, "Cursor cannot change this output");
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn all_of_an_mcp_tools_structured_result_is_masked() {
     let result = json!({ "content": [], "structuredContent": { "text": "Logged in.", "password": "sunshine" } });
     let sent = with(after_shell("codex", ""), json!({ "tool_name": "mcp__db__login", "tool_response": result }));
     let reply = world.add_builtin("redact", "").run(&sent);
-    assert_eq!(reply.json()["reason"], r#"{"text":"Logged in.","password":"[redacted]"}"#);
+    assert_eq!(reply.json()["reason"], r#"{"structuredContent":{"text":"Logged in.","password":"[redacted]"}}"#);
 }
 
 #[test]
@@ -164,4 +164,30 @@ fn a_halt_that_claude_code_would_ignore_is_told_instead() {
     let reply = World::new().probe("config.halt = 'Enough.'\ngrant.powers = ['halt']", &event);
     assert_contains(&reply.message(), "cannot be halted on SessionStart");
     assert_contains(reply.specific("additionalContext").as_str().unwrap(), "Enough.");
+}
+
+#[test]
+fn gemini_shows_the_reason_for_a_blocked_prompt_beside_a_message() {
+    let prompt = payload("gemini", "UserPromptSubmit", json!({ "prompt": "look at @.env" }));
+    let json = World::new().run(&prompt).json();
+    let (reason, shown) = (json["reason"].as_str().unwrap(), json["systemMessage"].as_str().unwrap());
+    assert!(shown.starts_with(reason) && shown.contains("To relax this"), "{json}");
+}
+
+#[test]
+fn codex_gives_the_model_a_replaced_output_and_none_of_the_users_messages() {
+    let reply = World::new().probe("config.fail = 'broken'\ngrant.powers = ['rewrite']", &after_shell("codex", "out"));
+    assert_eq!(reply.code, 2);
+    assert!(reply.stderr.contains("has run") && reply.stderr.contains("withheld"), "{reply:?}");
+    assert!(!reply.stderr.contains("broken"), "{reply:?}");
+}
+
+#[test]
+fn copilot_is_asked_only_where_no_start_up_file_can_void_the_question() {
+    let world = World::new();
+    world.configure(&probe("probe", "config.ask = 'Sure?'"));
+    let sent = world.payload(&shell("copilot", "ls"));
+    let with_file = |file| feed(world.hookcell_command(&["run"]).env("BASH_ENV", file), &sent);
+    assert_eq!(printed(with_file("").assert_success())["permissionDecision"], "ask");
+    assert_denied("copilot", &with_file("/etc/profile"), "Sure?");
 }

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use crate::agent::abilities::Abilities;
 use crate::agent::adapter::{Adapter, Clue, Skip};
 use crate::agent::draft::{Draft, Tools, Translation};
-use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, TIMEOUT_SECONDS, TimeoutKey};
+use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, TIMEOUT_SECONDS, TimeoutKey, USERS_SHELL};
 use crate::agent::question::Question;
+use crate::agent::raw_object::Keys;
 use crate::agent::reply_json::ReplyJson;
 use crate::agent::{HookEntry, LoadedFile, SettingsScope, output, patch};
 use crate::model::{Answer, Event, Reply, text};
@@ -27,6 +28,15 @@ const PROFILE: Profile = Profile {
         (SettingsScope::Project, ".codex/hooks.json"),
         (SettingsScope::User, "hooks.json"),
         (SettingsScope::Managed, "/etc/codex/hooks.json"),
+    ],
+    // From the highest rank down.
+    other_files: &[
+        (SettingsScope::Managed, "/etc/codex/requirements.toml"),
+        (SettingsScope::Managed, "/etc/codex/managed_config.toml"),
+        (SettingsScope::Project, ".codex/config.toml"),
+        (SettingsScope::User, "config.toml"),
+        (SettingsScope::Managed, "/etc/codex/config.toml"),
+        (SettingsScope::User, "plugins/cache/*/*/*/hooks/hooks.json"),
     ],
     settings_have_comments: false,
     events: &[
@@ -48,7 +58,7 @@ const PROFILE: Profile = Profile {
     format_version: None,
     command_key: "command",
     exec_key: None,
-    shell: r#""${SHELL:-/bin/sh}""#,
+    shell: USERS_SHELL,
     timeout: TimeoutKey { key: "timeout", unit: Duration::from_secs(1), default: Duration::from_secs(600) },
     fail_closed: Some(FailClosedKey { key: "onFailure", value: || "block".into() }),
     switches: &[],
@@ -64,8 +74,16 @@ const ABILITIES: Abilities = Abilities {
 
 const TOOLS: Tools = &[
     ("view_image", "Read", &[("path", "file_path")]),
-    ("spawn_agent", "Agent", &[("message", "prompt"), ("agent_type", "subagent_type")]),
+    ("spawn_agent", "Agent", SUBAGENT),
+    // Codex joins a tool's namespace to its name with nothing between them.
+    ("collaborationspawn_agent", "Agent", SUBAGENT),
 ];
+
+const SUBAGENT: Keys = &[("message", "prompt"), ("agent_type", "subagent_type")];
+
+/// Only a block hides an output, and a script in code mode gets a block as an exception.
+const TOOL_HAS_RUN: &str = "[hookcell] The tool has run, so do not repeat the call. If a script made it, the script \
+    ended there. A hook changed the output to this:";
 
 pub struct Codex;
 
@@ -112,11 +130,22 @@ impl Adapter for Codex {
     }
 
     /// A review is tied to a hash of Codex's own making, so this does not find an entry that has changed since.
-    fn skip(&self, entry: &HookEntry, file: &LoadedFile, _loaded: &[LoadedFile], home: &Path) -> Option<Skip> {
-        let config = read_config(home)?;
-        if config["features"]["hooks"] == false {
-            return Some(Skip { cause: "its hooks feature is off", fix: "codex features enable hooks" });
+    fn skip(&self, entry: &HookEntry, file: &LoadedFile, loaded: &[LoadedFile], home: &Path) -> Option<Skip> {
+        if loaded.iter().find_map(hooks_feature) == Some(false) {
+            return Some(Skip {
+                cause: "its hooks feature is off",
+                fix: "Take `hooks = false` or `codex_hooks = false` out of [features] in Codex's config.toml",
+            });
         }
+        let is_only_managed =
+            |it: &LoadedFile| it.path.ends_with("requirements.toml") && it.json["allow_managed_hooks_only"] == true;
+        if file.scope != SettingsScope::Managed && loaded.iter().any(is_only_managed) {
+            return Some(Skip {
+                cause: "its requirements.toml sets `allow_managed_hooks_only`",
+                fix: "sudo hookcell install --agent codex --scope managed",
+            });
+        }
+        let config = read_config(home)?;
         let state = state_of(entry, &file.path, &config)?;
         if file.scope == SettingsScope::Managed || state["trusted_hash"].is_string() && state["enabled"] != false {
             return None;
@@ -134,6 +163,11 @@ impl Adapter for Codex {
     fn review_reminder(&self) -> Option<&'static str> {
         Some("Codex skips a changed hook until you have reviewed it: start Codex and enter /hooks")
     }
+}
+
+/// Whether this file switches hooks on or off. `codex_hooks` is the feature's older name.
+fn hooks_feature(file: &LoadedFile) -> Option<bool> {
+    ["hooks", "codex_hooks"].iter().find_map(|name| file.json["features"][name].as_bool())
 }
 
 fn read_config(home: &Path) -> Option<Value> {
@@ -164,8 +198,25 @@ fn translate(draft: &mut Draft, _sent: &Event) -> Result<()> {
     }
 }
 
-/// A key that Codex does not expect on the event voids the whole answer.
 fn reply(name: &str, answer: Answer) -> Reply {
+    reply_in_json(name, &answer).blocking(reason_to_block(name, &answer).as_deref())
+}
+
+/// After exit code 2 Codex reads only this. The messages are for the user, so they are left out if the model gets it.
+fn reason_to_block(name: &str, answer: &Answer) -> Option<String> {
+    let denial = answer.verdict.denial().map(String::from);
+    let (reason, more) = match name {
+        "PreToolUse" | "PermissionRequest" | "Stop" | "SubagentStop" => (denial?, &answer.context),
+        "UserPromptSubmit" => (denial?, &answer.messages),
+        // The reason takes the output's place.
+        "PostToolUse" => (format!("{TOOL_HAS_RUN}\n{}", output::replacement(answer.output.as_ref()?)), &answer.context),
+        _ => return None,
+    };
+    Some([&[reason], &more[..]].concat().join("\n"))
+}
+
+/// A key that Codex does not expect on the event voids the whole answer.
+fn reply_in_json(name: &str, answer: &Answer) -> Reply {
     let denial = answer.verdict.denial();
     let mut top = ReplyJson::default().with_lines("systemMessage", &answer.messages).with_halt(answer.halt.as_deref());
     let mut specific = ReplyJson::default().with_lines("additionalContext", &answer.context);
@@ -181,7 +232,6 @@ fn reply(name: &str, answer: Answer) -> Reply {
         "PermissionRequest" => {
             specific = specific.with("decision", denial.map(|reason| json!({ "behavior": "deny", "message": reason })));
         }
-        // The reason takes the output's place.
         "PostToolUse" => top = top.with_block(answer.output.as_ref().map(output::replacement).as_deref()),
         "PreCompact" => top = top.with_halt(denial),
         _ => top = top.with_block(denial),

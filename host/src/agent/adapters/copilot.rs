@@ -1,5 +1,6 @@
 //! GitHub's Copilot CLI.
 
+use std::env;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -15,7 +16,7 @@ use crate::agent::reply_json::ReplyJson;
 use crate::agent::{NativeAnswer, NativeReply, SettingsScope, output, patch};
 use crate::model::{Answer, Event, Reply};
 
-const PROFILE: Profile = Profile {
+pub(super) const PROFILE: Profile = Profile {
     name: "copilot",
     title: "Copilot CLI",
     command_variables: &["COPILOT_CLI"],
@@ -32,6 +33,10 @@ const PROFILE: Profile = Profile {
         (SettingsScope::User, "settings.json"),
         (SettingsScope::Managed, "/etc/github-copilot/policy.d/hookcell.json"),
         (SettingsScope::Managed, "/etc/github-copilot/policy.d/*.json"),
+    ],
+    other_files: &[
+        (SettingsScope::User, "installed-plugins/*/*/hooks.json"),
+        (SettingsScope::User, "installed-plugins/*/*/hooks/hooks.json"),
     ],
     settings_have_comments: true,
     events: &[
@@ -76,7 +81,7 @@ const PROFILE: Profile = Profile {
     shell: "bash",
     timeout: TimeoutKey { key: "timeoutSec", unit: Duration::from_secs(1), default: Duration::from_secs(30) },
     fail_closed: None,
-    switches: &[Switch { key: "disableAllHooks", value: true, spares_managed: true, managed_only: false }],
+    switches: &[Switch::flag("disableAllHooks")],
 };
 
 const ABILITIES: Abilities = Abilities {
@@ -134,7 +139,9 @@ impl Adapter for Copilot {
     }
 
     fn reply(&self, question: &Question, answer: &Answer) -> Reply {
-        reply(question.event_name, ABILITIES.fit(question, answer.clone()))
+        // The file that this names may have printed. That voids an ask, which no exit code can stand for.
+        let asks = env::var_os("BASH_ENV").is_none_or(|file| file.is_empty());
+        reply(question.event_name, Abilities { asks, ..ABILITIES }.fit(question, answer.clone()))
     }
 
     fn find_answer(&self, stdout: &[u8], _stderr: &[u8]) -> Option<NativeAnswer> {
@@ -159,8 +166,10 @@ fn is_progress(line: &[u8]) -> bool {
 }
 
 fn translate(draft: &mut Draft, _sent: &Event) -> Result<()> {
-    if let Some(result) = draft.output.as_deref().and_then(|json| RawObject::parse(json).ok()) {
-        draft.output = result.raw("text_result_for_llm").or(result.raw("textResultForLlm")).map(String::from);
+    if let Some(result) = draft.output.as_deref().and_then(|json| RawObject::parse(json).ok())
+        && let Some(for_model) = result.raw("text_result_for_llm").or(result.raw("textResultForLlm"))
+    {
+        draft.output = Some(for_model.into());
     }
     if draft.name() == "SessionStart" && draft.event.text("source").is_some_and(|source| source == "new") {
         draft.event.set("source", "startup");
@@ -209,5 +218,7 @@ fn reply(name: &str, answer: Answer) -> Reply {
     // Copilot has no `systemMessage`, but shows these lines.
     let shown =
         answer.messages.iter().map(|message| format!("{}\n", json!({ "type": "progress", "message": message })));
-    Reply { stdout: shown.chain([json.reply().stdout]).collect(), ..Reply::default() }
+    let reply = Reply { stdout: shown.chain([json.reply().stdout]).collect(), ..Reply::default() };
+    // On any other event Copilot takes exit code 2 for a warning.
+    reply.blocking(denial.filter(|_| matches!(name, "PreToolUse" | "PermissionRequest")))
 }

@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::agent::abilities::Abilities;
+use crate::agent::abilities::{Abilities, without_output};
 use crate::agent::adapter::{Adapter, Clue};
 use crate::agent::draft::{Draft, Tools, Translation, absolute};
-use crate::agent::profile::{FailClosedKey, Profile, TimeoutKey};
+use crate::agent::profile::{FailClosedKey, Profile, TimeoutKey, USERS_SHELL};
 use crate::agent::question::Question;
 use crate::agent::raw_object::RawObject;
 use crate::agent::reply_json::ReplyJson;
 use crate::agent::{NativeReply, SettingsScope, output, patch};
-use crate::model::text::labelled;
 use crate::model::{Answer, Event, Reply, Verdict};
 use crate::platform::linux_or_macos;
 
@@ -34,6 +33,7 @@ const PROFILE: Profile = Profile {
             linux_or_macos("/etc/cursor/hooks.json", "/Library/Application Support/Cursor/hooks.json"),
         ),
     ],
+    other_files: &[],
     settings_have_comments: false,
     events: &[
         ("preToolUse", "PreToolUse"),
@@ -63,7 +63,7 @@ const PROFILE: Profile = Profile {
     format_version: Some(1),
     command_key: "command",
     exec_key: None,
-    shell: r#""${SHELL:-/bin/sh}""#,
+    shell: USERS_SHELL,
     timeout: TimeoutKey { key: "timeout", unit: Duration::from_secs(1), default: Duration::from_secs(60) },
     fail_closed: Some(FailClosedKey { key: "failClosed", value: || true.into() }),
     switches: &[],
@@ -95,7 +95,7 @@ impl Adapter for Cursor {
     }
 
     fn reply(&self, question: &Question, answer: &Answer) -> Reply {
-        reply(question.event_name, question.event, ABILITIES.fit(question, answer.clone()))
+        reply(question, ABILITIES.fit(question, answer.clone()))
     }
 
     fn add_message(&self, _question: &Question, reply: &mut NativeReply, message: &str) {
@@ -130,6 +130,7 @@ fn translate(draft: &mut Draft, sent: &Event) -> Result<()> {
         }
         "Grep" => return draft.add_each("path", files),
         "Delete" => {
+            ensure!(!files.is_empty(), "the call cannot be judged: its input has no text under `file_path` or `path`");
             return files.iter().try_for_each(|file| patch::add_removal(draft, &absolute(file, &draft.cwd()), None));
         }
         _ => {}
@@ -149,14 +150,13 @@ fn read_narrow_event(draft: &mut Draft, name: &str) {
     draft.keys = None;
 }
 
-fn reply(name: &str, event: Option<&Event>, mut answer: Answer) -> Reply {
+fn reply(question: &Question, mut answer: Answer) -> Reply {
+    let Question { event_name: name, event, .. } = *question;
     let is_mcp = event.and_then(Event::tool_name).is_some_and(|tool| tool.starts_with("mcp__"));
     // Only an MCP tool's output can be replaced.
     let cannot_hide = answer.output.is_some() && !is_mcp;
     if cannot_hide {
-        answer.output = None;
-        answer.messages.push(labelled("hookcell", "A hook wanted this output changed, but Cursor cannot do that."));
-        answer.context.push(labelled("hookcell", "A hook wanted this output hidden. Do not use or repeat it."));
+        answer = without_output(question, answer);
     }
     let denial = answer.verdict.denial();
     let json = ReplyJson::default().with_lines("additional_context", &answer.context);
@@ -185,7 +185,7 @@ fn reply(name: &str, event: Option<&Event>, mut answer: Answer) -> Reply {
         _ => json.with_lines("user_message", &answer.messages),
     };
     Reply {
-        // Under `failClosed`, no output is a failure.
+        // Under `failClosed`, no output is a failure. A pass names no `permission`, as `allow` would approve.
         stdout: json.unless_empty().map_or_else(|| "{}\n".into(), |json| json.reply().stdout),
         stderr: answer.messages.iter().map(|message| format!("{message}\n")).collect(),
         exit_code: if cannot_hide { 2 } else { 0 },

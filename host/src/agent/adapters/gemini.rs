@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::agent::abilities::Abilities;
+use crate::agent::abilities::{Abilities, drops_a_key};
 use crate::agent::adapter::{Adapter, Clue, Skip};
 use crate::agent::draft::{Draft, Tools, Translation, absolute};
 use crate::agent::native_answer::is_blank;
@@ -31,6 +31,7 @@ const PROFILE: Profile = Profile {
             linux_or_macos("/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"),
         ),
     ],
+    other_files: &[(SettingsScope::User, "extensions/*/hooks/hooks.json")],
     settings_have_comments: true,
     events: &[
         ("BeforeTool", "PreToolUse"),
@@ -51,7 +52,7 @@ const PROFILE: Profile = Profile {
     shell: "bash",
     timeout: TimeoutKey { key: "timeout", unit: Duration::from_millis(1), default: Duration::from_secs(60) },
     fail_closed: None,
-    switches: &[Switch { key: "hooksConfig.enabled", value: false, spares_managed: false, managed_only: false }],
+    switches: &[Switch { value: false, spares_managed: false, ..Switch::flag("hooksConfig.enabled") }],
 };
 
 /// Gemini has an `ask`, but does not document it.
@@ -97,7 +98,7 @@ impl Adapter for Gemini {
     }
 
     fn reply(&self, question: &Question, answer: &Answer) -> Reply {
-        reply(ABILITIES.fit(question, answer.clone()))
+        reply(question.event_name, ABILITIES.fit(question, answer.clone()))
     }
 
     fn find_answer(&self, stdout: &[u8], stderr: &[u8]) -> Option<NativeAnswer> {
@@ -216,7 +217,7 @@ fn urls(input: &RawObject) -> Vec<String> {
 
 fn add_reads(draft: &mut Draft) -> Result<()> {
     draft.keys = None;
-    for pattern in draft.input.texts("include") {
+    for pattern in draft.input.required_texts("include")? {
         if pattern.contains(['*', '?', '[', '{']) {
             let search = RawObject::default().with("pattern", "").with("output_mode", "content");
             draft.add("Grep", search.with("glob", pattern))?;
@@ -230,21 +231,27 @@ fn add_reads(draft: &mut Draft) -> Result<()> {
 /// Gemini merges a new input into the old one, so what a hook took out would still reach the tool.
 fn would_keep_more(old: &RawObject, new: &RawObject) -> bool {
     // Hooks that were written for Claude Code's tools leave these out, and mean nothing by it.
-    let is_incidental = |key| ["description", "instruction", "dir_path", "wait_for_previous"].contains(&key);
-    old.keys().any(|key| !is_incidental(key) && old.has(key) && !new.has(key))
+    drops_a_key(old, new, &["description", "instruction", "dir_path", "wait_for_previous"])
 }
 
-fn reply(answer: Answer) -> Reply {
+fn reply(name: &str, answer: Answer) -> Reply {
     // After a tool, a block's reason takes the place of the output and of any context.
     let with_context = |text| [&[text], &answer.context[..]].concat().join("\n");
     let replaced = answer.output.as_ref().map(output::replacement).map(with_context);
     let specific = ReplyJson::default()
         .with_lines("additionalContext", &answer.context)
         .with_json("tool_input", answer.input.as_deref());
+    let blocked = replaced.as_deref().or(answer.verdict.denial());
+    let mut messages = answer.messages.clone();
+    if matches!(name, "UserPromptSubmit" | "Stop") && !messages.is_empty() {
+        // Here Gemini shows the user a message in place of the reason.
+        messages.splice(..0, answer.halt.as_deref().or(blocked).map(String::from));
+    }
     ReplyJson::default()
-        .with_block(replaced.as_deref().or(answer.verdict.denial()))
+        .with_block(blocked)
         .with_halt(answer.halt.as_deref())
-        .with_lines("systemMessage", &answer.messages)
+        .with_lines("systemMessage", &messages)
         .with("hookSpecificOutput", specific.unless_empty())
         .reply()
+        .blocking(blocked)
 }

@@ -4,11 +4,14 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod devin;
 mod gemini;
+mod vscode;
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use super::adapter::Clue;
 use super::{Adapter, Profile};
 use crate::model::Event;
 
@@ -40,13 +43,23 @@ agents! {
     Gemini => gemini::Gemini,
     Copilot => copilot::Copilot,
     Cursor => cursor::Cursor,
+    Vscode => vscode::Vscode,
+    Devin => devin::Devin,
 }
 
 impl Agent {
-    /// The agent that has sent `payload`, by what each adapter recognises in it.
-    pub(super) fn sender_of(payload: &Event) -> Self {
-        let clues = Self::ALL.into_iter().filter_map(|agent| Some((agent, agent.adapter().recognise(payload)?)));
-        clues.min_by_key(|&(_, clue)| clue).map(|(agent, _)| agent).unwrap_or_default()
+    /// The agent that has sent `payload`, and how sure that is. `named` is the one that the settings entry names.
+    pub(super) fn sender_of(payload: &Event, named: Option<Self>) -> (Self, Clue) {
+        let recognised = |agent: Self| Some((agent, agent.adapter().recognise(payload)?));
+        match named {
+            // VS Code calls the entries that name Copilot.
+            Some(Self::Copilot) => recognised(Self::Vscode).unwrap_or((Self::Copilot, Clue::OwnName)),
+            Some(agent) => (agent, Clue::OwnName),
+            None => {
+                let likeliest = Self::ALL.into_iter().filter_map(recognised).min_by_key(|&(_, clue)| clue);
+                likeliest.unwrap_or((Self::default(), Clue::Possible))
+            }
+        }
     }
 
     /// The agent from whose payload `event` was read.

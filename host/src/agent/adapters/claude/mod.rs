@@ -3,6 +3,7 @@
 mod rejection;
 mod reply;
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use crate::agent::SettingsScope;
 use crate::agent::abilities::without_halt;
 use crate::agent::adapter::{Adapter, Clue};
 use crate::agent::draft::Translation;
-use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, Switch, TimeoutKey};
+use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, Switch, SwitchForm, TimeoutKey};
 use crate::agent::question::Question;
 use crate::model::{Answer, Event, EventKind, Reply};
 use crate::platform::linux_or_macos;
@@ -30,6 +31,7 @@ const PROFILE: Profile = Profile {
         (SettingsScope::Managed, MANAGED[0]),
         (SettingsScope::Managed, MANAGED[1]),
     ],
+    other_files: &[],
     settings_have_comments: false,
     // See `Claude::events`.
     events: &[],
@@ -43,8 +45,11 @@ const PROFILE: Profile = Profile {
     timeout: TimeoutKey { key: "timeout", unit: Duration::from_secs(1), default: Duration::from_secs(600) },
     fail_closed: Some(FailClosedKey { key: "onFailure", value: || "block".into() }),
     switches: &[
-        Switch { key: "disableAllHooks", value: true, spares_managed: true, managed_only: false },
-        Switch { key: "allowManagedHooksOnly", value: true, spares_managed: true, managed_only: true },
+        Switch::flag("disableAllHooks"),
+        Switch { managed_only: true, ..Switch::flag("allowManagedHooksOnly") },
+        Switch { managed_only: true, form: SwitchForm::Features, ..Switch::flag("strictPluginOnlyCustomization") },
+        Switch { form: SwitchForm::Variable, ..Switch::flag("env.CLAUDE_CODE_SIMPLE") },
+        Switch { form: SwitchForm::Variable, ..Switch::flag("env.CLAUDE_CODE_SAFE_MODE") },
     ],
 };
 
@@ -68,17 +73,19 @@ impl Adapter for Claude {
 
     fn recognise(&self, payload: &Event) -> Option<Clue> {
         let has = |key| payload.field(&[key]).is_some();
-        if has("prompt_id") || payload.name() == "MessageDisplay" {
+        // Devin has a `prompt_id` too, and older versions of Claude Code have none.
+        let is_own_transcript = |path: Cow<str>| has("prompt_id") || path.contains("/.claude/projects/");
+        if payload.field(&["transcript_path"]).is_some_and(is_own_transcript) || payload.name() == "MessageDisplay" {
             Some(Clue::OwnKey)
         } else if !has("timestamp") || has("permission_mode") {
-            Some(Clue::Shape)
+            Some(Clue::Possible)
         } else {
             None
         }
     }
 
     fn read(&self, mut sent: Event, event_name: &str) -> Result<Translation> {
-        if sent.name().is_empty() {
+        if sent.name() != event_name {
             sent = sent.with_field("hook_event_name", &Value::from(event_name).to_string())?;
         }
         Ok(Translation { events: vec![sent], input_keys: Some(&[]) })

@@ -45,9 +45,5 @@ pub fn reply(question: &Question, answer: &Answer) -> Reply {
             top = top.with_block(blocked);
         }
     }
-    let reply = top.with_lines("systemMessage", &messages).with_specific(name, specific).reply();
-    match blocked {
-        Some(reason) => Reply { stderr: format!("{reason}\n"), exit_code: 2, ..reply },
-        None => reply,
-    }
+    top.with_lines("systemMessage", &messages).with_specific(name, specific).reply().blocking(blocked)
 }
