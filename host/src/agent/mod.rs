@@ -12,6 +12,7 @@ mod entries;
 mod json_text;
 mod locations;
 mod native_answer;
+mod other_files;
 mod output;
 mod overlap;
 mod patch;
@@ -22,6 +23,7 @@ mod registration;
 mod reply_json;
 mod scope;
 mod settings_file;
+mod subject;
 mod whereabouts;
 
 pub use adapter::{Adapter, Skip};
@@ -32,7 +34,7 @@ pub use command::{
 };
 pub use entries::{HookEntry, LoadedFile};
 pub use native_answer::{NativeAnswer, NativeReply};
-pub use profile::{Profile, Switch, TIMEOUT_SECONDS};
+pub use profile::{Profile, Switch, SwitchForm, TIMEOUT_SECONDS};
 pub use scope::SettingsScope;
 pub use settings_file::SettingsFile;
 pub use whereabouts::Whereabouts;
