@@ -37,6 +37,7 @@ fn every_harmless_event_is_registered_and_guarded_ones_fail_closed() {
         assert_eq!(entry(guarded)["onFailure"], "block");
     }
     assert_eq!((entry("Stop").get("onFailure"), &entry("SessionEnd")["timeout"]), (None, &60.into()));
+    assert_eq!(entry("Stop")["timeout"], 660);
     assert_eq!(
         (hooks.as_object().unwrap().len(), hooks.get("WorktreeCreate"), hooks.get("MessageDisplay")),
         (32, None, None)

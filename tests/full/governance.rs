@@ -69,9 +69,9 @@ fn the_client_drops_each_settings_file_that_doctor_says_it_does() {
 fn a_projects_slow_rewriters_leave_time_for_a_managed_masker() {
     let world = World::new();
     let rewriter = |name, lines| probe(name, &format!("grant.powers = ['rewrite']\n{lines}"));
-    let slow = "on-error = 'warn'\nlimits.time = '1h'\nconfig.acts = [['sleep', '3600000']]";
+    let slow = "on-error = 'warn'\nlimits.time = '50s'\nconfig.acts = [['sleep', '3600000']]";
     world.manage(&rewriter("masker", "config.output.stdout = '*'"));
     let reply = world.trust(&(rewriter("slow", slow) + &rewriter("slower", slow))).run(&named("PostToolUse.Bash"));
-    assert_contains(&reply.message(), "[slower] failed: ran out of time: the hooks before it");
+    assert_contains(&reply.message(), "[slower] failed: was not run: the hooks before it");
     assert_eq!(reply.specific("updatedToolOutput")["stdout"], "*");
 }

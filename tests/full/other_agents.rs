@@ -258,13 +258,10 @@ fn obeys_through_a_start_up_file_that_prints(client: Client) {
         session(&["git reset --hard", "touch asker", "touch fine", "cat notes.txt # breaker"].map(client.shell));
     assert_eq!(world.read("work.txt"), "unsaved");
     assert!(!world.path("asker").exists() && world.path("fine").exists(), "{report:#}");
-    // Copilot has no exit code for an output or a prompt, and takes the reason only from stdout.
-    if client.name != "copilot" {
-        assert_contains(result_of(&report, 0), "[command-guard]");
-        assert!(result_of(&report, 3).contains("withheld") && !result_of(&report, 3).contains("classified"));
-        world.configure(&probe("gate", "events = ['UserPromptSubmit']\nconfig.deny = 'No.'"));
-        assert_eq!(session(&[])["requests"], 0);
-    }
+    assert_contains(result_of(&report, 0), "[command-guard]");
+    assert!(result_of(&report, 3).contains("withheld") && !result_of(&report, 3).contains("classified"));
+    world.configure(&probe("gate", "events = ['UserPromptSubmit']\nconfig.deny = 'No.'"));
+    assert_eq!(session(&[])["requests"], 0);
 
     // The first call breaks the config, so that the second gets the reply for hookcell's own failure.
     world.configure("").write("break.sh", "echo x > ~/.config/hookcell/hookcell.toml");

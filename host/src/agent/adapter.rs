@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -9,7 +10,7 @@ use serde_json::Value;
 use super::draft::Translation;
 use super::question::Question;
 use super::raw_object::RawObject;
-use super::{HookEntry, LoadedFile, NativeAnswer, NativeReply, Profile, SettingsScope, TIMEOUT_SECONDS};
+use super::{HookEntry, LoadedFile, NativeAnswer, NativeReply, Profile, SettingsScope};
 use crate::model::{Answer, Event, EventKind, Reply};
 
 /// What in a payload points to an agent, from the strongest to the weakest.
@@ -81,9 +82,14 @@ pub trait Adapter {
         format!(" --agent {} --scope {scope}", self.profile().name)
     }
 
-    /// The timeout to register for the event that the agent calls `own_event`.
-    fn timeout_seconds(&self, _own_event: &str) -> u64 {
-        TIMEOUT_SECONDS
+    /// The timeout to register for an event.
+    fn timeout(&self, kind: EventKind) -> Duration {
+        kind.timeout()
+    }
+
+    /// The variables that hookcell's entries set, where the agent's entries can.
+    fn entry_variables(&self) -> Option<Value> {
+        None
     }
 
     /// The scopes whose entry judges a call in place of the one in `scope`. `None` is an entry in Claude Code's files.

@@ -166,6 +166,6 @@ impl Draft {
 }
 
 pub fn absolute(written: &str, base: &Path) -> String {
-    let home = std::env::home_dir().unwrap_or_default();
+    let home = crate::platform::account::home_folder().unwrap_or_default();
     paths::normal(&paths::absolute(written, base, &home)).to_string_lossy().into()
 }

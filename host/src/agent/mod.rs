@@ -34,7 +34,7 @@ pub use command::{
 };
 pub use entries::{HookEntry, LoadedFile};
 pub use native_answer::{NativeAnswer, NativeReply};
-pub use profile::{Profile, Switch, SwitchForm, TIMEOUT_SECONDS};
+pub use profile::{Profile, Switch, SwitchForm};
 pub use scope::SettingsScope;
 pub use settings_file::SettingsFile;
 pub use whereabouts::Whereabouts;

@@ -10,9 +10,6 @@ use serde_json::Value;
 use super::SettingsScope;
 use super::raw_object::Keys;
 
-/// The timeout that `install` registers: the most that Claude Code allows on every event.
-pub const TIMEOUT_SECONDS: u64 = 60;
-
 /// The `shell` of an agent that starts hooks with the user's own.
 pub const USERS_SHELL: &str = r#""${SHELL:-/bin/sh}""#;
 
@@ -29,7 +26,7 @@ pub struct Profile {
     pub files: &'static [(SettingsScope, &'static str)],
     /// More files with hooks or switches, named likewise, which hookcell only reads.
     pub other_files: &'static [(SettingsScope, &'static str)],
-    /// Whether the files whose name starts with `settings` may have comments.
+    /// Whether the files whose name starts with `settings` or `config` may have comments.
     pub settings_have_comments: bool,
     /// The events to register, by its names and Claude Code's.
     pub events: Keys,

@@ -29,7 +29,8 @@ impl Agent {
 
     /// The file at `path` as if it held `text`.
     pub fn settings_from(self, path: &Path, text: Option<String>) -> Result<SettingsFile> {
-        let is_settings = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"settings"));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_settings = name.starts_with("settings") || name.starts_with("config");
         let (existed, before) = (text.is_some(), text.unwrap_or_default());
         let json = if is_blank(&before) { "{}\n" } else { text::without_bom(&before) };
         let comments =

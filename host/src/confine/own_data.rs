@@ -10,7 +10,7 @@ use crate::model::Digest;
 use crate::store::files::{self, real_path};
 
 /// The folders of the agents, in the home folder and in a project.
-pub const AGENT_FOLDERS: [&str; 5] = [".claude", ".codex", ".gemini", ".cursor", ".copilot"];
+pub const AGENT_FOLDERS: [&str; 6] = [".claude", ".codex", ".gemini", ".cursor", ".copilot", ".devin"];
 
 /// What Claude Code itself keeps in its folder, and later reads back as the user's or its own word.
 pub const AGENTS_OWN: &str = "projects history.jsonl todos tasks teams plans file-history paste-cache backups ide \

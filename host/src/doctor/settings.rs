@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::time::Duration;
 
 use clap::ValueEnum;
 
@@ -10,9 +9,7 @@ use super::Level::{Problem, Warning};
 use super::native::Silenced;
 use super::{Findings, command, elsewhere, native};
 use crate::adopt::Survey;
-use crate::agent::{
-    Agent, Caller, HookEntry, LoadedFile, SettingsScope, Switch, SwitchForm, TIMEOUT_SECONDS, words_of,
-};
+use crate::agent::{Agent, Caller, HookEntry, LoadedFile, SettingsScope, Switch, SwitchForm, words_of};
 use crate::config::Policy;
 use crate::model::{EventKind, Role};
 use crate::store::{BaseFolders, CONFIG_FILE, Folders};
@@ -164,7 +161,8 @@ impl Settings {
     fn check_guarded_entries(&self, findings: &mut Findings) {
         for (file, entry) in self.ours() {
             let path = file.path.display();
-            let is_guarded = EventKind::named(&entry.event).is_some_and(|it| it.role == Role::Guarded);
+            let kind = EventKind::named(&entry.event).unwrap_or(EventKind::UNKNOWN);
+            let is_guarded = kind.role == Role::Guarded;
             // Of two entries with one command, a lower file's replaces a user's but never a managed one.
             let is_backed = |(other_file, other): (&LoadedFile, &HookEntry)| {
                 (other_file.scope == SettingsScope::Managed || other.command != entry.command)
@@ -179,9 +177,9 @@ impl Settings {
                 );
                 findings.add(Problem, "fails-open", finding, self.install(file.scope));
             }
-            if is_guarded && entry.timeout < Duration::from_secs(TIMEOUT_SECONDS) {
-                let finding =
-                    format_args!("an entry in {path} gives up on hookcell before its {TIMEOUT_SECONDS}s are over");
+            if (is_guarded || kind.role == Role::Stop) && entry.timeout < kind.timeout() {
+                let seconds = kind.timeout().as_secs();
+                let finding = format_args!("an entry in {path} gives up on hookcell before its {seconds}s are over");
                 findings.add(Warning, "short-timeout", finding, self.install(file.scope));
             }
         }

@@ -49,8 +49,10 @@ pub fn resume(link: &Path, line: &str) -> Result<OwnEntry> {
 
 /// Without its setup the prefix must still run the user's commands, and confine their hooks.
 fn setup_beside(link: &Path) -> Setup {
-    Setup::beside(link)
-        .unwrap_or_else(|_| Setup { agent_folder: env::home_dir().unwrap_or_default().join(".claude"), earlier: None })
+    Setup::beside(link).unwrap_or_else(|_| Setup {
+        agent_folder: crate::platform::account::home_folder().unwrap_or_default().join(".claude"),
+        earlier: None,
+    })
 }
 
 fn classify(line: &str) -> Started {

@@ -29,7 +29,7 @@ fn each_entry_has_its_agents_units_and_blocks_in_its_form() {
     let options = [
         json!({ "timeout": 60, "onFailure": "block" }),
         json!({ "timeout": 60000 }),
-        json!({ "timeoutSec": 60 }),
+        json!({ "timeoutSec": 60, "env": { "BASH_ENV": "" } }),
         json!({ "timeout": 60, "failClosed": true }),
     ];
     for ((agent, file), options) in OTHERS.into_iter().zip(FILES).zip(options) {
@@ -156,5 +156,18 @@ fn neither_an_agent_nor_a_plugin_may_change_any_agents_settings() {
         let acts = [&*format!("write {} x", path.display()), &world.expand("write $PROJECT/plain x")];
         world.acts("grant.write = ['~']", acts);
         assert_eq!((&*fs::read_to_string(path).unwrap(), &*world.read("plain")), ("{}", "x"));
+    }
+}
+
+#[test]
+fn the_file_that_each_agent_is_installed_in_is_guarded() {
+    let help = World::new().hookcell(&["install", "--agent", "?"]).stderr;
+    let agents = help.split_once("[possible values: ").unwrap().1.split_once(']').unwrap().0;
+    for agent in agents.split(", ") {
+        let world = World::new();
+        let said = world.hookcell(&["install", "--agent", agent]).stdout;
+        let file = said.lines().find_map(|line| line.strip_prefix("Installed in ")).unwrap();
+        let write = crate::harness::events::pre_tool_use("Write", json!({ "file_path": file, "content": "" }));
+        world.run(&write).assert_asks("hook-settings");
     }
 }

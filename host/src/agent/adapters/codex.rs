@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use crate::agent::abilities::Abilities;
 use crate::agent::adapter::{Adapter, Clue, Skip};
 use crate::agent::draft::{Draft, Tools, Translation};
-use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, TIMEOUT_SECONDS, TimeoutKey, USERS_SHELL};
+use crate::agent::profile::{FailClosedKey, FolderVariable, Profile, TimeoutKey, USERS_SHELL};
 use crate::agent::question::Question;
 use crate::agent::raw_object::Keys;
 use crate::agent::reply_json::ReplyJson;
 use crate::agent::{HookEntry, LoadedFile, SettingsScope, output, patch};
-use crate::model::{Answer, Event, Reply, text};
+use crate::model::{Answer, Event, EventKind, Reply, text};
 use crate::store::files;
 
 const PROFILE: Profile = Profile {
@@ -112,9 +112,9 @@ impl Adapter for Codex {
         env::current_dir().ok()
     }
 
-    fn timeout_seconds(&self, own_event: &str) -> u64 {
+    fn timeout(&self, kind: EventKind) -> Duration {
         // Codex allows no more on this event, and warns at each start of an entry that asks for it.
-        if own_event == "SessionEnd" { 3 } else { TIMEOUT_SECONDS }
+        if kind.name == "SessionEnd" { Duration::from_secs(3) } else { kind.timeout() }
     }
 
     /// A user's entry is not sure to run, since Codex skips it until it is reviewed.

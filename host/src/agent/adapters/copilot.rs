@@ -138,8 +138,13 @@ impl Adapter for Copilot {
         Draft::translate(&PROFILE, &sent, event_name, translate)
     }
 
+    /// Its bash would read this file first, and whatever that printed would void the reply.
+    fn entry_variables(&self) -> Option<Value> {
+        Some(json!({ "BASH_ENV": "" }))
+    }
+
     fn reply(&self, question: &Question, answer: &Answer) -> Reply {
-        // The file that this names may have printed. That voids an ask, which no exit code can stand for.
+        // An entry that is written by hand may leave this set. Its file could void an ask, which no exit code stands for.
         let asks = env::var_os("BASH_ENV").is_none_or(|file| file.is_empty());
         reply(question.event_name, Abilities { asks, ..ABILITIES }.fit(question, answer.clone()))
     }

@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use super::copilot;
 use crate::agent::abilities::{Abilities, drops_a_key, without_output};
@@ -90,6 +91,10 @@ impl Adapter for Vscode {
 
     fn read(&self, sent: Event, event_name: &str) -> Result<Translation> {
         Draft::translate(&PROFILE, &sent, event_name, translate)
+    }
+
+    fn entry_variables(&self) -> Option<Value> {
+        copilot::Copilot.entry_variables()
     }
 
     fn reply(&self, question: &Question, answer: &Answer) -> Reply {

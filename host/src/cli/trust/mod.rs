@@ -10,7 +10,7 @@ use super::describe::{self, shown};
 use super::prompt::Consent;
 use super::{terminal, warnings};
 use crate::config::{Approval, Project};
-use crate::setup::{PendingTrust, ProjectFile};
+use crate::setup::{PendingTrust, ProjectFile, remove_unneeded_copies};
 use crate::store::{CONFIG_FILE, Folders, Installation, files};
 
 /// Approve this project's hookcell.toml and its plugins, after seeing what changed
@@ -35,7 +35,9 @@ impl Trust {
         let installation = Installation::open()?;
         let project = Project::here(&installation.folders)?;
         if self.revoke {
-            return revoke(&installation.folders, &project);
+            revoke(&installation.folders, &project)?;
+            remove_unneeded_copies(&installation);
+            return Ok(());
         }
         self.approve(&installation, &project).map_err(|error| anyhow!(secrets::hidden(&format!("{error:#}"))))
     }

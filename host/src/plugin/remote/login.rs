@@ -69,7 +69,9 @@ impl Login {
 impl DockerConfig {
     fn read() -> Result<Self> {
         let chosen = env::var_os("DOCKER_CONFIG").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let folder = chosen.or_else(|| Some(env::home_dir()?.join(".docker"))).context("there is no home folder")?;
+        let folder = chosen
+            .or_else(|| Some(crate::platform::account::home_folder()?.join(".docker")))
+            .context("there is no home folder")?;
         let path = folder.join("config.json");
         let Some(json) = files::read_text(&path)? else { return Ok(Self::default()) };
         // The parser's own message could quote a secret.
