@@ -52,7 +52,7 @@ impl HttpServer {
         answer: impl Fn(&str, &mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
         let chain = vec![CertificateDer::from_pem_file(certificate).unwrap()];
-        hookcell::platform::enable_tls();
+        hookcell::platform::prepare_network();
         let provider = CryptoProvider::get_default().unwrap().clone();
         let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
         let config = builder.with_no_client_auth().with_single_cert(chain, PrivateKeyDer::from_pem_file(key).unwrap());
