@@ -4,7 +4,7 @@
 mod native;
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::harness::{World, assert_contains, tools};
 
@@ -200,4 +200,38 @@ fn a_name_that_is_not_utf8_does_not_spoil_a_listing() {
     world.write("folder/plain", "");
     fs::write(world.path("folder").join(OsStr::from_bytes(b"caf\xe9")), "").unwrap();
     assert_eq!(world.acts("grant.read = ['.']", ["list folder"]), ["ok plain"]);
+}
+
+#[test]
+fn a_mode_is_given_only_to_something_new_under_the_write_grant() {
+    let world = World::new();
+    world.write("out/old", "kept");
+    symlink("missing", world.path("out/link")).unwrap();
+    let acts = [
+        "make-file $PROJECT/out/file 4400",
+        "make-folder $PROJECT/out/folder 2000",
+        "make-file $PROJECT/out/old 777",
+        "make-file $PROJECT/out/link 600",
+        "make-file $PROJECT/other 600",
+        "make-folder $PROJECT/out/.husky 700",
+    ];
+    let [_, _, old, link, outside, protected] = world.acts("grant = { read = ['.'], write = ['out'] }", acts);
+    let mode = |path| fs::metadata(world.path(path)).unwrap().permissions().mode() & 0o7777;
+    assert_eq!((mode("out/file"), mode("out/folder"), mode("out/old") & 0o111), (0o600, 0o700, 0));
+    for (result, cause) in [(old, "exists"), (link, "exists"), (outside, "may not write"), (protected, "protected")] {
+        assert_contains(&result, cause);
+    }
+    assert!(["out/missing", "other", "out/.husky"].iter().all(|path| !world.path(path).exists()));
+}
+
+#[test]
+fn a_spelling_that_a_folding_volume_takes_for_a_listed_name_is_refused() {
+    let world = World::new();
+    for name in ["\u{17F}ecrets.json", "\u{15B}ecrets.json", ".claude/notes"] {
+        world.write(name, "text");
+    }
+    let acts = ["read \u{17F}ecrets.json", "read \u{15B}ecrets.json", "write .claude/\u{17F}ettings.json {}"];
+    let [secret, other, _] = world.acts("grant.write = ['.']", acts);
+    assert!(!secret.contains("text") && other == "ok text", "{secret}, {other}");
+    assert!(!world.path(".claude/\u{17F}ettings.json").exists());
 }

@@ -57,14 +57,73 @@ fn they_cover_every_way_to_run_a_shell_command() {
 }
 
 #[test]
-fn the_line_that_the_user_is_told_relaxes_the_rule() {
+fn a_tool_without_what_they_read_is_never_a_pass() {
     let world = World::new();
-    let event = events::bash("git push --force");
-    let message = world.run(&event).assert_blocked("--force-with-lease").message();
-    assert_contains(&message, "under [hooks.command-guard.config]");
-    world.configure(&format!("[hooks.command-guard.config]\n{}", message.split('`').nth(1).unwrap()));
-    world.run(&event).assert_asks("git-force-push");
+    for guard in ["builtin:command-guard", "builtin:secret-guard"] {
+        let run = |tool, input| world.run_with(&[guard], &events::pre_tool_use(tool, input));
+        for (tool, input) in [
+            ("Bash", json!({ "cmd": "ls" })),
+            ("Bash", json!({ "command": ["ls"] })),
+            ("Monitor", json!({ "script": "ls" })),
+            ("Write", json!({ "target": ".env", "content": "" })),
+            ("Edit", json!({ "file_path": 1 })),
+        ] {
+            let reply = run(tool, input);
+            assert!(reply.code == 2 || reply.specific("permissionDecision") == "ask", "{reply:?}");
+        }
+        run("Monitor", json!({ "ws": { "url": "ws://localhost:1" } })).assert_pass();
+        run("Grep", json!({ "pattern": "a" })).assert_pass();
+    }
+    world.run(&events::pre_tool_use("Artifact", json!({ "file_paths": ".env" }))).assert_asks("unknown-input");
+}
 
+#[test]
+fn they_judge_uploads_and_the_removal_of_a_worktree() {
+    let world = World::new();
+    symlink(world.write("~/.ssh/id_ed25519", "key"), world.path("logo.png")).unwrap();
+    for input in [json!({ "file_path": ".env" }), json!({ "file_paths": ["a.png", "logo.png"] })] {
+        world.run(&events::pre_tool_use("Artifact", input)).assert_blocked("copy-secret");
+    }
+    let input = json!({ "action": "remove", "discard_changes": true });
+    world.run(&events::pre_tool_use("ExitWorktree", input)).assert_asks("worktree-discard");
+}
+
+#[test]
+fn a_linked_home_or_project_is_judged_alike_by_either_name() {
+    let world = World::new();
+    world.configure("[hooks.command-guard.config]\npaths = ['data', '~/photos']");
+    let [home_link, project_link] = ["home-link", "project-link"].map(|name| world.folder.path().join(name));
+    symlink(&world.home, &home_link).unwrap();
+    symlink(&world.project, &project_link).unwrap();
+    for cwd in [&world.project, &home_link.join("project"), &project_link] {
+        let run = |event| {
+            let event = events::with(event, json!({ "cwd": cwd }));
+            feed(world.hookcell_command(&["run"]).env("HOME", &home_link), event.to_string().as_bytes())
+        };
+        for (home, project) in [(&world.home, &world.project), (&home_link, cwd)] {
+            let (home, project) = (home.display(), project.display());
+            for (command, rule) in [
+                (format!("echo x > {home}/.bashrc"), "replace-start-up"),
+                (format!("rm {home}/.gitconfig"), "replace-start-up"),
+                (format!("rm -rf {home}/"), "delete-home-or-root"),
+                (format!("rm {home}/photos/a.jpg"), "custom-path"),
+                (format!("tar czf a.tgz {home}/.aws"), "copy-secret"),
+                (format!("rm -rf {project}/"), "delete-project"),
+                (format!("rm -rf {project}/.git"), "delete-repository"),
+                (format!("rm {project}/data/a"), "custom-path"),
+            ] {
+                run(events::bash(&command)).assert_blocked(rule);
+            }
+            let write = json!({ "file_path": format!("{home}/.bashrc"), "content": "" });
+            run(events::pre_tool_use("Write", write)).assert_blocked("replace-start-up");
+            run(events::bash(&format!("rm -rf {project}/src {home}/.npm"))).assert_pass();
+        }
+    }
+}
+
+#[test]
+fn an_unknown_rule_blocks_and_names_the_nearest() {
+    let (world, event) = (World::new(), events::bash("git push --force"));
     world.configure("[hooks.command-guard.config]\nrules.git-forcepush = 'off'");
     world.run(&event).assert_blocked("did you mean `git-force-push`?");
 }

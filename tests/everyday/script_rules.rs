@@ -90,3 +90,15 @@ fn a_bash_plugin_still_runs_and_an_edit_names_what_replaces_it() {
     reply.assert_notice(&world.expand(r#"put `command = "bash $PROJECT/guard.sh"` in place of its `plugin`"#));
     assert!(!reply.message().contains("hookcell build"));
 }
+
+#[test]
+fn old_leftovers_in_tmp_make_room_and_chosen_names_stay() {
+    let (world, settings) = (world(), "grant.state = true\nlimits.disk = '32KiB'");
+    let made = ["tmpa1b2c3d4", "tmp_x9y8z7w.json", "seen", "tmpnew00000"].map(|name| format!("write /tmp/{name} 1"));
+    let aged = ["tmpa1b2c3d4", "tmp_x9y8z7w.json", "hook-0fa9c2", "seen"].map(|name| format!("touch /tmp/{name} 1000"));
+    let acts = ["mkdir /tmp/hook-0fa9c2"].into_iter().chain(made.iter().chain(&aged).map(String::as_str));
+    run(&world, &Vec::from_iter(acts), settings).assert_success();
+    let acts = ["write /tmp/a 1", "write /tmp/b 1", "write /tmp/c 1", "read /tmp/seen", "read /tmp/tmpnew00000"];
+    let [.., seen, new] = run(&world, &acts, settings).results::<5>();
+    assert_eq!([seen, new], ["ok 1", "ok 1"]);
+}

@@ -13,7 +13,7 @@
 mod matcher;
 mod set;
 
-pub use matcher::{is_wildcard, matches, matches_ignoring_case, widen};
+pub use matcher::{is_wildcard, matches, matches_ignoring_case, matches_name, widen, without_sets};
 
 /// This crate's source, which a Rust plugin's project carries along with the SDK.
 #[cfg(feature = "source")]

@@ -20,6 +20,18 @@ pub fn matches_ignoring_case(pattern: &str, text: &str) -> bool {
     matches_with::<true>(pattern, text)
 }
 
+/// Whether a file's `name` matches a pattern from the config, in either case. `[id].*` is both a set and, as web
+/// frameworks name their files, that very text.
+pub fn matches_name(pattern: &str, name: &str) -> bool {
+    matches_ignoring_case(pattern, name)
+        || (pattern.contains('[') && matches_ignoring_case(&without_sets(pattern), name))
+}
+
+/// The pattern in which each `[` is literal.
+pub fn without_sets(pattern: &str) -> String {
+    pattern.replace('[', "[[]")
+}
+
 /// Whether this byte of a pattern may start something other than literal text.
 #[inline(always)]
 pub const fn is_wildcard(byte: u8) -> bool {

@@ -1,11 +1,13 @@
 //! Lists of path patterns.
 
 use crate::letters::Letters;
+use crate::spelling::folded;
 
 /// Patterns for paths, one a line.
 ///
 /// A pattern is one or more names joined by `/`, each a [glob](hookcell_glob). It matches those names anywhere in a
-/// path, whatever their case, and so covers everything below them too. A name such as `[id]` also matches itself.
+/// path, however they are [spelled](folded), and so covers everything below them too. `**` is any number of names,
+/// and a name such as `[id]` also matches itself.
 /// A line that starts with `!` exempts the name that it matches, and one that starts with `#` is a comment.
 #[derive(Clone, Debug, Default)]
 pub struct PathList<'a> {
@@ -39,6 +41,7 @@ impl<'a> PathList<'a> {
     /// Whether `path` ends in the first names of a longer pattern or exemption, as `.config` and `.config/gh` do for
     /// `.config/gh/hosts.yml`. Renaming such a folder changes what the list says of the files below it.
     pub fn leads_to(&self, path: &str) -> bool {
+        let path = &*folded(path);
         let mut lines = self.patterns().iter().chain(self.exemptions());
         lines.any(|line| line.match_indices('/').any(|(end, _)| ends_with(path, &line[..end])))
     }
@@ -50,6 +53,12 @@ impl<'a> PathList<'a> {
 
     /// The pattern that covers `path` by a name below `base`, a leading part of it.
     pub fn find_below(&self, base: &str, path: &str) -> Option<&'a str> {
+        let found = self.find_as_spelled(base, path);
+        // A pattern may have such characters itself, so the path's own spelling is tried first.
+        if found.is_some() || path.is_ascii() { found } else { self.find_as_spelled(&folded(base), &folded(path)) }
+    }
+
+    fn find_as_spelled(&self, base: &str, path: &str) -> Option<&'a str> {
         for end in base.len() + 1..path.len() + 1 {
             let is_end_of_name = matches!(path.as_bytes().get(end), None | Some(b'/'));
             if is_end_of_name
@@ -104,19 +113,27 @@ impl<'a> Patterns<'a> {
 }
 
 /// Whether the last names of `path` match `pattern`.
-fn ends_with(mut path: &str, mut pattern: &str) -> bool {
-    loop {
-        let (path_above, name) = split_last_name(path);
-        let (pattern_above, wanted) = split_last_name(pattern);
-        if !hookcell_glob::matches_ignoring_case(wanted, name) && !wanted.eq_ignore_ascii_case(name) {
+fn ends_with(path: &str, pattern: &str) -> bool {
+    let (mut path, mut pattern) = (Some(path), Some(pattern));
+    // After a mismatch the latest `**` takes one more name. Earlier ones never need to.
+    let mut at_stars = None;
+    while let Some((pattern_above, wanted)) = pattern.map(split_last_name) {
+        if wanted == "**" {
+            pattern = pattern_above;
+            at_stars = Some((pattern, path));
+            continue;
+        }
+        let Some((path_above, name)) = path.map(split_last_name) else { return false };
+        if hookcell_glob::matches_name(wanted, name) {
+            (pattern, path) = (pattern_above, path_above);
+        } else if let Some((before_stars, Some(untaken))) = at_stars {
+            (pattern, path) = (before_stars, split_last_name(untaken).0);
+            at_stars = Some((pattern, path));
+        } else {
             return false;
         }
-        match (pattern_above, path_above) {
-            (None, _) => return true,
-            (Some(_), None) => return false,
-            (Some(pattern_above), Some(path_above)) => (pattern, path) = (pattern_above, path_above),
-        }
     }
+    true
 }
 
 /// What comes before the last `/`, if there is one, and the name after it. `rsplit_once` costs more on short text.
@@ -150,9 +167,33 @@ mod tests {
     }
 
     #[test]
+    fn two_stars_are_any_number_of_names() {
+        let list = PathList::parse("**/keys/**/live/**/*.json\nvault/**\n!vault/open/**");
+        for path in ["keys/live/a.json", "/p/keys/a/b/live/c/live/d/a.json", "vault", "/vault/a/b"] {
+            assert!(list.find(path).is_some(), "{path}");
+        }
+        for path in ["keys/a.json", "live/keys/a.json", "keys/live/a.txt", ""] {
+            assert_eq!(list.find(path), None, "{path}");
+        }
+        assert_eq!(list.find_below("vault", "vault/open/a/b"), None);
+    }
+
+    #[test]
+    fn a_name_matches_in_each_spelling_that_a_folding_volume_takes_for_it() {
+        let list = PathList::parse("secrets.json\n.ssh/*\n.kube/config\nstra\u{DF}e");
+        for path in
+            ["\u{17F}ecrets.json", "/h/.\u{DF}h/a", ".\u{212A}ube/con\u{FB01}g", ".s\u{200C}sh/a", "stra\u{DF}e"]
+        {
+            assert!(list.find(path).is_some(), "{path}");
+        }
+        assert!(list.find("\u{15B}ecrets.json").is_none() && list.leads_to("/h/.\u{212A}ube"));
+        assert!(list.find_below("/\u{FB03}\u{200C}", "/\u{FB03}\u{200C}/\u{17F}ecrets.json").is_some());
+    }
+
+    #[test]
     fn a_set_matches_its_own_characters_or_its_own_text() {
-        let list = PathList::parse("key[0-9].?em\napp/[id]");
-        assert!(["/KEY7.pem", "/app/i", "/app/[id]/page"].iter().all(|path| list.find(path).is_some()));
+        let list = PathList::parse("key[0-9].?em\napp/[id]\n[slug].*");
+        assert!(["/KEY7.pem", "/app/i", "/app/[id]/page", "[slug].ts"].iter().all(|path| list.find(path).is_some()));
         assert!(["/keys.pem", "/app/x"].iter().all(|path| list.find(path).is_none()));
     }
 

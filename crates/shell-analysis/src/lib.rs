@@ -7,6 +7,7 @@
 mod access;
 mod analysis;
 mod code;
+mod flags;
 mod git;
 mod options;
 pub mod path;

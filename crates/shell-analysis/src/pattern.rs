@@ -1,5 +1,6 @@
 //! The syntax in which rules and tables name a kind of command.
 
+use crate::flags::before_operands;
 use crate::git;
 use crate::options::{is_option, letters};
 use crate::sieve::Sieve;
@@ -13,7 +14,7 @@ use crate::text::{any_matches, pieces};
 /// | `name` | the next operand |
 /// | `..` | any number of operands |
 /// | `-f`, `--force` | that option anywhere, also in `-rf` or with `=value` |
-/// | `!word` | only if no argument matches `word` |
+/// | `!word` | only if no argument matches `word`; for an option, none before `--` |
 ///
 /// Each word is a glob, or several that `|` joins. An operand right after an option may be
 /// that option's value, so it may be passed over: `helm delete` matches `helm -n app delete`. The options
@@ -54,6 +55,9 @@ pub fn strip<'a>(pattern: &str, program: &str, args: &'a [String]) -> Option<&'a
     let (_, own) = git::split(program, args);
     let end = match_operands(operands, &own[..own.len().min(MAX_LEADING_ARGS)], 0)?;
     let holds = |word: &str| match word.strip_prefix('!') {
+        Some(unwanted) if unwanted.starts_with('-') && unwanted != "--" => {
+            !has(&before_operands(program, own), unwanted)
+        }
         Some(unwanted) => !has(own, unwanted),
         None => has(args, word),
     };
@@ -86,9 +90,9 @@ fn match_operands<'a>(
     None
 }
 
-fn has(args: &[String], alternatives: &str) -> bool {
+fn has(args: &[impl AsRef<str>], alternatives: &str) -> bool {
     pieces(alternatives, b'|').any(|wanted| {
-        args.iter().any(|arg| match (wanted.as_bytes(), arg.strip_prefix(wanted)) {
+        args.iter().map(AsRef::as_ref).any(|arg| match (wanted.as_bytes(), arg.strip_prefix(wanted)) {
             (&[b'-', letter], _) if letter.is_ascii_alphanumeric() => letters(arg).any(|found| found == letter),
             ([b'-', ..], Some(value)) if value.starts_with('=') => !matches!(value, "=false" | "=none"),
             _ => hookcell_glob::matches(wanted, arg),

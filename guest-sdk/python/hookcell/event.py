@@ -89,6 +89,22 @@ class Event:
         return str(call("context", "hook_name"))
 
     @property
+    def hook_layer(self) -> str:
+        """Where the hook is configured: `managed`, `user`, `project` or `command-line`. Expect other names too."""
+        return str(call("context", "hook_layer"))
+
+    @property
+    def config_file(self) -> str | None:
+        """The file that holds the hook's table. A hook on the command line has none."""
+        file: str | None = call("context", "config_file")
+        return file
+
+    @property
+    def is_dry_run(self) -> bool:
+        """Whether writes, programs, requests and notifications are only listed, as under `hookcell explain`."""
+        return bool(call("context", "is_dry_run"))
+
+    @property
     def project_root(self) -> str:
         return str(call("context", "project_root"))
 
@@ -98,6 +114,6 @@ class Event:
         return str(call("context", "home"))
 
     def real_path(self, path: str) -> str | None:
-        """Where a path that the event names leads, once `~`, the working folder and links are resolved."""
+        """Where `home`, `project_root` or a path that the event names leads, once `~` and links are resolved."""
         real: str | None = call("context", "real_path", path)
         return real

@@ -1,10 +1,11 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::literal;
 use crate::source::Source;
 use crate::tool::{Fields, Tool};
+use crate::verdict::Verdict;
 
 /// The event that a hook is judging, and what the hook may know of its surroundings.
 ///
@@ -92,8 +93,40 @@ impl Event {
             // The position is in JSON that the user never saw.
             let message = error.to_string();
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            format!("in `config` of [hooks.{}]: {cause}", self.hook_name()).into()
+            self.config_error(cause)
         })
+    }
+
+    /// The error for a mistake in the hook's `config`, which says where that is written.
+    pub fn config_error(&self, cause: &str) -> Error {
+        match self.config_file() {
+            Some(file) => format!("in `config` of [hooks.{}]: {cause} (in {file})", self.hook_name()).into(),
+            None => format!("in `--config`: {cause}").into(),
+        }
+    }
+
+    /// Where the hook is configured: `managed`, `user`, `project` or `command-line`. Expect other names too.
+    pub fn hook_layer(&self) -> String {
+        self.source.hook_layer()
+    }
+
+    /// The file that holds the hook's table. A hook on the command line has none.
+    pub fn config_file(&self) -> Option<String> {
+        self.source.config_file()
+    }
+
+    /// Whether writes, programs, requests and notifications are only listed, as under `hookcell explain`.
+    pub fn is_dry_run(&self) -> bool {
+        self.source.is_dry_run()
+    }
+
+    /// `outcome`, but in a dry run an error becomes a pass with a message. Work that is only listed has no result,
+    /// and hookcell takes an error in a dry run for a mistake in the config.
+    pub fn excuse_dry_run(&self, outcome: Result<Verdict>) -> Result<Verdict> {
+        match outcome {
+            Err(error) if self.is_dry_run() => Ok(Verdict::pass().tell_user(format!("In this dry run: {error}"))),
+            outcome => outcome,
+        }
     }
 
     /// The hook's name in `hookcell.toml`.
@@ -121,7 +154,8 @@ impl Event {
     }
 
     /// Where `path` leads once `~`, the working folder and symbolic links are resolved. The host answers only for
-    /// a path that the event names: a file tool's path, or a word of a shell command or prompt.
+    /// [`Event::home`], [`Event::project_root`] and a path that the event names: a file tool's, or a word of a shell
+    /// command or prompt.
     pub fn real_path(&self, path: &str) -> Option<String> {
         self.source.real_path(path)
     }
@@ -174,6 +208,8 @@ mod tests {
         struct Config {}
 
         let error = Event::bash("ls").with_config(json!({ "typo": 1 })).config::<Config>().unwrap_err();
-        assert_eq!(error.to_string(), "in `config` of [hooks.test]: unknown field `typo`, there are no fields");
+        let expected = "in `config` of [hooks.test]: unknown field `typo`, there are no fields \
+            (in /home/dev/.config/hookcell/hookcell.toml)";
+        assert_eq!(error.to_string(), expected);
     }
 }

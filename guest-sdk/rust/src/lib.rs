@@ -35,7 +35,7 @@ pub mod strings;
 mod tool;
 mod verdict;
 
-pub use capability::{CapabilityError, env, exec, http, notify, socket, state, transcript};
+pub use capability::{CapabilityError, env, exec, http, modes, notify, socket, state, transcript};
 #[doc(hidden)]
 pub use entry::handle;
 pub use error::{Error, Result};

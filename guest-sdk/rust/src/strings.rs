@@ -60,10 +60,23 @@ pub fn mask_string(key: &str, text: &str) -> Option<String> {
     if text.len() >= MIN_ENCODED_BYTES && text.bytes().all(|byte| IN_BASE64[usize::from(byte)]) {
         return None;
     }
-    match mask(text) {
+    let masked = mask(text);
+    if memchr::memchr(0, masked.as_bytes()).is_some()
+        && let Cow::Owned(narrow) = mask(&without_utf16_padding(&masked))
+    {
+        return Some(narrow);
+    }
+    match masked {
         Cow::Owned(masked) => Some(masked),
         Cow::Borrowed(_) => None,
     }
+}
+
+/// UTF-16 that was read as UTF-8 has a NUL beside each ASCII letter. A NUL on its own is a separator, and stays.
+fn without_utf16_padding(text: &str) -> String {
+    let is_nul = |at: usize| text.as_bytes().get(at) == Some(&0);
+    let is_padding = |at: usize| is_nul(at) && (is_nul(at + 2) || is_nul(at.wrapping_sub(2)));
+    text.char_indices().filter(|&(at, _)| !is_padding(at)).map(|(_, character)| character).collect()
 }
 
 /// `text`, cut to `max_bytes` with a note of what is missing.

@@ -92,6 +92,21 @@ export class Event {
     return context.hookName();
   }
 
+  /** Where the hook is configured: `managed`, `user`, `project` or `command-line`. Expect other names too. */
+  get hookLayer(): string {
+    return context.hookLayer();
+  }
+
+  /** The file that holds the hook's table. A hook on the command line has none. */
+  get configFile(): string | undefined {
+    return context.configFile() ?? undefined;
+  }
+
+  /** Whether writes, programs, requests and notifications are only listed, as under `hookcell explain`. */
+  get isDryRun(): boolean {
+    return context.isDryRun();
+  }
+
   get projectRoot(): string {
     return context.projectRoot();
   }
@@ -103,7 +118,7 @@ export class Event {
 
   /**
    * Where `path` leads once `~`, the working folder and symbolic links are resolved. The host answers only for
-   * a path that the event names: a file tool's path, or a word of a shell command or prompt.
+   * `home`, `projectRoot` and a path that the event names: a file tool's, or a word of a shell command or prompt.
    */
   realPath(path: string): string | undefined {
     return context.realPath(path.toWellFormed()) ?? undefined;

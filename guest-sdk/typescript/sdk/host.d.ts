@@ -10,6 +10,9 @@ declare module "hookcell:plugin/event@1.0.0" {
 declare module "hookcell:plugin/context@1.0.0" {
   export function hookName(): string;
   export function config(): string;
+  export function hookLayer(): string;
+  export function configFile(): string | null;
+  export function isDryRun(): boolean;
   export function projectRoot(): string;
   export function home(): string;
   export function realPath(path: string): string | null;

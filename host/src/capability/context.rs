@@ -3,6 +3,8 @@
 use super::HostState;
 use super::bindings::hookcell::plugin::{context, event};
 use super::named_paths::NamedPaths;
+use crate::model::Layer;
+use crate::store::CONFIG_FILE;
 
 impl event::Host for HostState {
     fn json(&mut self) -> String {
@@ -31,6 +33,25 @@ impl context::Host for HostState {
         self.call.hook.config.clone()
     }
 
+    fn hook_layer(&mut self) -> String {
+        self.call.hook.layer.to_string()
+    }
+
+    fn config_file(&mut self) -> Option<String> {
+        let environment = &self.call.environment;
+        let folder = match self.call.hook.layer {
+            Layer::Managed => environment.folders.managed().into(),
+            Layer::User => environment.folders.config(),
+            Layer::Project => environment.root.clone(),
+            Layer::CommandLine | Layer::Adopted => return None,
+        };
+        Some(folder.join(CONFIG_FILE).to_string_lossy().into())
+    }
+
+    fn is_dry_run(&mut self) -> bool {
+        self.call.environment.outside.is_rehearsed()
+    }
+
     fn project_root(&mut self) -> String {
         self.call.environment.root.to_string_lossy().into()
     }
@@ -41,7 +62,7 @@ impl context::Host for HostState {
 
     fn real_path(&mut self, path: String) -> Option<String> {
         let named = self.named_paths.get_or_insert_with(|| NamedPaths::of(&self.call.event));
-        named.contains(&path).then(|| self.call.real_path(&path).to_string_lossy().into())
+        Some(named.real_path(&path, &self.call.environment)?.to_string_lossy().into())
     }
 
     fn local_zone(&mut self, unix_seconds: i64) -> (i32, String) {

@@ -1,25 +1,54 @@
-//! The words of an event that may be paths. Resolving any other would let a plugin map the disk.
+//! The paths that a plugin has been told of, and where they lead. Resolving any other would let it map the disk.
 
-use crate::model::Event;
-use crate::store::files::MAX_PATH_BYTES;
+use std::cell::OnceCell;
+use std::path::{Component, Path, PathBuf};
+
+use super::Environment;
+use crate::model::{Event, paths};
+use crate::store::files::{MAX_PATH_BYTES, real_path, real_path_in};
 
 /// What may follow a path at the end of a sentence.
 const PUNCTUATION: [char; 4] = ['.', ':', '?', '!'];
 
+#[derive(Default)]
 pub struct NamedPaths {
     /// A command or prompt. It may be long, and a plugin asks about few of its words.
     text: String,
-    file: Option<String>,
+    files: Vec<String>,
+    /// Most paths lie in these two, so keeping them spares the system calls for their names.
+    real_home: OnceCell<PathBuf>,
+    real_root: OnceCell<PathBuf>,
 }
 
 impl NamedPaths {
     pub fn of(event: &Event) -> Self {
         let text = event.command().or_else(|| event.text(&["prompt"])).unwrap_or_default();
-        Self { text, file: event.file_path() }
+        let uploads = event.field(&["tool_input", "file_paths"]).and_then(|list| serde_json::from_str(&list).ok());
+        let mut files: Vec<String> = uploads.unwrap_or_default();
+        files.extend(event.file_path());
+        files.extend(event.text(&["tool_input", "local_path"]));
+        Self { text, files, ..Self::default() }
     }
 
-    pub fn contains(&self, path: &str) -> bool {
-        if self.file.as_deref() == Some(path) {
+    /// Where `written` leads, if it is the home folder, the project root or a path that the event names.
+    pub fn real_path(&self, written: &str, environment: &Environment) -> Option<PathBuf> {
+        let (home, root) = (&environment.folders.home, &environment.root);
+        if Path::new(written) != home && Path::new(written) != root && !self.contains(written) {
+            return None;
+        }
+        let from_home = |path: &Path| match names_below(home, path) {
+            Some(inside) => resolve_in(self.real_home.get_or_init(|| real_path(home)), inside),
+            None => real_path(path),
+        };
+        let path = paths::absolute(written, &environment.cwd, home);
+        Some(match names_below(root, &path) {
+            Some(inside) => resolve_in(self.real_root.get_or_init(|| from_home(root)), inside),
+            None => from_home(&path),
+        })
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        if self.files.iter().any(|file| file == path) {
             return true;
         }
         if path.is_empty() || path.len() > MAX_PATH_BYTES {
@@ -41,6 +70,15 @@ impl NamedPaths {
     }
 }
 
+/// The rest of `path`, if it only goes down from `folder`.
+fn names_below<'a>(folder: &Path, path: &'a Path) -> Option<&'a Path> {
+    path.strip_prefix(folder).ok().filter(|inside| inside.components().all(|name| matches!(name, Component::Normal(_))))
+}
+
+fn resolve_in(real_folder: &Path, inside: &Path) -> PathBuf {
+    paths::normal(&real_path_in(real_folder, inside))
+}
+
 fn is_quote(c: char) -> bool {
     c == '"' || c == '\''
 }
@@ -55,8 +93,8 @@ mod tests {
 
     #[test]
     fn only_whole_words_and_quotations_are_named() {
-        let named =
-            NamedPaths { text: "cat /etc/hosts|wc 'my notes' ..; see @a.txt.".into(), file: Some("b c".into()) };
+        let text = "cat /etc/hosts|wc 'my notes' ..; see @a.txt.".into();
+        let named = NamedPaths { text, files: vec!["b c".into()], ..NamedPaths::default() };
         for path in ["cat", "/etc/hosts", "my notes", "notes", "..", "a.txt", "a.txt.", "b c"] {
             assert!(named.contains(path), "{path}");
         }

@@ -1,4 +1,4 @@
-//! What a script's runtime needs of a POSIX system beyond WASI: modes, locks, and the variables that it missed.
+//! What a program needs of a POSIX system beyond WASI: modes, locks, and the variables that it missed.
 
 use std::fs::TryLockError;
 
@@ -12,6 +12,14 @@ const MAX_LOCKS: usize = 8;
 impl posix::Host for HostState {
     fn facts_of(&mut self, path: String, follow_link: bool) -> Option<FileFacts> {
         self.file_facts(&path, follow_link)
+    }
+
+    fn make_file(&mut self, path: String, mode: u32) -> Result<(), Error> {
+        self.make_with_mode(&path, mode, false).map_err(|error| self.report(error))
+    }
+
+    fn make_folder(&mut self, path: String, mode: u32) -> Result<(), Error> {
+        self.make_with_mode(&path, mode, true).map_err(|error| self.report(error))
     }
 
     fn try_lock(&mut self, path: String, kind: Lock) -> Result<bool, Error> {

@@ -34,6 +34,13 @@ impl Default for Config {
 
 fn log(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
+    if config.file.is_empty() || config.file.ends_with('/') {
+        return Err(event.config_error("`file` must name a file"));
+    }
+    event.excuse_dry_run(append(event, &config))
+}
+
+fn append(event: &Event, config: &Config) -> Result<Verdict> {
     let (entry, path) = (entry(event, config.max_text_bytes)?, event.project_path(&config.file));
     let line = format!(r#"{{"time":"{}","event":{entry}}}"#, humantime::format_rfc3339_millis(SystemTime::now()));
     let written = state::append_line(&path, &line)

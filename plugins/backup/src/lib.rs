@@ -1,27 +1,26 @@
 //! Copies data files to a dated folder before each `git commit`. The manifest's `if` picks the commands.
 
+mod search;
+
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, ErrorKind, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use hookcell_sdk::sensitive::PathList;
 use hookcell_sdk::strings::first_lines;
-use hookcell_sdk::{Event, Result, Verdict};
+use hookcell_sdk::{Event, Result, Verdict, modes};
 use serde::Deserialize;
+
+use crate::search::{Failure, Search};
 
 hookcell_sdk::hook!(back_up);
 
 /// Marks a copy until it is whole, and a dated folder until all of its copies are.
 const UNFINISHED: &str = ".unfinished";
-
-/// A file or folder that has no copy.
-struct Failure {
-    /// Relative to the project's root.
-    path: PathBuf,
-    error: io::Error,
-}
+/// The line of a `.gitignore` for the dated folders beside it.
+const DATED_FOLDERS: &str = "/????-??-??T??-??-??.???/";
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -51,12 +50,18 @@ impl Default for Config {
 
 fn back_up(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
+    let search = Search::new(event, &config.patterns, &config.skip)?;
+    event.excuse_dry_run(copy_all(event, &config, &search))
+}
+
+fn copy_all(event: &Event, config: &Config, search: &Search) -> Result<Verdict> {
     let (root, folder) = (PathBuf::from(event.project_root()), PathBuf::from(event.project_path(&config.folder)));
-    let (files, mut failures) = find(&root, &folder, &config);
+    let (files, mut failures) = search.run(&root, &folder);
     if !files.is_empty() {
         let dated = start(&folder, event).map_err(|error| format!("cannot write {}: {error}", folder.display()))?;
+        let mut copier = Copier { root: &root, dated: &dated, folders: BTreeSet::new() };
         for file in &files {
-            if let Err(error) = copy(&root.join(file), &dated.join(file)) {
+            if let Err(error) = copier.copy(file) {
                 failures.push(Failure { path: file.clone(), error });
             }
         }
@@ -73,63 +78,68 @@ fn back_up(event: &Event) -> Result<Verdict> {
     }
 }
 
-/// The matching files, relative to `root`, and the folders that could not be searched. Links are not followed.
-fn find(root: &Path, backups: &Path, config: &Config) -> (Vec<PathBuf>, Vec<Failure>) {
-    let (wanted, skipped) = (path_list(&config.patterns), path_list(&config.skip));
-    let (mut files, mut failures, mut pending) = (Vec::new(), Vec::new(), vec![PathBuf::new()]);
-    while let Some(folder) = pending.pop() {
-        let searched = fs::read_dir(root.join(&folder)).and_then(|mut entries| {
-            entries.try_for_each(|entry| {
-                let entry = entry?;
-                let (kind, path) = (entry.file_type()?, folder.join(entry.file_name()));
-                if kind.is_dir() && skipped.find(&path.to_string_lossy()).is_none() && root.join(&path) != backups {
-                    pending.push(path);
-                } else if kind.is_file() && wanted.find(&path.to_string_lossy()).is_some() {
-                    files.push(path);
-                }
-                Ok(())
-            })
-        });
-        if let Err(error) = searched {
-            failures.push(Failure { path: Path::new(".").join(folder), error });
-        }
-    }
-    (files, failures)
-}
-
-/// Takes patterns as people write them for git, too: `./data/`, `**/*.db`, `data/**`.
-fn path_list(patterns: &[String]) -> PathList<'_> {
-    let trimmed = patterns.iter().map(|pattern| pattern.trim_start_matches("./").trim_start_matches("**/"));
-    trimmed.map(|pattern| pattern.trim_end_matches("/**").trim_matches('/')).collect()
-}
-
 /// Makes a new folder that is named after the local time, such as `2027-01-02T09-30-00.123`.
 fn start(backups: &Path, event: &Event) -> Result<PathBuf> {
     fs::create_dir_all(backups)?;
-    // Or else `git add -A && git commit` would commit the copies.
-    if fs::read_dir(backups)?.next().is_none() {
-        fs::write(backups.join(".gitignore"), "*\n")?;
-    }
+    hide_from_git(backups)?;
     let now = UNIX_EPOCH.elapsed()?;
     let offset = event.utc_offset(now.as_secs() as i64).into();
     let local = UNIX_EPOCH + Duration::new(now.as_secs().saturating_add_signed(offset), now.subsec_nanos());
     let dated = backups.join(humantime::format_rfc3339_millis(local).to_string().replace(':', "-").replace('Z', ""));
-    fs::create_dir(&dated)?;
+    // A file may be private only by its group, or by a folder above the project. Its copy has neither.
+    modes::make_folder(&dated.to_string_lossy(), 0o700)?;
     File::create(dated.join(UNFINISHED))?;
     Ok(dated)
 }
 
-fn copy(from: &Path, to: &Path) -> io::Result<()> {
-    let mut original = BufReader::with_capacity(256 << 10, File::open(from)?);
-    if let Some(folder) = to.parent() {
-        fs::create_dir_all(folder)?;
+/// Or else `git add -A && git commit` would commit the copies. Other files in the folder stay as git saw them.
+fn hide_from_git(backups: &Path) -> io::Result<()> {
+    let file = backups.join(".gitignore");
+    let lines = match fs::read(&file) {
+        // A later line could take it back.
+        Ok(text) if matches!(String::from_utf8_lossy(&text).lines().last(), Some("*" | DATED_FOLDERS)) => return Ok(()),
+        Ok(_) => format!("\n{DATED_FOLDERS}\n"),
+        Err(error) if error.kind() == ErrorKind::NotFound => format!("/.gitignore\n{DATED_FOLDERS}\n"),
+        Err(error) => return Err(error),
+    };
+    File::options().append(true).create(true).open(file)?.write_all(lines.as_bytes())
+}
+
+/// Copies files from the project to one dated folder, each with its mode.
+struct Copier<'a> {
+    root: &'a Path,
+    dated: &'a Path,
+    /// Those that it has made.
+    folders: BTreeSet<&'a Path>,
+}
+
+impl<'a> Copier<'a> {
+    fn copy(&mut self, file: &'a Path) -> Result<()> {
+        let mut original = BufReader::with_capacity(256 << 10, File::open(self.root.join(file))?);
+        self.make_folders_above(file)?;
+        let copy = self.dated.join(file);
+        let draft = format!("{}{UNFINISHED}", copy.display());
+        modes::make_file(&draft, self.mode_of(file)?)?;
+        if let Err(error) = io::copy(&mut original, &mut File::create(&draft)?) {
+            let _ = fs::remove_file(&draft);
+            return Err(error.into());
+        }
+        Ok(fs::rename(&draft, copy)?)
     }
-    let draft = format!("{}{UNFINISHED}", to.display());
-    if let Err(error) = io::copy(&mut original, &mut File::create(&draft)?) {
-        let _ = fs::remove_file(&draft);
-        return Err(error);
+
+    fn make_folders_above(&mut self, path: &'a Path) -> Result<()> {
+        let Some(folder) = path.parent().filter(|it| !it.as_os_str().is_empty() && !self.folders.contains(it)) else {
+            return Ok(());
+        };
+        self.make_folders_above(folder)?;
+        modes::make_folder(&self.dated.join(folder).to_string_lossy(), self.mode_of(folder)?)?;
+        self.folders.insert(folder);
+        Ok(())
     }
-    fs::rename(&draft, to)
+
+    fn mode_of(&self, path: &Path) -> Result<u32> {
+        Ok(modes::of(&self.root.join(path).to_string_lossy())?.ok_or("it is gone")?)
+    }
 }
 
 /// Removes the oldest of our own folders, and never the newest, whatever the clock has done.

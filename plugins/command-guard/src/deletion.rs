@@ -52,7 +52,7 @@ pub fn judge(access: &Access, places: &Places) -> Option<&'static Rule> {
 
 /// `mv * sub/` leaves everything in the project, and its history where it was.
 fn rearranges_project(access: &Access, places: &Places) -> bool {
-    matches!(path::below(&places.project, &access.path), Some("*" | "*.*"))
+    matches!(path::below(places.project(), &access.path), Some("*" | "*.*"))
         && access.destination.as_ref().is_some_and(|destination| places.zone(destination) == Zone::Project)
 }
 
@@ -70,9 +70,9 @@ fn essential(path: &str, places: &Places) -> Option<&'static Rule> {
     let tree = path::whole_folder(path);
     if places.zone(path) == Zone::Elsewhere {
         None
-    } else if path::covers(tree, &places.home) {
+    } else if places.is_home_in(tree) {
         Some(&DELETE_HOME_OR_ROOT)
-    } else if path::covers(tree, &places.project) {
+    } else if places.is_project_in(tree) {
         Some(&DELETE_PROJECT)
     } else {
         takes_history(tree, places).then_some(&DELETE_REPOSITORY)
@@ -89,7 +89,7 @@ fn is_valuable_outside(path: &str, places: &Places) -> bool {
         path::names(rest).any(|name| any_matches(GENERATED, name))
             || path::names(rest).skip(1).any(|name| any_matches(output, name))
     };
-    match (places.zone(path), path::below(&places.home, path)) {
+    match (places.zone(path), path::below(places.home(), path)) {
         (Zone::Home, Some(rest)) => !path::is_in_any(&HOME_CACHES, rest) && !is_generated(rest, BUILD_OUTPUT),
         (Zone::System, _) if system::owns(path) => true,
         (Zone::System, _) => !path::is_in_any(&system::CACHES, path) && !is_generated(path, SERVICE_SCRATCH),

@@ -1,7 +1,7 @@
 //! Judges each change to a file.
 
-use guard_kit::{Places, Review, Rule, Zone};
-use hookcell_sdk::sensitive::{self, PathList};
+use guard_kit::{ListedPath, Places, Review, Rule, Zone};
+use hookcell_sdk::sensitive::{self, PathList, folded};
 use shell_analysis::text::any_matches;
 use shell_analysis::{Access, Action, path};
 
@@ -12,18 +12,14 @@ use crate::{deletion, settings, system};
 /// Of the start-up paths, those that are a person's own settings. The rest hold tools, which agents rightly add to.
 const PERSONAL_SETTINGS: &str = ".ssh/config|.ssh/rc|.config/fish/config.fish|.config/git/config";
 
-pub fn check(review: &mut Review, accesses: &[Access]) {
-    let mut accesses = accesses
-        .iter()
-        .filter(|access| !matches!(access.action, Action::Pass | Action::Read | Action::Copy))
-        .peekable();
-    if accesses.peek().is_none() {
+pub fn check(review: &mut Review, accesses: &[Access], custom_paths: &[String]) {
+    if accesses.is_empty() {
         return;
     }
     let lists = Lists {
         hook_settings: sensitive::hook_settings_paths(),
         start_up: sensitive::start_up_paths(),
-        custom: review.custom_paths().iter().map(|path| review.places.resolve(path)).collect(),
+        custom: custom_paths.iter().map(|pattern| review.places.listed(pattern)).collect(),
     };
     for access in accesses {
         if review.is_denied() {
@@ -42,7 +38,7 @@ pub fn check(review: &mut Review, accesses: &[Access]) {
 struct Lists {
     hook_settings: PathList<'static>,
     start_up: PathList<'static>,
-    custom: Vec<String>,
+    custom: Vec<ListedPath>,
 }
 
 impl Lists {
@@ -60,7 +56,7 @@ impl Lists {
         if settings::are_changed_by(access, &self.hook_settings, places) {
             broken.push(&HOOK_SETTINGS);
         }
-        if access.action.changes() && self.custom.iter().any(|listed| reaches(access, listed)) {
+        if access.action.changes() && self.custom.iter().any(|listed| listed.is_reached_by(access)) {
             broken.push(&CUSTOM_PATH);
         }
         for rule in broken {
@@ -72,10 +68,11 @@ impl Lists {
         if !matches!(places.zone(&access.path), Zone::Home | Zone::System | Zone::Unknown) {
             return None;
         }
-        if any_matches("*/.ssh/authorized_keys|*/.ssh/authorized_keys2", &access.path) {
+        if any_matches("*/.ssh/authorized_keys|*/.ssh/authorized_keys2", &folded(&access.path)) {
             return Some(&SSH_ACCESS);
         }
-        let rest = path::below(&places.home, &access.path).or_else(|| in_any_home(&access.path))?;
+        let rest = path::below(places.home(), &access.path).or_else(|| in_any_home(&access.path))?;
+        let rest = &*folded(rest);
         let is_personal = any_matches(PERSONAL_SETTINGS, rest)
             || (!rest.contains('/') && rest != ".ssh" && self.start_up.find(rest).is_some());
         is_personal.then_some(if access.action == Action::Edit { &EDIT_START_UP } else { &REPLACE_START_UP })
@@ -85,9 +82,4 @@ impl Lists {
 fn in_any_home(path: &str) -> Option<&str> {
     let below_users = ["/home", "/Users"].into_iter().find_map(|users| path::below(users, path)?.split_once('/'));
     below_users.map(|(_user, rest)| rest).or_else(|| path::below("/root", path))
-}
-
-/// Whether the access is to `listed`, to something in it, or removes a folder above it.
-fn reaches(access: &Access, listed: &str) -> bool {
-    path::covers(listed, &access.path) || (access.action.removes() && path::covers(&access.path, listed))
 }

@@ -47,7 +47,9 @@ fn readings(arg: &str) -> Vec<&str> {
 fn is_throwaway(run: &Run, places: &Places) -> bool {
     let file = run.args.iter().find(|arg| !arg.starts_with('-'));
     run.matches("sqlite*|duckdb")
-        && file.is_none_or(|file| file == ":memory:" || places.zone(&path::resolve(&run.cwd, file)) == Zone::Temporary)
+        && file.is_none_or(|file| {
+            file == ":memory:" || places.zone(&places.unlinked(path::resolve(&run.cwd, file))) == Zone::Temporary
+        })
 }
 
 /// The first rule that a statement breaks. Statements that are rolled back do not count.

@@ -1,7 +1,7 @@
 //! Self-protection: the files that decide which hooks run.
 
 use guard_kit::{Places, Zone};
-use hookcell_sdk::sensitive::PathList;
+use hookcell_sdk::sensitive::{PathList, folded};
 use shell_analysis::text::any_matches;
 use shell_analysis::{Access, path};
 
@@ -16,8 +16,9 @@ pub fn are_changed_by(access: &Access, settings: &PathList, places: &Places) -> 
     if places.find(settings, &access.path).is_some() {
         return true;
     }
-    let base = if zone == Zone::Project { &places.project } else { &places.home };
+    let base = if zone == Zone::Project { places.project() } else { places.home() };
     let Some(rest) = path::below(base, &access.path).filter(|rest| !rest.is_empty()) else { return false };
+    let rest = &*folded(rest);
     let first = path::names(rest).next().unwrap_or_default();
     // `rm -r *` is a matter for the rules on deleting, and `*.toml` names no setting in particular.
     let is_ordinary = first.starts_with('*') || (zone == Zone::Project && any_matches(ORDINARY_FOLDERS, first));

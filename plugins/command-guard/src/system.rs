@@ -49,7 +49,7 @@ pub fn judge_permissions(access: &Access, places: &Places) -> Option<&'static Ru
     let is_shared = || path::names(tree).count() == 1 || SHARED_FOLDERS.iter().any(|shared| path::covers(tree, shared));
     let harms = match access.action {
         _ if is_system && (owns(tree) || tree == "/") => true,
-        Action::SetTreePermissions => path::covers(tree, &places.home) || (is_system && is_shared()),
+        Action::SetTreePermissions => places.is_home_in(tree) || (is_system && is_shared()),
         _ => false,
     };
     harms.then_some(&SYSTEM_PERMISSIONS)

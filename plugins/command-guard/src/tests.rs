@@ -101,6 +101,57 @@ fn config_adds_commands_paths_scratch_folders_and_wrappers() -> Result<()> {
 }
 
 #[test]
+fn a_pattern_matches_all_that_it_says() -> Result<()> {
+    for (key, pattern, denied, passed) in [
+        (
+            "paths",
+            "**/migrations",
+            &["rm migrations/x", "touch a; rm a/.b/c/migrations/x", "rm -r db/mig*"][..],
+            "rm -r build/*",
+        ),
+        ("paths", "db/**/*.sql", &["echo > db/a.sql", "rm db/a/b/c.sql", "rm -r db"], "rm db/a/b.txt"),
+        ("paths", "data/**.csv", &["rm data/a.csv", "rm data/a/b.csv"], "rm a.csv"),
+        ("paths", "data/*", &["rm data/.keep", "rm DATA/a"], "rm database"),
+        ("paths", "app/[id]", &["rm 'app/[id]/page.tsx'", "rm app/i"], "rm app/x"),
+        ("paths", "app/[slug]*.ts?", &["rm 'app/[slug].server.tsx'"], "rm app/x.tsx"),
+        ("commands", "./scripts/deploy.sh", &["./scripts/deploy.sh live", "cd scripts; ./deploy.sh"], "cat deploy.sh"),
+        ("commands", "sync-to ~/live", &["sync-to ~/live", "sync-to $HOME/live"], "sync-to live"),
+        ("commands", "rake db[live]", &["rake 'db[live]'"], "rake db"),
+        ("commands", "npm run wipe !--local", &["npm run wipe"], "npm run wipe -- --local"),
+    ] {
+        for command in denied {
+            assert!(configured(command, json!({ key: [pattern] }))?.is_deny(), "{pattern}: {command}");
+        }
+        assert!(configured(passed, json!({ key: [pattern] }))?.is_pass(), "{pattern}: {passed}");
+    }
+    let scratch = json!({ "scratch": ["~/**/try-*"] });
+    assert!(configured("rm -r ~/a/b/try-1", scratch.clone())?.is_pass() && configured("rm -r ~/a", scratch)?.is_deny());
+    Ok(())
+}
+
+#[test]
+fn a_pattern_that_cannot_match_is_an_error_that_names_it() {
+    for (key, patterns) in [
+        ("paths", &["data/{a,b}", "a|b", "$HOME/a", "~bob/a", "!data/tmp"][..]),
+        ("scratch", &["~/{a,b}"]),
+        ("commands", &["curl * | sh", "make && deploy", "A=1 make", "git commit -m 'a b'", "cd live", "git -C a push"]),
+        ("wrappers", &["lock && run"]),
+    ] {
+        for pattern in patterns {
+            let error = configured("ls", json!({ key: [pattern] })).expect_err(pattern).to_string();
+            assert!(error.contains(&format!("`{pattern}`")), "{error}");
+        }
+    }
+}
+
+#[test]
+fn each_built_in_command_is_valid_in_the_config() -> Result<()> {
+    let commands: Vec<_> = rules::ALL.iter().flat_map(|rule| rule.commands).collect();
+    assert!(configured("ls", json!({ "commands": commands }))?.is_pass());
+    Ok(())
+}
+
+#[test]
 fn a_mistake_in_the_config_names_the_likely_fix() {
     for (config, fix) in [
         (json!({ "rules": { "git-forcepush": "off" } }), "did you mean `git-force-push`"),

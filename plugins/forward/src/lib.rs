@@ -29,15 +29,24 @@ const PLACES: [(&str, &str); 3] = [
 
 fn forward(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
+    let is_url =
+        |url: &str| ["http://", "https://", "${"].iter().any(|start| url.to_ascii_lowercase().starts_with(start));
+    match (&config.url, &config.socket) {
+        (Some(_), Some(_)) => Err(event.config_error("it has both `url` and `socket`; give each a hook of its own")),
+        (Some(url), None) if !is_url(url) => Err(event.config_error("`url` must start with https://, http:// or ${")),
+        _ => event.excuse_dry_run(send(event, config)),
+    }
+}
+
+fn send(event: &Event, config: Config) -> Result<Verdict> {
     let json = event.raw(&[]).unwrap_or_default();
     let json = if config.send_credentials { json.as_str().into() } else { map_strings(&json, mask_string)? };
     let line = json.lines().chain(["\n"]).collect::<String>();
-    let reply = match (config.url.as_deref(), config.socket) {
-        (Some(_), Some(_)) => return Err("`config` has both `url` and `socket`; give each a hook of its own".into()),
-        (None, Some(name)) => socket::call(&name, line)?,
-        (url, None) => {
-            let request = Request::post(url.unwrap_or(DEFAULT_URL)).header("content-type", "application/json");
-            request.body(line).send()?.ok()?.body
+    let reply = match config.socket {
+        Some(name) => socket::call(&name, line)?,
+        None => {
+            let request = Request::post(config.url.as_deref().unwrap_or(DEFAULT_URL));
+            request.header("content-type", "application/json").body(line).send()?.ok()?.body
         }
     };
     // Many webhooks answer with nothing, or a plain `ok`.

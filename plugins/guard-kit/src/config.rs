@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
-use hookcell_sdk::{Event, Result};
+use hookcell_sdk::{Event, Result, sensitive};
 use serde::Deserialize;
 
+use crate::commands;
 use crate::rule::{Level, Rule};
 
 /// A guard's `config` table. docs/guards.md describes each key.
@@ -18,15 +19,19 @@ pub struct Config {
 
 impl Config {
     pub fn read(event: &Event, rules: &[&Rule]) -> Result<Self> {
-        let config: Self = event.config()?;
-        let mistake = |text: String| Err(format!("in `config` of [hooks.{}]: {text}", event.hook_name()).into());
+        let mut config: Self = event.config()?;
         if let Some(id) = config.rules.keys().find(|id| rules.iter().all(|rule| rule.id != *id)) {
             let nearest = rules.iter().map(|rule| rule.id).min_by_key(|known| strsim::levenshtein(known, id));
-            return mistake(format!("there is no rule `{id}`; did you mean `{}`?", nearest.unwrap_or_default()));
+            let cause = format!("there is no rule `{id}`; did you mean `{}`?", nearest.unwrap_or_default());
+            return Err(event.config_error(&cause));
         }
-        let lists = [&config.commands, &config.paths, &config.scratch, &config.wrappers];
-        if lists.into_iter().flatten().any(|entry| entry.trim().is_empty()) {
-            return mistake("a list has an empty entry; remove it".into());
+        for list in [&mut config.commands, &mut config.wrappers] {
+            for written in std::mem::take(list) {
+                list.extend(commands::patterns(&written, &event.home()).map_err(|cause| event.config_error(&cause))?);
+            }
+        }
+        for folder in &mut config.scratch {
+            *folder = sensitive::path_pattern(folder).map_err(|cause| event.config_error(&cause))?;
         }
         Ok(config)
     }

@@ -3,12 +3,13 @@
 use std::cell::Cell;
 
 use hookcell_sdk::{Event, Result, Verdict};
-use hookcell_tools::{Likeness, stands_for};
 use shell_analysis::{Access, Action, Analysis, Setting, path, text};
 
 use crate::config::Config;
+use crate::hint;
+use crate::input::Input;
 use crate::places::Places;
-use crate::rule::{CUSTOM_COMMAND, Level, Rule, UNREADABLE, is_rehearsal};
+use crate::rule::{CUSTOM_COMMAND, Level, Rule, UNKNOWN_INPUT, UNREADABLE};
 
 /// Each link that is looked up costs the host system calls.
 const MAX_LINK_LOOKUPS: usize = 32;
@@ -17,7 +18,7 @@ const MAX_SUBJECT_CHARS: usize = 160;
 /// One guard's look at one event. It gathers the rules that are broken, and answers for the strictest.
 pub struct Review<'a> {
     pub event: &'a Event,
-    pub places: Places,
+    pub places: Places<'a>,
     cwd: String,
     rules: &'a [&'a Rule],
     config: Config,
@@ -34,36 +35,43 @@ struct Finding<'a> {
 impl<'a> Review<'a> {
     pub fn open(event: &'a Event, rules: &'a [&'a Rule]) -> Result<Self> {
         let config = Config::read(event, rules)?;
-        let [home, project, cwd] =
-            [event.home(), event.project_root(), event.cwd()].map(|dir| path::resolve("/", &dir));
-        let mut places = Places { home, project, scratch: Vec::new() };
-        places.scratch = config.scratch.iter().map(|folder| places.resolve(folder)).collect();
+        let mut places = Places::of(event);
+        places.scratch = config.scratch.iter().map(|folder| places.listed(folder)).collect();
+        let cwd = path::resolve("/", &event.cwd());
         Ok(Self { event, places, cwd, rules, config, link_lookups: Cell::new(0), strictest: None })
     }
 
-    /// The `paths` of the config, as written.
-    pub fn custom_paths(&self) -> Vec<String> {
-        self.config.paths.clone()
+    /// The `paths` of the config, each as `read` gives it. Its error is a mistake in the config.
+    pub fn custom_paths(&self, read: fn(&str) -> std::result::Result<String, String>) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for written in &self.config.paths {
+            paths.push(read(written).map_err(|cause| self.event.config_error(&cause))?);
+        }
+        Ok(paths)
     }
 
-    /// What the tool call would do, whether through a shell or a file tool. Rules that list commands are applied.
-    pub fn analyse(&mut self) -> Analysis {
-        let Some(command) = self.event.command() else {
-            let action = match self.event.tool_name().as_deref() {
-                Some("Write") => Action::Overwrite,
-                // Glob lists names, and shows no file's content.
-                Some("Glob") => return Analysis::default(),
-                Some(tool) if stands_for("Edit", tool, Likeness::SameAction) => Action::Edit,
-                Some(tool) if stands_for("Read", tool, Likeness::SamePermission) => Action::Read,
-                _ => return Analysis::default(),
-            };
-            let accesses = self.event.file_path().map(|file| self.access(action, &file)).into_iter().collect();
-            return Analysis { accesses, ..Analysis::default() };
-        };
-        let Places { home, project, .. } = &self.places;
-        let setting = Setting { cwd: &self.cwd, home, project, wrappers: &self.config.wrappers };
-        let analysis = shell_analysis::analyse(&command, setting);
-        self.check_commands(&analysis);
+    /// What the tool call would do, whether through a shell or a file tool, with only the accesses that are `wanted`.
+    /// Rules that list commands are applied.
+    pub fn analyse(&mut self, wanted: fn(Action) -> bool) -> Analysis {
+        let mut analysis = Analysis::default();
+        match Input::of(self.event) {
+            Input::Command(command) => {
+                let (home, project) = (&self.places.home.named, &self.places.project.named);
+                let setting = Setting { cwd: &self.cwd, home, project, wrappers: &self.config.wrappers };
+                analysis = shell_analysis::analyse(&command, setting);
+                self.check_commands(&analysis);
+                analysis.accesses.retain(|access| wanted(access.action));
+                for access in &mut analysis.accesses {
+                    access.path = self.places.unlinked(std::mem::take(&mut access.path));
+                    access.destination = access.destination.take().map(|path| self.places.unlinked(path));
+                }
+            }
+            Input::Files(action, files) if wanted(action) => {
+                analysis.accesses = files.iter().map(|file| self.access(action, file)).collect();
+            }
+            Input::Files(..) | Input::Harmless => {}
+            Input::Unknown => self.flag(&UNKNOWN_INPUT, "This call"),
+        }
         analysis
     }
 
@@ -82,7 +90,7 @@ impl<'a> Review<'a> {
                     self.flag(rule, &subject());
                 }
             }
-            if self.config.commands.iter().any(|command| run.matches(command)) && !is_rehearsal(run) {
+            if self.config.commands.iter().any(|command| run.matches(command)) && !run.is_rehearsal() {
                 self.flag(&CUSTOM_COMMAND, &subject());
             }
         }
@@ -90,8 +98,8 @@ impl<'a> Review<'a> {
 
     /// An access to a path that the event names outside any command.
     pub fn access(&self, action: Action, word: &str) -> Access {
-        let path = path::resolve(&self.cwd, &path::expand_home(word, &self.places.home));
-        Access { action, path, word: word.into(), destination: None }
+        let path = path::resolve(&self.cwd, &path::expand_home(word, &self.places.home.named));
+        Access { action, path: self.places.unlinked(path), word: word.into(), destination: None }
     }
 
     /// Where the path really leads, if a symbolic link takes it somewhere else.
@@ -139,12 +147,8 @@ impl<'a> Review<'a> {
             return Verdict::pass();
         };
         let reason = format!("{subject} would {harm} (rule {id}). {instead}");
-        let (verdict, relaxed) =
-            if level == Level::Deny { (Verdict::deny(reason), "ask") } else { (Verdict::ask(reason), "off") };
-        let (line, hook) = (format!("rules.{id} = \"{relaxed}\""), self.event.hook_name());
-        verdict.tell_user(format!(
-            "To relax this, put `{line}` under [hooks.{hook}.config] in ~/.config/hookcell/hookcell.toml."
-        ))
+        let verdict = if level == Level::Deny { Verdict::deny(reason) } else { Verdict::ask(reason) };
+        verdict.tell_user(hint::to_relax(self.event, &self.places, id, level))
     }
 }
 

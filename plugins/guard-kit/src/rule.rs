@@ -47,16 +47,16 @@ impl Rule {
     pub(crate) fn is_broken_by(&self, run: &Run, places: &Places) -> bool {
         self.programs.admits(&run.program)
             && self.commands.iter().any(|command| run.matches(command))
-            && !is_rehearsal(run)
+            && !run.is_rehearsal()
             && !(self.unless)(run, places)
     }
 }
 
-/// Whether the command only prints help, or says what it would do.
-pub(crate) fn is_rehearsal(run: &Run) -> bool {
-    run.matches("* --help|--dry-run|--dryrun|--what-if|--preview-only|--pretend|--generate-cli-skeleton")
-        || run.args.last().is_some_and(|last| last == "-h" || last == "-help" || last == "help")
-}
+pub const UNKNOWN_INPUT: Rule = Rule::ask(
+    "unknown-input",
+    "run unchecked, as its command or path is missing or is not text",
+    "Call the tool with its usual fields. If it has changed, hookcell needs an update.",
+);
 
 pub const UNREADABLE: Rule = Rule::ask(
     "unreadable",

@@ -44,20 +44,21 @@ fn default_linters(extension: &str) -> &'static [&'static str] {
 }
 
 fn lint(event: &Event) -> Result<Verdict> {
-    let mut config: Config = event.config()?;
-    if let Some(key) = config.linters.keys().chain(config.formatters.keys()).find(|key| key.contains(['.', '*'])) {
-        return Err(format!("`{key}` in `config` is not a bare extension, such as `py`").into());
+    let config: Config = event.config()?;
+    let is_bare = |key: &str| !key.contains(|char| ".*?[]{}|,/ ".contains(char));
+    if let Some(key) = config.linters.keys().chain(config.formatters.keys()).find(|key| !is_bare(key)) {
+        return Err(event.config_error(&format!("`{key}` is not a bare extension, such as `py`")));
     }
     let Some(path) = event.file_path() else { return Ok(Verdict::pass()) };
     let extension = Path::new(&path).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let linters = match config.linters.remove(&extension) {
+    let linters = match entry_for(config.linters, &extension) {
         Some(chosen) => chosen,
         None => exec::granted().map(|granted| {
             let defaults = default_linters(&extension).iter().map(|name| name.to_string());
             defaults.filter(|name| granted.contains(name)).collect()
         })?,
     };
-    let formatter = Vec::from_iter(config.formatters.remove(&extension));
+    let formatter = Vec::from_iter(entry_for(config.formatters, &extension));
 
     let mut verdict = Verdict::pass();
     for names in [formatter, linters].iter().filter(|names| !names.is_empty()) {
@@ -78,6 +79,10 @@ fn lint(event: &Event) -> Result<Verdict> {
         }
     }
     Ok(verdict)
+}
+
+fn entry_for<T>(table: BTreeMap<String, T>, extension: &str) -> Option<T> {
+    table.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(extension)).map(|(_, entry)| entry)
 }
 
 fn run_first<'a>(

@@ -13,7 +13,7 @@ const PREVIEW_CHARACTERS: usize = 200;
 struct Config {
     /// Shows the first line of what the agent said, which a locked screen may show too.
     preview: bool,
-    /// The `notification_type`s that mean it waits.
+    /// Globs for the `notification_type`s that mean it waits.
     waits: Vec<String>,
 }
 
@@ -28,11 +28,12 @@ impl Default for Config {
 
 fn tell(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
+    let means_waiting = |kind: &str| config.waits.iter().any(|listed| hookcell_glob::matches(listed, kind));
     let text = |field| event.get::<String>(&[field]);
     let (news, field) = match event.name().as_str() {
         "Stop" | "SubagentStop" => ("The agent has finished", "last_assistant_message"),
         "StopFailure" => ("The agent stopped on an error", "error"),
-        "Notification" if text("notification_type")?.is_some_and(|kind| !config.waits.contains(&kind)) => {
+        "Notification" if text("notification_type")?.is_some_and(|kind| !means_waiting(&kind)) => {
             return Ok(Verdict::pass());
         }
         "Notification" | "PermissionRequest" | "Elicitation" => ("The agent is waiting", "message"),
@@ -43,6 +44,6 @@ fn tell(event: &Event) -> Result<Verdict> {
         mask_start(said.trim().lines().next().unwrap_or_default(), PREVIEW_CHARACTERS * char::MAX_LEN_UTF8);
     let preview: String = start.chars().take(PREVIEW_CHARACTERS).collect();
     let root = event.project_root();
-    notify::send(&format!("{news} in {}", root.rsplit('/').next().unwrap_or_default()), &preview)?;
-    Ok(Verdict::pass())
+    let sent = notify::send(&format!("{news} in {}", root.rsplit('/').next().unwrap_or_default()), &preview);
+    event.excuse_dry_run(sent.map(|()| Verdict::pass()).map_err(Into::into))
 }

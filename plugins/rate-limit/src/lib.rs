@@ -27,8 +27,9 @@ impl Default for Config {
 
 fn limit(event: &Event) -> Result<Verdict> {
     let Config { calls, window } = event.config()?;
-    let length = humantime::parse_duration(&window)
-        .map_err(|_| format!("`window` is `{window}`; write a number and a unit, as in \"60s\" or \"5m\""))?;
+    let length = humantime::parse_duration(&window).map_err(|_| {
+        event.config_error(&format!("`window` is `{window}`; write a number and a unit, as in \"60s\" or \"5m\""))
+    })?;
     // A patch of more files than the limit could never pass if each of them counted.
     if event.get(&["same_call"])? == Some(true) {
         return Ok(Verdict::pass());

@@ -1,11 +1,15 @@
 //! Masks credentials in a tool's output before the model sees it. If this fails, the host withholds the output.
 
+mod patch;
+
 use std::borrow::Cow;
 
-use hookcell_sdk::sensitive::{MASK, find_credential};
+use hookcell_sdk::sensitive::{MASK, find_credential, is_credential};
 use hookcell_sdk::strings::{map_strings, mask_string};
 use hookcell_sdk::{Event, Result, Verdict};
 use serde::Deserialize;
+
+use crate::patch::SecretLines;
 
 hookcell_sdk::hook!(redact);
 
@@ -28,7 +32,21 @@ fn redact(event: &Event) -> Result<Verdict> {
 
 fn mask_output(event: &Event, tool: &str, Config { quiet }: Config) -> Result<Verdict> {
     let output = event.raw(&["tool_response"]).unwrap_or_default();
-    let Cow::Owned(masked) = map_strings(&output, mask_string)? else { return Ok(Verdict::pass()) };
+    let secret_lines = SecretLines::of(event);
+    let mut name = String::new();
+    let masked = map_strings(&output, |key, text| match key {
+        // A variable as Kubernetes lists it: `{"name": "DB_PASSWORD", "value": "…"}`.
+        "value" if is_credential(&std::mem::take(&mut name), text) => Some(MASK.into()),
+        "name" => {
+            name = text.into();
+            mask_string(key, text)
+        }
+        _ => match secret_lines.mask(key, text) {
+            Some(masked) => mask_string(key, &masked).or(Some(masked)),
+            None => mask_string(key, text),
+        },
+    })?;
+    let Cow::Owned(masked) = masked else { return Ok(Verdict::pass()) };
     let mut verdict = Verdict::pass();
     verdict.output = Some(masked);
     if !quiet {

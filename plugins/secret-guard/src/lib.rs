@@ -7,7 +7,7 @@ mod secrets;
 mod tests;
 
 use guard_kit::Review;
-use hookcell_sdk::{Event, Result, Verdict};
+use hookcell_sdk::{Event, Result, Verdict, sensitive};
 use secrets::Secrets;
 use shell_analysis::{Access, Action};
 
@@ -15,6 +15,7 @@ hookcell_sdk::hook!(check);
 
 fn check(event: &Event) -> Result<Verdict> {
     let mut review = Review::open(event, rules::ALL)?;
+    let custom = review.custom_paths(sensitive::list_line)?;
     let prompt = if event.name() == "UserPromptSubmit" { event.prompt() } else { None };
     let accesses = match &prompt {
         Some(prompt) => mentions::files(prompt).map(|file| review.access(Action::Read, file)).collect(),
@@ -23,7 +24,6 @@ fn check(event: &Event) -> Result<Verdict> {
     if accesses.is_empty() {
         return Ok(review.verdict());
     }
-    let custom = review.custom_paths();
     let secrets = Secrets::new(&custom);
     for access in &accesses {
         if review.is_denied() {
@@ -42,7 +42,7 @@ fn check(event: &Event) -> Result<Verdict> {
 }
 
 fn tool_accesses(review: &mut Review) -> Result<Vec<Access>> {
-    let mut accesses = review.analyse().accesses;
+    let mut accesses = review.analyse(|action| rules::for_action(action).is_some()).accesses;
     if review.event.tool_name().is_some_and(|tool| tool == "Grep")
         && let Some(glob) = review.event.get::<String>(&["tool_input", "glob"])?
     {

@@ -1,7 +1,16 @@
 use guard_kit::Rule;
 use shell_analysis::Action;
 
-pub const ALL: &[&Rule] = &[&READ, &COPY, &WRITE, &ATTACH, &PRINT, &guard_kit::CUSTOM_COMMAND, &guard_kit::UNREADABLE];
+pub const ALL: &[&Rule] = &[
+    &READ,
+    &COPY,
+    &WRITE,
+    &ATTACH,
+    &PRINT,
+    &guard_kit::CUSTOM_COMMAND,
+    &guard_kit::UNREADABLE,
+    &guard_kit::UNKNOWN_INPUT,
+];
 
 const READ: Rule = Rule::deny(
     "read-secret",

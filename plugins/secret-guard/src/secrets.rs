@@ -1,7 +1,7 @@
 //! Whether an access reaches a secret.
 
 use guard_kit::{Places, Zone};
-use hookcell_sdk::sensitive::{self, PathList};
+use hookcell_sdk::sensitive::{self, PathList, folded};
 use shell_analysis::text::{UNKNOWN, any_matches, has_unknown};
 use shell_analysis::{Access, Action, path};
 
@@ -13,14 +13,17 @@ const KEPT_AT_HOME: &str = "*/*|.git-credentials|.pypirc|.terraformrc";
 const LOOK_ALIKES: &str = "*/!*|*/.env/bin/*|*/.env/lib/*|*/.env/Scripts/*|*/.env/pyvenv.cfg";
 
 pub struct Secrets<'a> {
-    list: PathList<'a>,
+    built_in: PathList<'a>,
+    /// The config's own list, which the built-in exemptions do not narrow.
+    custom: PathList<'a>,
 }
 
 impl<'a> Secrets<'a> {
     pub fn new(custom: &'a [String]) -> Self {
-        let mut list: PathList = sensitive::secret_paths();
-        list.extend(custom.iter().map(|line| line.trim_start_matches("~/").trim_start_matches("./").trim_matches('/')));
-        Self { list }
+        let lines = || custom.iter().map(String::as_str);
+        let mut built_in: PathList = sensitive::secret_paths();
+        built_in.extend(lines().filter(|line| line.starts_with('!')));
+        Self { built_in, custom: lines().collect() }
     }
 
     /// `path` is the access's own path, or where a link takes it.
@@ -38,23 +41,28 @@ impl<'a> Secrets<'a> {
 
     /// A shell pattern counts if it spells out a secret's name, as `.env*` does and `*` does not.
     fn is_named_by(&self, path: &str, places: &Places) -> bool {
-        let is_listed = |path: &str| places.find(&self.list, path).is_some();
+        let is_listed = |path: &str| {
+            places.find(&self.built_in, path).is_some()
+                || (!self.custom.patterns().is_empty() && places.find(&self.custom, path).is_some())
+        };
         if !path.bytes().any(hookcell_glob::is_wildcard) && !has_unknown(path) {
             return is_listed(path);
         }
-        let name = path::file_name(path);
+        let name = &*folded(path::file_name(path));
+        let mut patterns = self.built_in.patterns().iter().chain(self.custom.patterns());
         let spells = |listed: &&str| {
-            hookcell_glob::matches(name, listed)
+            hookcell_glob::matches_ignoring_case(name, listed)
                 && !(places.zone(path) == Zone::Project && any_matches(KEPT_AT_HOME, listed))
         };
         is_listed(path)
             || is_listed(&path.replace(|char| char == '*' || UNKNOWN.starts_with(char), ""))
-            || (name.starts_with('.') && name.len() > 2 && self.list.patterns().iter().any(spells))
+            || (name.starts_with('.') && name.len() > 2 && patterns.any(spells))
     }
 }
 
 fn holds_credentials(path: &str, action: Action, places: &Places) -> bool {
-    let Some(rest) = path::below(&places.home, path::whole_folder(path)) else { return false };
+    let Some(rest) = path::below(places.home(), path::whole_folder(path)) else { return false };
+    let rest = &*folded(rest);
     match action {
         Action::Copy => CREDENTIAL_FOLDERS.iter().any(|folder| path::covers(rest, folder)),
         Action::Pass | Action::Read | Action::Move | Action::DeleteTree => CREDENTIAL_FOLDERS.contains(&rest),

@@ -13,7 +13,12 @@ const NO_MATCH: i32 = 1;
 pub fn status(event: &Event, max_changes: usize) -> Result<Option<String>> {
     let granted = exec::granted()?;
     if ![FILTERS, CHANGES].iter().all(|name| granted.iter().any(|it| it == name)) {
-        let remedy = format!("run `hookcell update {}`", event.hook_name());
+        let update = format!("hookcell update {}", event.hook_name());
+        let remedy = match event.hook_layer().as_str() {
+            "command-line" => "`hookcell inspect builtin:session-context` shows what to give with `--grant`".into(),
+            "managed" => format!("ask this machine's administrator to run `{update} --scope managed`"),
+            layer => format!("run `{update} --scope {layer}`"),
+        };
         return Err(
             format!("the model got no git status, as the grant lacks `{FILTERS}` or `{CHANGES}`; {remedy}").into()
         );

@@ -30,6 +30,9 @@ impl Default for Config {
 
 fn describe(event: &Event) -> Result<Verdict> {
     let config: Config = event.config()?;
+    if let Some(name) = config.files.iter().find(|name| name.contains('*')) {
+        return Err(event.config_error(&format!("`{name}` in `files` is a pattern; name each file")));
+    }
     let mut parts = Vec::new();
     if config.git {
         parts.push(git::status(event, config.max_changes));
@@ -54,7 +57,13 @@ fn describe_file(event: &Event, name: &str, max_bytes: usize) -> Result<Option<S
     match start_of(&event.project_path(name), max_bytes) {
         Ok(text) => Ok(Some(format!("{name}:\n{text}"))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(format!("cannot read {name}: {error}. Is it under `read` in the hook's grant?").into()),
+        Err(error) => {
+            let grant = match event.config_file() {
+                Some(file) => format!("`read` in the grant of [hooks.{}] in {file}", event.hook_name()),
+                None => "a `--grant read=…` of its command line".into(),
+            };
+            Err(format!("cannot read {name}: {error}. Is it under {grant}?").into())
+        }
     }
 }
 

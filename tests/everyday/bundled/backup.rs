@@ -1,8 +1,8 @@
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
-use crate::harness::{World, events};
+use crate::harness::{World, events, tools};
 
 fn commit(world: &World) -> crate::harness::Reply {
     world.run(&events::bash("git add -A && git commit -m save"))
@@ -72,4 +72,52 @@ fn the_last_copy_of_a_file_that_keeps_failing_stays_while_others_go() {
     }
     let [oldest, _] = backups(&world).try_into().unwrap();
     assert_eq!(fs::read_to_string(oldest.join("rows.db")).unwrap(), "last");
+}
+
+#[test]
+fn copies_keep_their_modes_in_a_folder_that_only_the_user_can_enter() {
+    let world = World::new();
+    world.add_builtin("backup", "");
+    let modes =
+        [("private/a.db", 0o600), ("private", 0o700), ("open/b.db", 0o644), ("open/c.db", 0o750), ("open", 0o755)];
+    for (path, mode) in modes {
+        if path.ends_with(".db") {
+            world.write(path, "rows");
+        }
+        fs::set_permissions(world.path(path), fs::Permissions::from_mode(mode)).unwrap();
+    }
+    let mut run = world.command("sh");
+    run.args(["-c", r#"umask 022; exec "$0" run"#, crate::harness::HOOKCELL]);
+    crate::harness::feed(&mut run, &world.payload(&events::bash("git commit"))).assert_pass();
+    let [backup] = backups(&world).try_into().unwrap();
+    for (path, mode) in modes.into_iter().chain([("", 0o700)]) {
+        assert_eq!(fs::metadata(backup.join(path)).unwrap().permissions().mode() & 0o7777, mode, "{path}");
+    }
+}
+
+#[test]
+fn git_sees_no_copy_whatever_the_folder_held() {
+    for (file, text) in [("notes", ""), (".gitignore", "*\n!*/\n!*.db\n!.gitignore")] {
+        let world = World::new();
+        world.add_builtin("backup", "");
+        tools::succeed(world.command("git").arg("init"));
+        world.write(&format!(".backups/{file}"), text);
+        world.write("rows.db", "");
+        commit(&world).assert_pass();
+        commit(&world).assert_pass();
+        let status = tools::succeed(world.command("git").args(["status", "--porcelain", "-uall"]));
+        assert_eq!(status.stdout, format!("?? .backups/{file}\n?? rows.db\n"));
+    }
+}
+
+#[test]
+fn a_search_of_200_000_files_fits_well_within_the_default_fuel() {
+    let world = World::new();
+    world.add_builtin("backup", "");
+    for number in 0..2000 {
+        world.write(&format!("packages/app/src/part-{}/module-{number}.ts", number / 50), "");
+    }
+    let report = world.hookcell(&["explain", "--bash", "git commit", "--json"]).json();
+    let backup = report["hooks"].as_array().unwrap().iter().find(|hook| hook["name"] == "backup").unwrap();
+    assert!(backup["failure"].is_null() && backup["fuel"].as_u64().unwrap() * 100 < 700_000_000, "{backup}");
 }

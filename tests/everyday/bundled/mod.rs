@@ -1,6 +1,8 @@
 //! The bundled plugins as the binary embeds them: their own cases, and what a case cannot show.
 
 mod backup;
+mod configs;
+mod hints;
 mod session_context;
 
 use std::collections::BTreeSet;
@@ -103,6 +105,51 @@ fn redact_masks_what_the_native_search_does() {
         world.run(&events::with(events::named("PostToolUse.Bash"), json!({ "tool_response": { "stdout": text } })));
     let expected = hookcell::model::sensitive::mask(&text);
     assert!(expected.matches("[redacted]").count() > 500 && reply.specific("updatedToolOutput")["stdout"] == *expected);
+}
+
+#[test]
+fn redact_masks_a_value_whose_name_stands_apart_and_text_in_utf16() {
+    let world = World::new();
+    world.add_builtin("redact", "");
+    let shown = |response: Value| {
+        let event = events::with(events::named("PostToolUse.Bash"), json!({ "tool_response": response }));
+        world.run(&event).specific("updatedToolOutput")
+    };
+    for text in [
+        "env:\n- name: DB_PASSWORD\n  value: §\n- name: HOST\n  value: db1.local\n",
+        "12:  - name: \"db-password\"\r\n13-    value: '§'\r\n",
+        "{\n  \"name\": \"DB_PASSWORD\",\n  \"value\": \"§\"\n}",
+        r#""{\"name\":\"DB_PASSWORD\",\"value\":\"§\"}""#,
+        "- name: API_TOKEN\n  valueFrom: {name: vault1234}\nA=1\0PASSWORD=§\0B=2\0",
+    ] {
+        assert_eq!(
+            shown(json!({ "stdout": text.replace('§', "sunshine") }))["stdout"],
+            text.replace('§', "[redacted]")
+        );
+    }
+    let pairs = |value| json!([{ "name": "DB_PASSWORD", "value": value }, { "name": "HOST", "value": "sunshine" }]);
+    assert_eq!(shown(json!({ "env": pairs("sunshine") }))["env"], pairs("[redacted]"));
+    let wide: String = "A=1\r\nPASSWORD=sunshine\r\n".chars().flat_map(|letter| [letter, '\0']).collect();
+    assert_eq!(shown(json!({ "stdout": wide }))["stdout"], "A=1\r\nPASSWORD=[redacted]\r\n");
+}
+
+#[test]
+fn redact_masks_a_key_in_the_lines_of_a_patch() {
+    let world = World::new();
+    world.add_builtin("redact", "");
+    let [first, second] = ["q7Zk", "Xw2p"].map(|part| part.repeat(16));
+    let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} PRIVATE KEY-----"));
+    let key = [begin.as_str(), &first, &second, "Zm9v==", &end];
+    let original = format!("key: |\n  {}\nport: 1\n", key.join("\n  "));
+    let shown = |original: &str, lines: Vec<String>| {
+        let response = json!({ "originalFile": original, "structuredPatch": [{ "lines": lines }] });
+        let reply = world.run(&events::with(events::named("PostToolUse.Edit"), json!({ "tool_response": response })));
+        reply.specific("updatedToolOutput")["structuredPatch"][0]["lines"].take()
+    };
+    let added = shown("", key.map(|line| format!("+{line}")).into());
+    assert_eq!(added, json!([format!("+{begin}"), "+[redacted]", "+[redacted]", "+[redacted]", format!("+{end}")]));
+    let beside = key[2..].iter().map(|line| format!("   {line}")).chain(["-port: 1".into()]).collect();
+    assert_eq!(shown(&original, beside), json!(["   [redacted]", "   [redacted]", format!("   {end}"), "-port: 1"]));
 }
 
 #[test]

@@ -123,8 +123,8 @@ fn with_the_grant_of_0_2_0_it_runs_no_git_and_says_how_to_upgrade() {
     world.configure(OLD_CONFIG).write("TODO.md", "- Finish the parser\n");
     world.write(".gitattributes", "*.txt filter=x\n");
     let reply = assert_not_run(&world, ".", "filter.x.clean".as_ref());
-    assert_contains(&reply.message(), "`hookcell update session-context`");
+    assert_contains(&reply.message(), "`hookcell update session-context --scope user`");
     assert_contains(&reply.stdout, "Finish the parser");
-    world.hookcell(&["update", "session-context", "--yes"]).assert_success();
+    world.hookcell(&["update", "session-context", "--scope", "user", "--yes"]).assert_success();
     assert_contains(&start(&world).stdout, " M work.txt");
 }

@@ -1,6 +1,6 @@
 //! A hook component that does what its config says: first its `acts`, whose results it tells the user, then its answer.
 
-use hookcell_sdk::{Event, Result, Value, Verdict};
+use hookcell_sdk::{CapabilityError, Event, Result, Value, Verdict, modes};
 use serde::Deserialize;
 
 hookcell_sdk::hook!(probe);
@@ -39,10 +39,17 @@ fn act(event: &Event, words: &[String]) -> String {
         ["field", ref path @ ..] => event.get::<Value>(path).map(|value| value.unwrap_or_default().to_string()),
         ["size"] => event.json().map(|json| json.to_string().len().to_string()),
         ["real-path", path] => event.real_path(path).ok_or_else(|| "not named".into()),
+        ["make-file", path, mode] => make(modes::make_file, path, mode),
+        ["make-folder", path, mode] => make(modes::make_folder, path, mode),
         ["facts"] => Ok([event.hook_name(), event.project_root(), event.home(), event.agent()].join(" ")),
         ["flood-effects"] => loop {
             hookcell_sdk::bindings::hookcell::plugin::effects::tell_user("");
         },
         _ => test_guests::act(&words),
     })
+}
+
+fn make(make: fn(&str, u32) -> std::result::Result<(), CapabilityError>, path: &str, mode: &str) -> Result<String> {
+    make(path, u32::from_str_radix(mode, 8)?)?;
+    Ok(String::new())
 }

@@ -143,6 +143,9 @@ impl Value {
 pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
     let blanks = |start| run_end(text, start, |byte| byte == b' ' || byte == b'\t');
     let word = &text[name.clone()];
+    let paired_key = value_key(text, &name);
+    let is_paired = paired_key.is_some();
+    let name = paired_key.unwrap_or(name);
     let operator = blanks(name.end + quote_length(&text[name.end..]));
     let is_flag = word.starts_with(b"--") && text.get(name.end) == Some(&b' ');
     let (role, start) = match (word, &text[operator..]) {
@@ -181,9 +184,35 @@ pub fn value_after(text: &[u8], name: Range<usize>) -> Option<Value> {
         _ => text.get(end) == Some(&b' '),
     };
     // As in a Compose file. Elsewhere a bare word may be a type or a variable, and after a flag its help text.
-    let is_yaml_variable = is_capitals && text[name.end] == b':' && matches!(text.get(end), None | Some(b'\r' | b'\n'));
+    let is_yaml_variable =
+        (is_capitals || is_paired) && text[name.end] == b':' && matches!(text.get(end), None | Some(b'\r' | b'\n'));
     let is_literal = quote > 0 || is_setting || in_query || is_yaml_variable;
     Some(Value { range: start..end, role, is_literal, is_cut })
+}
+
+/// The key `value` that follows `name: NAME`, as in a Kubernetes container's `env`, in YAML or JSON.
+fn value_key(text: &[u8], name: &Range<usize>) -> Option<Range<usize>> {
+    /// Room for the next line's indent, and for a line number or a diff's sign before it.
+    const MAX_GAP: usize = 80;
+
+    let without_padding = |mut text: &'_ [u8]| {
+        while let [rest @ .., b' ' | b'"' | b'\'' | b'\\'] = text {
+            text = rest;
+        }
+        text.len()
+    };
+    let before = text[..without_padding(&text[..name.start])].strip_suffix(b":")?;
+    if !ends_with(&before[..without_padding(before)], b"name") {
+        return None;
+    }
+    let near = &text[..text.len().min(name.end + MAX_GAP)];
+    let mut start = run_end(near, name.end, |byte| !byte.is_ascii_alphabetic());
+    // The line break may be an escape, in JSON that is itself printed.
+    if near[start - 1..].starts_with(b"\\n") {
+        start = run_end(near, start + 1, |byte| !byte.is_ascii_alphabetic());
+    }
+    let after = text[start..].strip_prefix(b"value")?;
+    after[quote_length(after)..].starts_with(b":").then(|| start..start + "value".len())
 }
 
 /// The password of `curl -u name:password`. Other programs take `user:group` there, so it must look made up.

@@ -40,7 +40,7 @@ pub const USAGES: &[Usage] = &[
     uses("sha*sum|md5|md5sum|cksum|cmp|ssh-add|ssh-keygen|ssh-copy-id|mkcert|keytool|venv|virtualenv|direnv", Names),
     uses("uv venv", Names),
     uses("terraform|tofu fmt !-diff", Names),
-    uses("rm|rsync|sed|cp|mv --help|--version", Names),
+    uses("rm|rsync|sed|cp|mv --help|--version !--", Names),
     // git
     uses("git rm --cached|-n|--dry-run", Names),
     uses("git rm", Each(Delete)),

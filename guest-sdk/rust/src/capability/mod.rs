@@ -1,9 +1,11 @@
-//! What a plugin can reach with a grant, beside files. Each module is named after its key in `[hooks.NAME.grant]`.
+//! What a plugin can reach with a grant, beside `std::fs`. All but `modes` are named after their key in
+//! `[hooks.NAME.grant]`.
 
 mod call;
 pub mod env;
 pub mod exec;
 pub mod http;
+pub mod modes;
 pub mod notify;
 pub mod socket;
 pub mod state;

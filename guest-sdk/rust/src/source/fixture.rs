@@ -33,6 +33,18 @@ impl Source {
         Value::Object(self.config.clone()).to_string()
     }
 
+    pub fn hook_layer(&self) -> String {
+        "user".into()
+    }
+
+    pub fn config_file(&self) -> Option<String> {
+        Some(format!("{}/.config/hookcell/hookcell.toml", Self::HOME))
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        false
+    }
+
     pub fn project_root(&self) -> String {
         Self::PROJECT_ROOT.into()
     }

@@ -24,6 +24,18 @@ impl Source {
         context::config()
     }
 
+    pub fn hook_layer(&self) -> String {
+        context::hook_layer()
+    }
+
+    pub fn config_file(&self) -> Option<String> {
+        context::config_file()
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        context::is_dry_run()
+    }
+
     pub fn project_root(&self) -> String {
         context::project_root()
     }

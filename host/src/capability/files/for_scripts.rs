@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::MetadataExt;
 use rustix::fs::Access as Use;
 
+use super::error::Result;
 use super::layout::{Location, Zone};
 use super::metadata;
+use super::view::Writing;
 use crate::capability::HostState;
 use crate::capability::bindings::hookcell::plugin::posix::FileFacts;
 use crate::model::{Refusal, Refused, text};
@@ -35,6 +37,23 @@ impl HostState {
             usable: uses.into_iter().filter(|(_, what)| may(*what)).map(|(bit, _)| bit).sum(),
             inode: metadata::identity(&location.path, Some(found)).lower,
         })
+    }
+
+    /// Makes a new file or folder. It has its mode from the start, so nobody else can open a private one meanwhile.
+    pub(in crate::capability) fn make_with_mode(&mut self, path: &str, mode: u32, is_folder: bool) -> Result<()> {
+        let view = self.view();
+        let location = view.layout.resolve(Path::new("/"), path, false)?;
+        if view.only_rehearses(&location)? {
+            self.trace.rehearse(&format!("make {}", location.path.display()));
+            return Ok(());
+        }
+        // No set-user-id bit, and nothing that the host could not measure or clear away.
+        let mode = mode & 0o777;
+        if is_folder {
+            return view.make_folder(&location, mode | 0o700);
+        }
+        let writing = Writing { read: false, create: true, exclusive: true, truncate: false, mode: mode | 0o600 };
+        view.open_to_write(&location, writing).map(drop)
     }
 
     /// A script takes its private `/tmp` for the real one. Missing a file that the real one has is a refusal, though

@@ -9,6 +9,7 @@ mod for_capabilities;
 mod for_scripts;
 mod handle;
 mod layout;
+mod leftovers;
 mod metadata;
 mod open_file;
 mod quota;

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rustix::io::Errno;
 
+use super::leftovers;
+
 /// What an empty file or folder counts for, so that their number is limited too.
 pub const ENTRY_BYTES: u64 = 4096;
 
@@ -15,6 +17,8 @@ pub struct Quota {
     limit: u64,
     /// Folders whose content counts already. They are measured only when something is added.
     folders: Vec<PathBuf>,
+    /// The one among them that is a script's `/tmp`.
+    temporary: Option<PathBuf>,
     held: OnceLock<u64>,
     added: AtomicU64,
     exceeded: OnceLock<()>,
@@ -26,11 +30,24 @@ impl Quota {
         Self { limit, folders, ..Self::default() }
     }
 
+    pub fn clearing(self, temporary: Option<PathBuf>) -> Self {
+        Self { temporary, ..self }
+    }
+
+    /// What the folders hold. Once that is half of the limit, a script's leftovers go first.
+    fn measure(&self) -> u64 {
+        let size = || sum(self.folders.iter().map(|folder| size_of_folder(folder)));
+        let held = size();
+        let Some(temporary) = self.temporary.as_ref().filter(|_| held > self.limit / 2) else { return held };
+        leftovers::clear(temporary);
+        size()
+    }
+
     pub fn charge(&self, bytes: u64) -> io::Result<()> {
         if bytes == 0 {
             return Ok(());
         }
-        let held = *self.held.get_or_init(|| sum(self.folders.iter().map(|folder| size_of_folder(folder))));
+        let held = *self.held.get_or_init(|| self.measure());
         let added = self.added.load(Relaxed).saturating_add(bytes);
         if held.saturating_add(added) > self.limit {
             let _ = self.exceeded.set(());

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
-use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, ReadDir};
+use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, ReadDir};
 use rustix::fs::{AtFlags, Timestamps};
 use rustix::io::Errno;
 
@@ -30,6 +30,8 @@ pub struct Writing {
     pub create: bool,
     pub exclusive: bool,
     pub truncate: bool,
+    /// That of a new file, before the umask.
+    pub mode: u32,
 }
 
 /// One hook's view of the filesystem, for one call.
@@ -47,9 +49,11 @@ impl View {
     pub fn new(call: Arc<Call>) -> Self {
         let layout = Layout::new(&call);
         let private_folders = layout.private.iter().map(|(_, folder)| folder.clone()).collect();
+        let temporary = layout.private.iter().find(|(seen, _)| *seen == Path::new("/tmp"));
+        let scripts_temporary = temporary.filter(|_| call.hook.script().is_some()).map(|(_, folder)| folder.clone());
         let mut view = Self {
             granted_quota: Quota::new(call.budget.disk, Vec::new()).into(),
-            private_quota: Quota::new(call.budget.disk, private_folders).into(),
+            private_quota: Quota::new(call.budget.disk, private_folders).clearing(scripts_temporary).into(),
             layout,
             call,
             protection: OnceCell::new(),
@@ -132,6 +136,7 @@ impl View {
         }
         let mut options = OpenOptions::new();
         options.read(writing.read).write(true).create(writing.create).create_new(writing.exclusive);
+        options.mode(writing.mode);
         let file = self.open(Refused::Write, location, &folder, &name, &mut options)?;
         // One with anything in it has taken the name meanwhile.
         if is_new && file.metadata()?.len() == 0 {
@@ -143,11 +148,11 @@ impl View {
         Ok(OpenFile { file: file.into(), quota: Some(quota) })
     }
 
-    pub(super) fn make_folder(&mut self, location: &Location) -> Result<()> {
+    pub(super) fn make_folder(&mut self, location: &Location, mode: u32) -> Result<()> {
         self.check_write(location)?;
         let (folder, name) = self.enter(location)?;
         self.quota(location).charge(ENTRY_BYTES)?;
-        folder.create_dir(&name)?;
+        folder.create_dir_with(&name, DirBuilder::new().mode(mode))?;
         ownership::settle_folder_in(&folder, &name);
         Ok(())
     }

@@ -75,6 +75,7 @@ impl types::HostDescriptor for HostState {
             create: how.contains(OpenFlags::CREATE),
             exclusive: how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE),
             truncate: how.contains(OpenFlags::TRUNCATE),
+            mode: 0o666,
         };
         let writes = writing.create || writing.truncate || mode.contains(DescriptorFlags::WRITE);
         let location = if writing.exclusive { self.locate_entry(fd, &path) } else { self.locate(fd, &path, flags) }?;
@@ -141,7 +142,7 @@ impl types::HostDescriptor for HostState {
         if location.zone != Zone::Outside && self.view().stat(&location).is_ok() {
             return Err(IoCode::Exist.into());
         }
-        self.change("make", &location, |view| view.make_folder(&location)).map(drop)
+        self.change("make", &location, |view| view.make_folder(&location, 0o777)).map(drop)
     }
 
     fn remove_directory_at(&mut self, fd: Fd, path: String) -> FsResult<()> {

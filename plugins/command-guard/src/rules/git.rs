@@ -24,6 +24,12 @@ pub const DISCARD: Rule =
         ])
         .unless(|run, places| in_temporary_folder(run, places) || only_switches(run));
 
+pub const DISCARD_WORKTREE: Rule = Rule::ask(
+    "worktree-discard",
+    "lose the uncommitted files and unmerged commits of the agent's worktree",
+    "Keep the worktree, or commit and merge its work first.",
+);
+
 pub const CLEAN: Rule = Rule::deny(
     "git-clean",
     "delete untracked files, of which git has no copy",
@@ -90,5 +96,6 @@ fn in_temporary_folder(run: &Run, places: &Places) -> bool {
         [worktree, _remove, rest @ ..] if worktree == "worktree" => rest.iter().find(|arg| !arg.starts_with('-')),
         _ => None,
     };
-    !is_redirected && places.zone(&path::resolve(&run.folder(), tree.map_or("", String::as_str))) == Zone::Temporary
+    let folder = path::resolve(&run.folder(), tree.map_or("", String::as_str));
+    !is_redirected && places.zone(&places.unlinked(folder)) == Zone::Temporary
 }

@@ -1,4 +1,6 @@
 use guard_kit::Rule;
+use shell_analysis::Run;
+use shell_analysis::text::any_matches;
 
 pub const DESTROY_STACK: Rule = Rule::deny(
     "destroy-stack",
@@ -56,10 +58,10 @@ pub const DELETE_CLOUD: Rule = Rule::deny(
 .commands(&[
     "aws * delete-*|terminate-*|purge-queue|schedule-key-deletion|close-account \
      !delete-message*|delete-item|delete-object|delete-tags|delete-*-tagging|delete-alarms|delete-change-set",
-    "gcloud|az|doctl|hcloud|oci|linode-cli|scw|openstack|ibmcloud .. delete|terminate|purge \
-     !config|configurations|help",
+    "gcloud|az|doctl|hcloud|oci|linode-cli|scw|openstack|ibmcloud .. delete|terminate|purge",
     "doctl .. rm",
-]);
+])
+.unless(|run, _| is_about_the_tool(run));
 
 pub const DELETE_STORAGE: Rule = Rule::deny(
     "storage-delete",
@@ -123,3 +125,9 @@ pub const DELETE_HOSTED: Rule = Rule::deny(
     "firebase firestore:delete|database:remove|hosting:disable|*:databases:delete",
     "supabase|neonctl|pscale|atlas projects|database|databases|clusters delete",
 ]);
+
+/// `gcloud help … delete` and `gcloud config … delete` touch no resource. After the verb, such a word names one.
+fn is_about_the_tool(run: &Run) -> bool {
+    let mut before_verb = run.args.iter().take_while(|arg| !any_matches("delete*|terminate*|purge*|rm", arg));
+    run.program != "aws" && before_verb.any(|arg| any_matches("config|configurations|help", arg))
+}

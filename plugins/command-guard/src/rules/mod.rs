@@ -2,7 +2,7 @@
 
 pub mod database;
 pub mod files;
-mod git;
+pub mod git;
 mod infrastructure;
 pub mod system;
 
@@ -15,6 +15,7 @@ pub const ALL: &[&Rule] = &[
     &files::DELETE_OUTSIDE,
     &files::DELETE_UNKNOWN,
     &git::DISCARD,
+    &git::DISCARD_WORKTREE,
     &git::CLEAN,
     &git::DROP_STASH,
     &git::DELETE_BRANCH,
@@ -46,4 +47,5 @@ pub const ALL: &[&Rule] = &[
     &files::CUSTOM_PATH,
     &guard_kit::CUSTOM_COMMAND,
     &guard_kit::UNREADABLE,
+    &guard_kit::UNKNOWN_INPUT,
 ];

@@ -1,0 +1,53 @@
+//! The spellings that a volume which folds case, as macOS's do, takes for one name.
+
+use std::borrow::Cow;
+
+/// `path` in small ASCII letters, wherever such a volume would take it for those.
+///
+/// These are all the characters whose full case folding and canonical decomposition are ASCII, and those that HFS+
+/// skips. No other matters to an ASCII name, so plugins need none of Unicode's tables.
+pub fn folded(path: &str) -> Cow<'_, str> {
+    if path.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return path.into();
+    }
+    let mut folded = String::with_capacity(path.len());
+    for character in path.chars() {
+        match character {
+            '\u{17F}' => folded.push('s'),
+            '\u{212A}' => folded.push('k'),
+            '\u{37E}' => folded.push(';'),
+            '\u{1FEF}' => folded.push('`'),
+            '\u{DF}' | '\u{1E9E}' => folded.push_str("ss"),
+            '\u{FB00}' => folded.push_str("ff"),
+            '\u{FB01}' => folded.push_str("fi"),
+            '\u{FB02}' => folded.push_str("fl"),
+            '\u{FB03}' => folded.push_str("ffi"),
+            '\u{FB04}' => folded.push_str("ffl"),
+            '\u{FB05}' | '\u{FB06}' => folded.push_str("st"),
+            '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{206A}'..='\u{206F}' | '\u{FEFF}' => {}
+            _ => folded.push(character.to_ascii_lowercase()),
+        }
+    }
+    folded.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_pythons_unicode_tables() {
+        let script = "from unicodedata import normalize
+for code in [*range(128, 0xD800), *range(0xE000, 0x110000)]:
+    text = normalize('NFD', normalize('NFD', chr(code)).casefold())
+    if text.isascii(): print(code, text)";
+        let theirs = Command::new("python3").args(["-c", script]).output().unwrap().stdout;
+        let line = |character: char| {
+            let text = folded(&character.to_string()).into_owned();
+            (text.is_ascii() && !text.is_empty()).then(|| format!("{} {text}\n", u32::from(character)))
+        };
+        assert_eq!(('\u{80}'..=char::MAX).filter_map(line).collect::<String>(), String::from_utf8(theirs).unwrap());
+    }
+}
