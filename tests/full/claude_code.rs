@@ -157,7 +157,7 @@ fn a_mod_overrules_a_deny_unless_the_install_is_managed() {
 }
 
 #[test]
-fn prompt_guard_keeps_a_credential_that_monitor_reports_from_the_model() {
+fn a_credential_that_monitor_reports_is_kept_from_the_model() {
     let token = format!("ghp_{}", "q7Zr2LmX9vKd4TnB8w".repeat(2));
     let reaches_model = |world: &World| {
         world.write("build.log", format!("{token}\n"));
@@ -171,4 +171,5 @@ fn prompt_guard_keeps_a_credential_that_monitor_reports_from_the_model() {
     };
     assert!(reaches_model(&World::new()));
     assert!(!reaches_model(World::new().add_builtin("prompt-guard", "")));
+    assert!(!reaches_model(World::new().add_builtin("redact", "")));
 }

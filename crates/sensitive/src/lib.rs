@@ -12,7 +12,7 @@ mod written;
 pub use credentials::{Credential, IN_BASE64, MARGIN_BYTES, MASK, find_credential, is_credential, mask, mask_start};
 pub use lists::{hook_settings_paths, secret_paths, start_up_paths};
 pub use paths::PathList;
-pub use spelling::folded;
+pub use spelling::{FOLDS, folded};
 pub use written::{list_line, path_pattern};
 
 /// This crate's source, which a Rust plugin's project carries along with the SDK.

@@ -2,10 +2,16 @@
 
 use std::borrow::Cow;
 
+/// All the characters whose full case folding and canonical decomposition are ASCII. No other matters to an ASCII name,
+/// so plugins need none of Unicode's tables.
+#[rustfmt::skip]
+pub const FOLDS: [(char, &str); 13] = [
+    ('\u{17F}', "s"), ('\u{212A}', "k"), ('\u{37E}', ";"), ('\u{1FEF}', "`"), ('\u{DF}', "ss"), ('\u{1E9E}', "ss"),
+    ('\u{FB00}', "ff"), ('\u{FB01}', "fi"), ('\u{FB02}', "fl"), ('\u{FB03}', "ffi"), ('\u{FB04}', "ffl"),
+    ('\u{FB05}', "st"), ('\u{FB06}', "st"),
+];
+
 /// `path` in small ASCII letters, wherever such a volume would take it for those.
-///
-/// These are all the characters whose full case folding and canonical decomposition are ASCII, and those that HFS+
-/// skips. No other matters to an ASCII name, so plugins need none of Unicode's tables.
 pub fn folded(path: &str) -> Cow<'_, str> {
     if path.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         return path.into();
@@ -13,19 +19,13 @@ pub fn folded(path: &str) -> Cow<'_, str> {
     let mut folded = String::with_capacity(path.len());
     for character in path.chars() {
         match character {
-            '\u{17F}' => folded.push('s'),
-            '\u{212A}' => folded.push('k'),
-            '\u{37E}' => folded.push(';'),
-            '\u{1FEF}' => folded.push('`'),
-            '\u{DF}' | '\u{1E9E}' => folded.push_str("ss"),
-            '\u{FB00}' => folded.push_str("ff"),
-            '\u{FB01}' => folded.push_str("fi"),
-            '\u{FB02}' => folded.push_str("fl"),
-            '\u{FB03}' => folded.push_str("ffi"),
-            '\u{FB04}' => folded.push_str("ffl"),
-            '\u{FB05}' | '\u{FB06}' => folded.push_str("st"),
+            _ if character.is_ascii() => folded.push(character.to_ascii_lowercase()),
+            // HFS+ skips these.
             '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{206A}'..='\u{206F}' | '\u{FEFF}' => {}
-            _ => folded.push(character.to_ascii_lowercase()),
+            _ => match FOLDS.iter().find(|(odd, _)| *odd == character) {
+                Some((_, plain)) => folded.push_str(plain),
+                None => folded.push(character),
+            },
         }
     }
     folded.into()

@@ -1,7 +1,7 @@
 //! What a command does to a file.
 
 #[derive(Debug)]
-pub struct Access {
+pub struct FileAccess {
     pub action: Action,
     /// See [`crate::path::resolve`].
     pub path: String,

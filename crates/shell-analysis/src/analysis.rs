@@ -1,6 +1,6 @@
 //! What the analysis is given, and what it finds.
 
-use crate::access::Access;
+use crate::access::FileAccess;
 use crate::run::Run;
 
 /// Where a command line starts.
@@ -16,7 +16,7 @@ pub struct Setting<'a> {
 #[derive(Debug, Default)]
 pub struct Analysis {
     pub runs: Vec<Run>,
-    pub accesses: Vec<Access>,
+    pub accesses: Vec<FileAccess>,
     /// A shell or interpreter runs text straight from the network.
     pub runs_download: bool,
     /// A function starts copies of itself without end.

@@ -19,7 +19,7 @@ mod sieve;
 pub mod syntax;
 pub mod text;
 
-pub use access::{Access, Action};
+pub use access::{Action, FileAccess};
 pub use analysis::{Analysis, Obstacle, Setting};
 pub use pattern::Pattern;
 pub use run::{Environment, Run};

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use crate::model::sensitive::folded;
 use crate::store::{files, repository};
 
 /// The names in a repository by which git finds code to run.
@@ -41,5 +42,7 @@ fn is_called(path: &Path, name: &str) -> bool {
 }
 
 fn is_one_of(name: &OsStr, names: &[&str]) -> bool {
+    let name = name.to_string_lossy();
+    let name = folded(&name);
     names.iter().any(|it| name.eq_ignore_ascii_case(it))
 }

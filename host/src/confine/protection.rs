@@ -93,7 +93,7 @@ impl Protection {
         is_kernel_view(names.path)
             || self.own_folders.iter().any(|own| names.path.starts_with(own))
             || self.all_names(names).iter().any(is_protected)
-            || self.own_files().iter().any(|own| own.as_os_str().eq_ignore_ascii_case(names.path))
+            || self.own_files().iter().any(|own| is_same_spelling(own, names.path))
             || self.leads_to_dotfiles(names.path)
             || self.name_in_repository(names.path).is_some_and(|name| git::runs_code_by(&name))
             || git::is_stray_head(names.path, &self.root)
@@ -167,6 +167,10 @@ impl Protection {
         names.extend(self.dotfile_links().iter().filter_map(by_dotfile));
         names
     }
+}
+
+fn is_same_spelling(one: &Path, other: &Path) -> bool {
+    sensitive::folded(&one.to_string_lossy()) == sensitive::folded(&other.to_string_lossy())
 }
 
 fn is_listed(list: &PathList, base: &Path, name: &Path) -> bool {

@@ -7,6 +7,7 @@ use super::git;
 use super::own_data::{AGENTS_OWN, Author, DATA_EXTENSIONS, LOG_EXTENSIONS, OwnData};
 use super::policy::Confinement;
 use super::rules::{Effect, Rules};
+use crate::model::sensitive::FOLDS;
 use crate::model::sensitive::PathList;
 
 /// What every program needs in order to start. It keeps to its process group, so that all of it can be ended.
@@ -198,12 +199,28 @@ fn escaped(text: &str) -> String {
 
 /// A pattern of the path lists, in which `*` stays within one name.
 fn any_case(pattern: &str) -> String {
-    let piece = |c: char| match c {
-        '*' => "[^/]*".into(),
-        _ if c.is_ascii_alphabetic() => format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()),
-        _ => escaped(c.encode_utf8(&mut [0; 4])),
+    let mut rest = pattern.chars();
+    let Some(first) = rest.next() else { return String::new() };
+    let plain = any_spelling(first) + &any_case(rest.as_str());
+    let as_ligature = |(odd, letters): &(char, &str)| {
+        let (start, rest) = pattern.split_at_checked(letters.len())?;
+        (letters.len() > 1 && start.eq_ignore_ascii_case(letters)).then(|| format!("|{odd}{}", any_case(rest)))
     };
-    pattern.chars().map(piece).collect()
+    let others: String = FOLDS.iter().filter_map(as_ligature).collect();
+    if others.is_empty() { plain } else { format!("({plain}{others})") }
+}
+
+fn any_spelling(character: char) -> String {
+    let (small, capital) = (character.to_ascii_lowercase(), character.to_ascii_uppercase());
+    let plain = match character {
+        '*' => "[^/]*".into(),
+        _ if small != capital => format!("[{small}{capital}]"),
+        _ => escaped(&character.to_string()),
+    };
+    match FOLDS.iter().find(|(_, letters)| letters.chars().eq([small])) {
+        Some((odd, _)) => format!("({plain}|{odd})"),
+        None => plain,
+    }
 }
 
 #[cfg(test)]
@@ -233,9 +250,9 @@ mod tests {
 
         let in_project = "src/a.rs .env a/b/.ENV .env.example .env.test a/key.pem vendor/a guard.wasm .git/index \
             .git/config .git/hooks/pre-commit .git/modules/a/config .git/modules/logs/config HEAD src/HEAD \
-            .git/refs/heads/hooks .claude/settings.json \
+            .git/refs/heads/hooks .git/conﬁg .git/hookſ/a hooKcell.toml .claude/settings.json \
             .claude/hooks/a.sh .claude/hooks/a.log hookcell.toml";
-        let in_home = ".bashrc .ssh/id_rsa .ssh/config .gnupg/a.md .aws/credentials .cache/a .cache/hookcell/a notes/a \
+        let in_home = ".bashrc .ßh/id_rsa .ssh/id_rsa .ssh/config .gnupg/a.md .aws/credentials .cache/a .cache/hookcell/a notes/a \
             other/a private/a .claude/a.log .claude/state.json .claude/a.sh .claude/projects/a.jsonl .claude/settings.json";
         let paths = in_project.split_whitespace().map(|path| root.join(path));
         for path in paths.chain(in_home.split_whitespace().map(|path| folders.home.join(path))) {

@@ -83,8 +83,9 @@ fn way_out(hook: &Hook, failure: &Failure) -> String {
         Layer::CommandLine => {
             "The user can mend the plugin, or its `hookcell run` line in the agent's settings.".into()
         }
-        Layer::Project => format!("The user can {remedy} in the project's hookcell.toml and run `hookcell trust`."),
-        Layer::Adopted => format!("The user can change that under [adopted.{}].", hook.name),
-        Layer::User => format!("The user can {remedy}."),
+        Layer::Project | Layer::User => format!("The user can {remedy} {}.", hook.layer.where_to_edit()),
+        Layer::Adopted => {
+            format!("The user can change that under [adopted.{}] {}.", hook.name, hook.layer.where_to_edit())
+        }
     }
 }

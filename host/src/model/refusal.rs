@@ -141,6 +141,7 @@ impl fmt::Display for Subject {
 pub struct Remedy {
     hook: Name,
     line: String,
+    layer: Layer,
     way: Way,
 }
 
@@ -156,7 +157,7 @@ impl Remedy {
     /// For a `line` of the hook's `grant` table, which may have parts for the user to fill in.
     pub fn grant(hook: &Hook, line: &str) -> Self {
         let way = if hook.is_adopted() { Way::ByAllow } else { Way::ByHand(hook.grant_place) };
-        Self { hook: hook.name.clone(), line: line.into(), way }
+        Self { hook: hook.name.clone(), line: line.into(), layer: hook.layer, way }
     }
 
     /// For a `line` that is right as it stands, so that `hookcell allow` can write it to any file of the user's.
@@ -183,10 +184,10 @@ impl Remedy {
 
 impl fmt::Display for Remedy {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { hook, line, way } = self;
+        let Self { hook, line, layer, way } = self;
         match way {
             Way::ByHand(GrantPlace::Config) => {
-                write!(formatter, "to allow it, add `{line}` under [hooks.{hook}.grant]")
+                write!(formatter, "to allow it, add `{line}` under [hooks.{hook}.grant] {}", layer.where_to_edit())
             }
             Way::ByHand(GrantPlace::Manifest) => {
                 write!(formatter, "to allow it, add `{line}` under [grant] in plugin.toml")

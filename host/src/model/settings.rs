@@ -17,6 +17,18 @@ pub enum Layer {
     Adopted,
 }
 
+impl Layer {
+    /// Ends a hint that names an edit.
+    pub fn where_to_edit(self) -> &'static str {
+        match self {
+            Self::Managed => "in the managed hookcell.toml, which only an administrator can change",
+            Self::User | Self::Adopted => "in ~/.config/hookcell/hookcell.toml",
+            Self::Project => "in the project's hookcell.toml and run `hookcell trust`",
+            Self::CommandLine => "on its command line",
+        }
+    }
+}
+
 impl fmt::Display for Layer {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(formatter)

@@ -2,7 +2,7 @@
 
 use guard_kit::{Places, Rule, Zone};
 use shell_analysis::text::{SOME_NAME, UNKNOWN, any_matches, has_unknown};
-use shell_analysis::{Access, Action, path};
+use shell_analysis::{Action, FileAccess, path};
 
 use crate::rules::files::{DELETE_HOME_OR_ROOT, DELETE_OUTSIDE, DELETE_PROJECT, DELETE_REPOSITORY, DELETE_UNKNOWN};
 use crate::system;
@@ -33,7 +33,7 @@ const HOME_CACHES: [&str; 13] = [
     "go/pkg",
 ];
 
-pub fn judge(access: &Access, places: &Places) -> Option<&'static Rule> {
+pub fn judge(access: &FileAccess, places: &Places) -> Option<&'static Rule> {
     let path = &access.path;
     let whole_tree =
         || essential(path, places).or_else(|| is_valuable_outside(path, places).then_some(&DELETE_OUTSIDE));
@@ -51,7 +51,7 @@ pub fn judge(access: &Access, places: &Places) -> Option<&'static Rule> {
 }
 
 /// `mv * sub/` leaves everything in the project, and its history where it was.
-fn rearranges_project(access: &Access, places: &Places) -> bool {
+fn rearranges_project(access: &FileAccess, places: &Places) -> bool {
     matches!(path::below(places.project(), &access.path), Some("*" | "*.*"))
         && access.destination.as_ref().is_some_and(|destination| places.zone(destination) == Zone::Project)
 }

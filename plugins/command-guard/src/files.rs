@@ -3,7 +3,7 @@
 use guard_kit::{ListedPath, Places, Review, Rule, Zone};
 use hookcell_sdk::sensitive::{self, PathList, folded};
 use shell_analysis::text::any_matches;
-use shell_analysis::{Access, Action, path};
+use shell_analysis::{Action, FileAccess, path};
 
 use crate::rules::files::{CUSTOM_PATH, HOOK_SETTINGS};
 use crate::rules::system::{EDIT_START_UP, REPLACE_START_UP, SSH_ACCESS};
@@ -12,7 +12,7 @@ use crate::{deletion, settings, system};
 /// Of the start-up paths, those that are a person's own settings. The rest hold tools, which agents rightly add to.
 const PERSONAL_SETTINGS: &str = ".ssh/config|.ssh/rc|.config/fish/config.fish|.config/git/config";
 
-pub fn check(review: &mut Review, accesses: &[Access], custom_paths: &[String]) {
+pub fn check(review: &mut Review, accesses: &[FileAccess], custom_paths: &[String]) {
     if accesses.is_empty() {
         return;
     }
@@ -30,7 +30,7 @@ pub fn check(review: &mut Review, accesses: &[Access], custom_paths: &[String]) 
         if matches!(access.action, Action::Edit | Action::Overwrite)
             && let Some(path) = review.link_target(access)
         {
-            lists.check(review, &Access { action: access.action, path, word: String::new(), destination: None });
+            lists.check(review, &FileAccess { action: access.action, path, word: String::new(), destination: None });
         }
     }
 }
@@ -43,7 +43,7 @@ struct Lists {
 
 impl Lists {
     /// Flags every rule that applies, since config may have turned any of them off.
-    fn check(&self, review: &mut Review, access: &Access) {
+    fn check(&self, review: &mut Review, access: &FileAccess) {
         let places = &review.places;
         let mut broken = Vec::new();
         if access.action.changes() {
@@ -64,7 +64,7 @@ impl Lists {
         }
     }
 
-    fn personal_settings(&self, access: &Access, places: &Places) -> Option<&'static Rule> {
+    fn personal_settings(&self, access: &FileAccess, places: &Places) -> Option<&'static Rule> {
         if !matches!(places.zone(&access.path), Zone::Home | Zone::System | Zone::Unknown) {
             return None;
         }

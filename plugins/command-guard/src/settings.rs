@@ -3,12 +3,12 @@
 use guard_kit::{Places, Zone};
 use hookcell_sdk::sensitive::{PathList, folded};
 use shell_analysis::text::any_matches;
-use shell_analysis::{Access, path};
+use shell_analysis::{FileAccess, path};
 
 /// In a project these are ordinary folders, though listed paths start with the same names.
 const ORDINARY_FOLDERS: &str = "bin|etc|var|.cache|.config|.local";
 
-pub fn are_changed_by(access: &Access, settings: &PathList, places: &Places) -> bool {
+pub fn are_changed_by(access: &FileAccess, settings: &PathList, places: &Places) -> bool {
     let zone = places.zone(&access.path);
     if matches!(zone, Zone::Temporary | Zone::Elsewhere) {
         return false;

@@ -2,7 +2,7 @@
 
 use guard_kit::{Places, Rule, Zone};
 use shell_analysis::text::any_matches;
-use shell_analysis::{Access, Action, path};
+use shell_analysis::{Action, FileAccess, path};
 
 use crate::rules::system::{SYSTEM_PERMISSIONS, WRITE_DEVICE, WRITE_SYSTEM};
 
@@ -35,7 +35,7 @@ pub fn owns(path: &str) -> bool {
     path::is_in_any(&FOLDERS, path) && !path::is_in_any(&LOCAL_FOLDERS, path) && !path::is_in_any(&CACHES, path)
 }
 
-pub fn judge_change(access: &Access, places: &Places) -> Option<&'static Rule> {
+pub fn judge_change(access: &FileAccess, places: &Places) -> Option<&'static Rule> {
     match places.zone(&access.path) {
         Zone::System if any_matches(DISKS, &access.path) => Some(&WRITE_DEVICE),
         Zone::System if owns(&access.path) => Some(&WRITE_SYSTEM),
@@ -43,7 +43,7 @@ pub fn judge_change(access: &Access, places: &Places) -> Option<&'static Rule> {
     }
 }
 
-pub fn judge_permissions(access: &Access, places: &Places) -> Option<&'static Rule> {
+pub fn judge_permissions(access: &FileAccess, places: &Places) -> Option<&'static Rule> {
     let tree = path::whole_folder(&access.path);
     let is_system = places.zone(tree) == Zone::System;
     let is_shared = || path::names(tree).count() == 1 || SHARED_FOLDERS.iter().any(|shared| path::covers(tree, shared));

@@ -2,7 +2,7 @@
 
 use hookcell_glob::{matches, matches_name};
 use hookcell_sdk::sensitive::folded;
-use shell_analysis::{Access, path};
+use shell_analysis::{FileAccess, path};
 
 const ANY_DEPTH: &str = "**";
 
@@ -11,7 +11,7 @@ pub struct ListedPath(pub(crate) String);
 
 impl ListedPath {
     /// Whether the access is to this path or something in it, in any spelling, or removes a folder above it.
-    pub fn is_reached_by(&self, access: &Access) -> bool {
+    pub fn is_reached_by(&self, access: &FileAccess) -> bool {
         let has_any_depth = path::names(&self.0).any(|name| name == ANY_DEPTH);
         let is_match = |listed: &str, name: &str| {
             // The command may have a glob too. Beside `**`, a bare `*` would match in every folder.

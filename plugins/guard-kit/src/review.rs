@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use hookcell_sdk::{Event, Result, Verdict};
-use shell_analysis::{Access, Action, Analysis, Setting, path, text};
+use shell_analysis::{Action, Analysis, FileAccess, Setting, path, text};
 
 use crate::config::Config;
 use crate::hint;
@@ -97,13 +97,13 @@ impl<'a> Review<'a> {
     }
 
     /// An access to a path that the event names outside any command.
-    pub fn access(&self, action: Action, word: &str) -> Access {
+    pub fn access(&self, action: Action, word: &str) -> FileAccess {
         let path = path::resolve(&self.cwd, &path::expand_home(word, &self.places.home.named));
-        Access { action, path: self.places.unlinked(path), word: word.into(), destination: None }
+        FileAccess { action, path: self.places.unlinked(path), word: word.into(), destination: None }
     }
 
     /// Where the path really leads, if a symbolic link takes it somewhere else.
-    pub fn link_target(&self, access: &Access) -> Option<String> {
+    pub fn link_target(&self, access: &FileAccess) -> Option<String> {
         let word = &access.word;
         // The host resolves a word from where the command starts, which is wrong after a `cd`.
         let is_resolvable = !word.contains('*') && self.access(access.action, word).path == access.path;
@@ -115,7 +115,7 @@ impl<'a> Review<'a> {
         (target != access.path).then_some(target)
     }
 
-    pub fn flag_file(&mut self, rule: &'a Rule, access: &Access) {
+    pub fn flag_file(&mut self, rule: &'a Rule, access: &FileAccess) {
         let verb = match access.action {
             Action::Pass => "Passing",
             Action::Read => "Reading",

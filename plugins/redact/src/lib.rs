@@ -25,6 +25,7 @@ fn redact(event: &Event) -> Result<Verdict> {
     match event.name().as_str() {
         "PostToolUse" => mask_output(event, &tool, config),
         "PostToolUseFailure" => report_leak(event, &tool),
+        "UserPromptSubmit" => check_report(event),
         "PreToolUse" if tool == "Write" => Ok(check_write(event)),
         _ => Ok(Verdict::pass()),
     }
@@ -61,6 +62,20 @@ fn report_leak(event: &Event, tool: &str) -> Result<Verdict> {
     Ok(Verdict::pass().tell_user(format!(
         "The model has seen {kind}: {tool} failed, and the agent lets no hook mask a failed call's output."
     )))
+}
+
+/// What Claude Code's Monitor reports comes as a prompt, which can be blocked but not changed.
+fn check_report(event: &Event) -> Result<Verdict> {
+    let prompt = event.get::<String>(&["prompt"])?.unwrap_or_default();
+    if !prompt.starts_with("<task-notification>") {
+        return Ok(Verdict::pass());
+    }
+    Ok(match find_credential(&prompt) {
+        Some(credential) => {
+            Verdict::deny(format!("A background task reported {}, so the model was not told.", credential.kind))
+        }
+        None => Verdict::pass(),
+    })
 }
 
 /// A model that writes a file back as it saw it would replace the real credentials.

@@ -9,7 +9,7 @@ mod tests;
 use guard_kit::Review;
 use hookcell_sdk::{Event, Result, Verdict, sensitive};
 use secrets::Secrets;
-use shell_analysis::{Access, Action};
+use shell_analysis::{Action, FileAccess};
 
 hookcell_sdk::hook!(check);
 
@@ -41,7 +41,7 @@ fn check(event: &Event) -> Result<Verdict> {
     Ok(review.verdict())
 }
 
-fn tool_accesses(review: &mut Review) -> Result<Vec<Access>> {
+fn tool_accesses(review: &mut Review) -> Result<Vec<FileAccess>> {
     let mut accesses = review.analyse(|action| rules::for_action(action).is_some()).accesses;
     if review.event.tool_name().is_some_and(|tool| tool == "Grep")
         && let Some(glob) = review.event.get::<String>(&["tool_input", "glob"])?

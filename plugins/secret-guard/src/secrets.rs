@@ -3,7 +3,7 @@
 use guard_kit::{Places, Zone};
 use hookcell_sdk::sensitive::{self, PathList, folded};
 use shell_analysis::text::{UNKNOWN, any_matches, has_unknown};
-use shell_analysis::{Access, Action, path};
+use shell_analysis::{Action, FileAccess, path};
 
 /// Folders in the home folder that are mostly credentials, so that searching or copying one takes them along.
 const CREDENTIAL_FOLDERS: [&str; 6] = [".ssh", ".aws", ".azure", ".kube", ".docker", ".config/gh"];
@@ -27,7 +27,7 @@ impl<'a> Secrets<'a> {
     }
 
     /// `path` is the access's own path, or where a link takes it.
-    pub fn are_at_stake(&self, path: &str, access: &Access, places: &Places) -> bool {
+    pub fn are_at_stake(&self, path: &str, access: &FileAccess, places: &Places) -> bool {
         let is_harmless = match access.action {
             // A key that is made in a temporary folder is a test's.
             action if action.changes() => places.zone(path) == Zone::Temporary,

@@ -1,7 +1,7 @@
 //! The files that a script touches, and what it has put in them.
 
 use super::state::{STEPS_PER_ACCESS, Shell};
-use crate::access::{Access, Action};
+use crate::access::{Action, FileAccess};
 use crate::path;
 use crate::programs::{File, Place};
 use crate::text::{DOWNLOADED, SOME_NAME, Text, UNKNOWN};
@@ -39,11 +39,11 @@ impl Shell<'_> {
             path = path::elsewhere(&path);
         }
         let destination = destination.map(|destination| self.resolve(&destination));
-        self.note(Access { action, path, word, destination });
+        self.note(FileAccess { action, path, word, destination });
     }
 
     /// Guards compare each name below the project with their lists, so a deep path costs more.
-    fn note(&mut self, access: Access) {
+    fn note(&mut self, access: FileAccess) {
         let compared = path::below(self.setting.project, &access.path).unwrap_or(&access.path);
         if self.spend(STEPS_PER_ACCESS + path::names(compared).count(), compared.len()) {
             self.analysis.accesses.push(access);
