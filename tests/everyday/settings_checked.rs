@@ -37,3 +37,10 @@ fn the_trial_changes_nothing_and_another_failure_is_not_the_configs() {
     world.trust(&(probe("writer", acts) + &picky + &reader));
     assert!(!world.path("out").exists());
 }
+
+#[test]
+fn the_error_names_the_file_with_the_mistake() {
+    let world = World::new();
+    world.write("hookcell.toml", MISSPELT_KEY);
+    world.hookcell(&["trust", "--yes"]).assert_error("(in the project's hookcell.toml)");
+}

@@ -269,9 +269,9 @@ fn a_worktree_without_the_file_is_told_to_copy_it() {
 fn trust_shows_no_credential_and_hides_no_code() {
     let config = |secret: &str| {
         let lines = format!(
-            r#"config.note = "ghp_{secret}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c"
-config.api-key = "{secret}"
-config.pem = """
+            r#"config.tell = "ghp_{secret}aB3dE6gH9jK2mN5pQ8sT1vW4yZ7c"
+config.input.api-key = "{secret}"
+config.input.pem = """
 -----BEGIN PRIVATE KEY-----
 MIIEvQIBADANBgkqhkiG9w0BAQEFAASC{secret}
 -----END PRIVATE KEY-----"""
@@ -290,7 +290,7 @@ command = "API_TOKEN={secret} true https://u:a1$(touch${{IFS}}made)@example.com"
         world.write("hookcell.toml", config(secret));
         let shown = world.hookcell(&["trust", "--yes"]).assert_success().stdout.clone();
         assert!(!secrets.iter().any(|secret| shown.contains(secret)), "{shown}");
-        ["+config.api-key = \"[redacted]\"", "$(touch${IFS}made)"]
+        ["+config.input.api-key = \"[redacted]\"", "$(touch${IFS}made)"]
             .iter()
             .for_each(|part| assert_contains(&shown, part));
     }

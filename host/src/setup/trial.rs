@@ -47,7 +47,8 @@ pub fn check_config(installation: &Installation, hook: &Hook) -> Result<()> {
             && run.trace.rehearsed.is_empty()
             && blames_config(&failure.cause, hook)?
         {
-            bail!("it rejects its config: {}", failure.cause);
+            let trials_root = format!("{}/", throwaway.path().display());
+            bail!("it rejects its config: {}", failure.cause.replace(&trials_root, "the project's "));
         }
     }
     Ok(())

@@ -52,8 +52,13 @@ fn adopting_returns_its_hooks_to_their_entries_with_their_grants() {
     let world = as_0_2_left_it();
     assert_eq!(world.adopt().stdout.matches("Returns").count(), 2);
     assert_eq!(world.read(PROJECT_SETTINGS), stored("project-settings.before.json"));
-    let report = world.hookcell(&["doctor", "--strict"]);
+    let report = world.hookcell(&["doctor"]);
     assert_contains(&report.assert_success().stdout, "adopted: guard, project.project-");
+    // The stored entry for stops has a minute, until `install` is run again.
+    assert_contains(
+        &report.stdout,
+        "before its 660s are over\n         Fix: hookcell install\n\nProblems: 0. Warnings: 1.",
+    );
 
     let mut guard = world.hook_command("python3 ~/.claude/hooks/guard.py");
     let reply = feed(guard.env("DEPLOY_TOKEN", "set"), &world.payload(&bash("make deploy")));
