@@ -101,6 +101,26 @@ fn a_copy_that_waits_for_a_projects_approval_stays() {
 }
 
 #[test]
+fn a_copy_whose_hook_is_taken_out_by_hand_stays_for_a_month() {
+    let world = with_added_gate();
+    let config = world.read(CONFIG);
+    let sweeps_it = |config: &str| {
+        world.configure(config).hookcell(&["update", "--scope", "project"]).assert_success();
+        !copy(&world, 1).exists()
+    };
+    let mark = world.path(&format!("{DATA}/unneeded/{}", Digest::of(&gate(1))));
+    let let_a_year_pass = || {
+        let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(365 * 86_400);
+        File::open(&mark).unwrap().set_modified(long_ago).unwrap();
+    };
+    assert!(!sweeps_it("") && !sweeps_it(""));
+    let_a_year_pass();
+    assert!(!sweeps_it(&config) && !sweeps_it(""));
+    let_a_year_pass();
+    assert!(sweeps_it(""));
+}
+
+#[test]
 fn a_staged_copy_stays() {
     let world = World::new();
     world.manage("").write("gate.wasm", gate(1));

@@ -240,6 +240,17 @@ fn nothing_that_is_done_in_a_worktree_changes_the_main_checkouts_hooks() {
 }
 
 #[test]
+fn a_first_approval_in_a_worktree_is_its_own() {
+    let world = World::new();
+    let tree = worktree(&world, "feature");
+    world.write("~/feature/hookcell.toml", world.expand(&probe("gate", "config.deny = 'no'")));
+    hookcell_in(&world, &tree, &["trust", "--yes"]).assert_success();
+    run_in(&world, &tree).assert_blocked("[gate] no");
+    world.run(&bash("ls")).assert_pass();
+    hookcell_in(&world, &tree, &["trust", "--revoke"]).assert_success();
+}
+
+#[test]
 fn a_folder_that_only_a_worktree_has_can_be_revoked_there() {
     let world = World::new();
     let folder = worktree(&world, "feature").join("new");

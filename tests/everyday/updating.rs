@@ -128,3 +128,14 @@ fn a_change_approves_nothing_else_in_a_project() {
         assert_contains(&world.hookcell(&["list"]).assert_success().stderr, "hookcell trust");
     }
 }
+
+#[test]
+fn a_builtin_gains_the_events_that_this_version_asks_for() {
+    let world = World::new();
+    world.configure("[hooks.redact]\nplugin = 'builtin:redact'\nevents = ['PostToolUse']\ngrant.powers = ['rewrite']");
+    let report =
+        json!({ "hook_event_name": "UserPromptSubmit", "prompt": "<task-notification>\nDB_PASSWORD=sunshine" });
+    world.run(&report).assert_pass();
+    world.hookcell(&["update", "redact", "--yes"]).assert_success();
+    world.run(&report).assert_blocked("[redact]");
+}

@@ -285,6 +285,19 @@ fn copilot_obeys_through_a_start_up_file_that_prints() {
 }
 
 #[test]
+fn copilot_obeys_claude_codes_entries_through_a_start_up_file_that_prints() {
+    let world = world_with_unsaved_work();
+    world.write(".env", "TOKEN=classified");
+    world.hookcell(&["install", "--scope", "local"]).assert_success();
+    let start_up = format!("BASH_ENV={}", world.write("~/start.sh", "echo Now using node v20").display());
+    assert_eq!(COPILOT.session(&world, &["--env", &start_up, "--prompt", "look at @.env"], &[])["requests"], 0);
+    // Claude Code takes the entries, with the key that is there for Copilot.
+    let report =
+        claude_code::session(&world, &["--allow", "Bash"], &[("Bash", json!({ "command": "git reset --hard" }))]);
+    assert_contains(result_of(&report, 0), "[command-guard]");
+}
+
+#[test]
 fn a_wrapped_hook_that_is_refused_blocks_through_a_start_up_file_that_prints() {
     let line = "cat ~/.ssh/id_rsa > /dev/null; true";
     let copilots = json!({ "version": 1, "hooks": { "preToolUse": [{ "type": "command", "bash": line }] } });

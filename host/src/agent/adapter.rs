@@ -88,7 +88,7 @@ pub trait Adapter {
     }
 
     /// The variables that hookcell's entries set, where the agent's entries can.
-    fn entry_variables(&self) -> Option<Value> {
+    fn entry_variables(&self, _scope: SettingsScope) -> Option<Value> {
         None
     }
 

@@ -124,6 +124,9 @@ impl Draft {
 
     /// Adds the call once for each value of one key, or as it stands if there are none.
     pub fn add_each(&mut self, key: &str, values: Vec<String>) -> Result<()> {
+        if self.input.objects(key).is_some_and(|list| list.is_empty()) {
+            self.input.take(key);
+        }
         if values.is_empty() {
             return self.add_own();
         }

@@ -9,16 +9,16 @@ impl Agent {
     /// What `install` puts in the list of each event, by the agent's name for that. `program` is quoted for the shell.
     pub fn our_entries(self, program: &str, scope: SettingsScope) -> Vec<(&'static str, Value)> {
         let run = format!("{program} run{}", self.adapter().entry_flags(scope));
-        self.adapter().events().into_iter().map(|(own, kind)| (own, self.our_entry(&run, kind))).collect()
+        self.adapter().events().into_iter().map(|(own, kind)| (own, self.our_entry(&run, kind, scope))).collect()
     }
 
-    fn our_entry(self, run: &str, kind: EventKind) -> Value {
+    fn our_entry(self, run: &str, kind: EventKind, scope: SettingsScope) -> Value {
         let profile = self.profile();
         // The arguments stay in `command`: most agents drop `args`, also from Claude Code's files.
         let mut entry = json!({ "type": "command", profile.command_key: format!("{run} --event {}", kind.name) });
         let timeout = self.adapter().timeout(kind).as_millis() / profile.timeout.unit.as_millis();
         entry[profile.timeout.key] = (timeout as u64).into();
-        if let Some(variables) = self.adapter().entry_variables() {
+        if let Some(variables) = self.adapter().entry_variables(scope) {
             entry["env"] = variables;
         }
         if let Some(fail_closed) = &profile.fail_closed

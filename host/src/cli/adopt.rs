@@ -11,7 +11,7 @@ use super::warnings;
 use crate::adopt::{self, Choice, Effect, NativeHook, Progress, ReturningHook, Selection, Step, prefix};
 use crate::confine;
 use crate::model::paths;
-use crate::setup::{Adoption, remove_unneeded_copies};
+use crate::setup::Adoption;
 use crate::store::Installation;
 
 /// Confine the hooks that your agents already have, where they stand
@@ -65,7 +65,6 @@ impl Adopt {
             warnings::about_cache(&installation);
         }
         let done = adoption.carry_out(&|progress| print(progress, effect))?;
-        remove_unneeded_copies(&installation);
         terminal::say("Adopted. `hookcell allow` answers a refusal, and `hookcell adopt --undo` takes all this back.");
         done.review_reminders().into_iter().for_each(terminal::warning);
         Ok(())
@@ -74,11 +73,7 @@ impl Adopt {
 
 /// Gives back the selected settings files, and returns how many changes that undid.
 pub fn undo(installation: &Installation, selection: &Selection, effect: Effect) -> Result<usize> {
-    let undone = adopt::undo(installation, selection, effect, &|progress| print(progress, effect))?;
-    if effect == Effect::Real {
-        remove_unneeded_copies(installation);
-    }
-    Ok(undone)
+    adopt::undo(installation, selection, effect, &|progress| print(progress, effect))
 }
 
 fn print(progress: Progress, effect: Effect) {

@@ -6,7 +6,7 @@ use super::terminal::{self, outside};
 use super::{adopt, warnings};
 use crate::adopt::Effect;
 use crate::agent::{Agent, SettingsFile, SettingsScope};
-use crate::setup::{Advice, Installer, remove_unneeded_copies};
+use crate::setup::{Advice, Installer, Sweep};
 use crate::store::Installation;
 
 /// Register hookcell in the agent's settings, and compile the configured plugins
@@ -66,7 +66,7 @@ impl Install {
                 terminal::warning(format_args!("{fault:#}"));
             }
             settings = installer.install()?;
-            remove_unneeded_copies(&installation);
+            Sweep::of_old_copies(&installation).run();
         }
         self.edit.report(&settings, "Installed in", "Already installed in");
         installer.advice_after_install(&settings).into_iter().for_each(print);

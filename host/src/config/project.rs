@@ -76,10 +76,11 @@ impl Project {
         Ok(Self::find(folders, &env::current_dir()?))
     }
 
-    /// The path under which the first approval of `folder` is kept, which a repository's worktrees share.
+    /// The path under which the first approval of `folder` is kept, which a bare repository's worktrees share.
     pub fn key_of(folder: &Path) -> PathBuf {
         let real = files::real_path(folder);
-        Worktree::around(&real).and_then(|worktree| worktree.counterpart(&real)).unwrap_or(real)
+        let of_bare = Worktree::around(&real).filter(|worktree| !worktree.has_main_tree());
+        of_bare.and_then(|worktree| worktree.counterpart(&real)).unwrap_or(real)
     }
 
     /// What was approved, if the project is trusted.

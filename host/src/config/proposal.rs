@@ -47,6 +47,13 @@ pub fn follow(written: &mut Table, old: &Table, new: &Table) {
     follow_in("", written, old, new);
 }
 
+/// Adds to the `events` that are `written` those that are `asked` for.
+pub fn add_events(written: &mut Table, asked: &Table) {
+    if let Some(Value::Array(events)) = written.get_mut("events") {
+        *events = follow_list(events, &[], list(asked.get("events")));
+    }
+}
+
 /// `parent` is the key of the table that is `written`.
 fn follow_in(parent: &str, written: &mut Table, old: &Table, new: &Table) {
     let keys = new.keys().chain(old.keys().filter(|key| !new.contains_key(*key)));

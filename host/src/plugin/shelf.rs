@@ -69,7 +69,7 @@ impl Shelf {
     }
 
     /// The plugins of which this user's shelf has any file. One that is a link may be others' too, and lists none.
-    pub(super) fn list_own(folders: &Folders) -> IndexSet<Digest> {
+    pub fn list_own(folders: &Folders) -> IndexSet<Digest> {
         let folder = Self::Own.folder(folders);
         if folder.is_symlink() || files::real_path(&folder) == files::real_path(&Self::Staged.folder(folders)) {
             return IndexSet::new();

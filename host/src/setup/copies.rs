@@ -4,22 +4,65 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::de::IgnoredAny;
 
 use crate::config::{ConfigFile, Editor, LayerFile, Saved};
 use crate::model::{Digest, Layer};
+use crate::plugin::Shelf;
 use crate::store::{CONFIG_FILE, Folders, Installation, files};
 
 /// Far more than any record takes.
 const MAX_RECORD_BYTES: u64 = 64 << 20;
+/// How long a copy stays that has lost its use in another way than by a command. Its hook may only be commented out.
+const GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// Removes each of this user's copies that no config or record names, and none if one of those cannot be read. Staged
-/// copies stay: what other users and the next managed config need is not known here.
-pub fn remove_unneeded_copies(installation: &Installation) {
-    // The command has done its work, and the next one tries this again.
-    let _ = installation.plugins().discard(|copies| unneeded(&installation.folders, copies));
+/// Removes this user's copies that no config or record names, and none if one of those cannot be read. Staged copies
+/// stay: what other users and the next managed config need is not known here.
+pub struct Sweep<'a> {
+    installation: &'a Installation,
+    needed_before: Vec<Digest>,
+}
+
+impl<'a> Sweep<'a> {
+    /// Before a command that drops or replaces pins, whose copies then go at once.
+    pub fn before_dropping(installation: &'a Installation) -> Self {
+        let mut copies = Vec::from_iter(Shelf::list_own(&installation.folders));
+        let unneeded = unneeded(&installation.folders, copies.clone()).unwrap_or_else(|_| copies.clone());
+        copies.retain(|copy| !unneeded.contains(copy));
+        Self { installation, needed_before: copies }
+    }
+
+    pub fn of_old_copies(installation: &'a Installation) -> Self {
+        Self { installation, needed_before: Vec::new() }
+    }
+
+    pub fn run(self) {
+        // The command has done its work, and the next one tries this again.
+        let _ = self.installation.plugins().discard(|copies| self.due(copies));
+    }
+
+    /// A mark's age tells since when its copy has been unneeded.
+    fn due(&self, copies: Vec<Digest>) -> Result<Vec<Digest>> {
+        let folders = &self.installation.folders;
+        let unneeded = unneeded(folders, copies.clone())?;
+        let mut due = Vec::new();
+        for copy in copies {
+            let mark = folders.data().join("unneeded").join(copy.to_string());
+            let age = mark.metadata().and_then(|mark| mark.modified()).map(|time| time.elapsed().unwrap_or_default());
+            if !unneeded.contains(&copy) {
+                let _ = fs::remove_file(mark);
+            } else if self.needed_before.contains(&copy) || age.as_ref().is_ok_and(|age| *age > GRACE) {
+                let _ = fs::remove_file(mark);
+                due.push(copy);
+            } else if age.is_err() {
+                files::write_private(&mark, b"")?;
+            }
+        }
+        Ok(due)
+    }
 }
 
 /// Changes what a file pins. No trust record names the pins of a project that is yet to be approved, so its text is

@@ -25,7 +25,7 @@ pub use add::{Addition, FetchedPlugin, HookOptions, PluginRequest};
 pub use adoption::Adoption;
 pub use advice::Advice;
 pub use allow::{Allowance, RefusedRun, Remedy};
-pub use copies::remove_unneeded_copies;
+pub use copies::Sweep;
 pub use fetch::{managed_file, stage};
 pub use install::Installer;
 pub use precompile::{precompile, precompile_source};

@@ -97,12 +97,13 @@ impl PendingTrust<'_> {
 
     pub fn carry_out(&self) -> Result<()> {
         let folders = &self.installation.folders;
+        let sweep = copies::Sweep::before_dropping(self.installation);
         self.installation.plugins().keep(&self.candidates, Shelf::Own, || {
             precompile(self.installation, &self.hooks)?;
             self.approval.save(folders)
         })?;
         copies::forget_unapproved(folders, self.folder);
-        copies::remove_unneeded_copies(self.installation);
+        sweep.run();
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use toml::Table;
 
 use super::{copies, precompile, typed_source};
 use crate::config::{Admitted, ConfigScope, Editor, Intake, LayerFile, Saved, proposal};
-use crate::model::{Hook, Layer, Name, Unusable};
+use crate::model::{Hook, Layer, Name, Source, Unusable};
 use crate::plugin::remote::Revision;
 use crate::plugin::{Candidate, Plugins, Shelf};
 use crate::store::Installation;
@@ -130,8 +130,13 @@ fn repin(keys: &mut Table, old: &Hook, new: &Candidate) -> Result<()> {
         Some(pin) => keys.insert("sha256".into(), pin),
         None => keys.remove("sha256"),
     };
+    // What a builtin asked for before is not known, so an event that is missing is taken to be new.
+    let is_builtin = matches!(new.source, Source::Builtin(_));
     let old = proposal::asked(old.manifest())?;
     let new = proposal::asked(new.plugin.manifest.as_ref()).context("cannot use its manifest")?;
     proposal::follow(keys, &old, &new);
+    if is_builtin {
+        proposal::add_events(keys, &new);
+    }
     Ok(())
 }

@@ -28,7 +28,9 @@ pub fn to_relax(event: &Event, places: &Places, id: &str, level: Level) -> Strin
     } else if !written.is_empty() {
         format!("add `rules.{id} = \"{relaxed}\"` to the `config` of [hooks.{hook}] in {file}")
     } else {
-        format!("put `rules.{id} = \"{relaxed}\"` under [hooks.{hook}.config], a new table at the end of {file}")
+        format!(
+            "put `rules.{id} = \"{relaxed}\"` under [hooks.{hook}.config] in {file}, a new table at the end unless the hook has a `config`"
+        )
     };
     match event.hook_layer().as_str() {
         "managed" => format!("To relax this, ask this machine's administrator to {edit}."),

@@ -45,3 +45,10 @@ fn the_hooks_run_once_with_its_own_entries_and_claude_codes() {
     world.hookcell(&["install", "--agent", "devin"]).assert_success();
     assert_eq!(["~/.claude/settings.json", "~/.config/devin/config.json"].map(exit_code), [0, 2]);
 }
+
+#[test]
+fn a_transcript_does_not_make_it_claude_code() {
+    let sent = with(call("exec", json!({ "command": "git reset --hard" })), json!({ "transcript_path": "/a" }));
+    World::new().run(&sent).assert_blocked("[command-guard]");
+    World::new().run(&with(sent, json!({ "tool_name": "novel_shell" }))).assert_blocked("knows neither the agent");
+}

@@ -43,6 +43,10 @@ fn new_keys_and_new_tools_of_a_known_agent_pass() {
     world.run(&novel).assert_pass();
     let novel = call("copilot", "show_file", json!({ "path": "a" }));
     assert_passed("copilot", &world.run_with(&["--agent", "copilot"], &novel));
+    let mut through_claudes_entry = world.hookcell_command(&["run"]);
+    through_claudes_entry.env("COPILOT_PROJECT_DIR", &world.project);
+    assert_passed("copilot", &crate::harness::feed(&mut through_claudes_entry, &world.payload(&novel)));
+    assert_passed("copilot", &world.run(&call("copilot", "grep", json!({ "pattern": "a", "paths": [] }))));
 }
 
 #[test]

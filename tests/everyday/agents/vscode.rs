@@ -99,3 +99,26 @@ fn each_answer_takes_its_form() {
     let after = with(terminal("ls"), json!({ "hook_event_name": "PostToolUse", "tool_response": "PASSWORD=sunshine" }));
     assert_contains(&world.configure("").add_builtin("redact", "").run(&after).message(), "cannot change this output");
 }
+
+#[test]
+fn a_loose_patch_that_it_would_apply_is_judged() {
+    let world = World::new();
+    let patch = |file| {
+        call(
+            "apply_patch",
+            json!({ "input": format!("*** Begin Patch\n*** Update File: {file}\n@@\n\tkept\nalso\n-a\n+b") }),
+        )
+    };
+    world.run(&patch("/home/dev/project/a.c")).assert_pass();
+    assert_contains(&world.run(&patch("/home/dev/project/.github/hooks/a.json")).stdout, "-guard]");
+}
+
+#[test]
+fn a_prompt_and_a_stop_are_blocked_with_no_folder_open() {
+    let reply = |name| {
+        let sent = json!({ "timestamp": "2027-01-02T09:59:10.079Z", "hook_event_name": name, "prompt": "go" });
+        World::new().probe("config.deny = 'No.'\nconfig.tell = 'Why.'", &sent)
+    };
+    assert_eq!(reply("UserPromptSubmit").json()["continue"], false);
+    assert_eq!(reply("Stop").specific("decision"), "block");
+}

@@ -131,7 +131,8 @@ impl Adapter for Copilot {
     }
 
     fn recognise(&self, payload: &Event) -> Option<Clue> {
-        payload.field(&["timestamp"]).is_some().then_some(Clue::Possible)
+        payload.field(&["timestamp"])?;
+        Some(if has_started_us() { Clue::Shape } else { Clue::Possible })
     }
 
     fn read(&self, sent: Event, event_name: &str) -> Result<Translation> {
@@ -139,7 +140,7 @@ impl Adapter for Copilot {
     }
 
     /// Its bash would read this file first, and whatever that printed would void the reply.
-    fn entry_variables(&self) -> Option<Value> {
+    fn entry_variables(&self, _scope: SettingsScope) -> Option<Value> {
         Some(json!({ "BASH_ENV": "" }))
     }
 
@@ -163,6 +164,11 @@ impl Adapter for Copilot {
     fn heeds_switches_in(&self, settings: &Value) -> bool {
         !settings["version"].is_number() || PROFILE.has_our_entry(settings)
     }
+}
+
+/// Its payloads have no mark of their own, but it sets this for each hook.
+fn has_started_us() -> bool {
+    env::var_os("COPILOT_PROJECT_DIR").is_some()
 }
 
 /// Whether Copilot would show this line to the user, and leave it out of the answer.
@@ -217,6 +223,14 @@ fn reply(name: &str, answer: Answer) -> Reply {
         "PostToolUse" => {
             let result = |output| json!({ "resultType": "success", "textResultForLlm": output::replacement(output) });
             json.with("modifiedResult", answer.output.as_ref().map(result))
+        }
+        // With no folder open, VS Code's prompts and stops look like Copilot's. It reads other keys, and one value only.
+        _ if denial.is_some() && !has_started_us() => {
+            let specific = ReplyJson::default().with_block(denial);
+            let json = json.with_block(denial).with_lines("systemMessage", &answer.messages);
+            let json =
+                if name == "UserPromptSubmit" { json.with_halt(denial) } else { json.with_specific(name, specific) };
+            return json.reply();
         }
         _ => json.with_block(denial),
     };

@@ -86,11 +86,11 @@ impl Adapter for Devin {
     /// Devin sends Claude Code's keys, but no transcript and no folder.
     fn recognise(&self, payload: &Event) -> Option<Clue> {
         let has = |key| payload.field(&[key]).is_some();
-        if has("transcript_path") || has("timestamp") {
+        if has("timestamp") {
             return None;
         }
         let has_own_tool = payload.tool_name().is_some_and(|tool| TOOLS.iter().any(|(own, ..)| *own == tool));
-        (has_own_tool || has("prompt_id") && !has("cwd")).then_some(Clue::Shape)
+        (has_own_tool || has("prompt_id") && !has("cwd") && !has("transcript_path")).then_some(Clue::Shape)
     }
 
     fn read(&self, sent: Event, event_name: &str) -> Result<Translation> {

@@ -93,8 +93,8 @@ impl Adapter for Vscode {
         Draft::translate(&PROFILE, &sent, event_name, translate)
     }
 
-    fn entry_variables(&self) -> Option<Value> {
-        copilot::Copilot.entry_variables()
+    fn entry_variables(&self, scope: SettingsScope) -> Option<Value> {
+        copilot::Copilot.entry_variables(scope)
     }
 
     fn reply(&self, question: &Question, answer: &Answer) -> Reply {
@@ -137,12 +137,25 @@ fn translate(draft: &mut Draft, _sent: &Event) -> Result<()> {
     match draft.tool.as_str() {
         "Read" | "Write" | "Edit" => add_file_call(draft),
         "Grep" => draft.add("Grep", draft.input.clone().with("output_mode", "content")),
-        "apply_patch" => patch::add(draft, &draft.input.text("input").unwrap_or_default()),
+        "apply_patch" => patch::add(draft, &strict_patch(&draft.input.text("input").unwrap_or_default())),
         "multi_replace_string_in_file" => add_replacements(draft),
         "fetch_webpage" => add_fetches(draft),
         "create_and_run_task" => add_task(draft),
         _ => Ok(()),
     }
+}
+
+/// VS Code also applies a patch whose context lacks the leading space, or that lacks its end.
+fn strict_patch(text: &str) -> String {
+    let (mut strict, mut is_update) = (String::new(), false);
+    for line in text.lines() {
+        if line.starts_with("***") && line.contains(" File:") {
+            is_update = line.starts_with("*** Update");
+        }
+        let is_marked = ["+", "-", " ", "@@", "*** "].iter().any(|mark| line.starts_with(mark));
+        strict.extend([if is_update && !is_marked { " " } else { "" }, line, "\n"]);
+    }
+    if text.contains(patch::END) { strict } else { strict + patch::END }
 }
 
 /// A file tool also takes its file as a `file:` address.

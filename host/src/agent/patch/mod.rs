@@ -5,4 +5,5 @@ mod format;
 mod shell;
 
 pub use calls::{add, add_removal};
+pub use format::END;
 pub use shell::add_from_command;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::shown;
-use crate::model::{Grants, HttpGrant, Power, StateGrant, Template};
+use crate::model::{Grants, HttpGrant, Power, StateGrant, Template, sensitive};
 
 pub const NOTHING: &str = "see the event, and pass, ask, deny or tell you; it reaches no file, program or network";
 
@@ -86,5 +86,5 @@ fn list_in(template: &Template) -> &'static str {
 fn request(grant: &HttpGrant) -> String {
     let headers = grant.headers.iter().map(|(name, value)| format!(", with the header `{name}: {value}`"));
     let private = if grant.private { ", even on this machine or its network" } else { "" };
-    shown(&format!("send requests to {}{}{private}", grant.url, headers.collect::<String>()))
+    shown(&sensitive::mask(&format!("send requests to {}{}{private}", grant.url, headers.collect::<String>())))
 }

@@ -27,11 +27,12 @@ impl Remove {
     pub fn execute(self) -> Result<()> {
         let installation = Installation::open()?;
         let name = &self.name;
+        let sweep = setup::Sweep::before_dropping(&installation);
         let (done, saved) = match setup::remove(&LayerFile::holding(&installation, name, self.scope)?, name)? {
             Removal::Removed(saved) => ("Removed", saved),
             Removal::TurnedOff(saved) => ("Turned off", saved),
         };
-        setup::remove_unneeded_copies(&installation);
+        sweep.run();
         warnings::about_trust(&saved);
         terminal::say(outside(format_args!("{done} `{name}` in {}", saved.editor.path.display())));
         Ok(())

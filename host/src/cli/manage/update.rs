@@ -43,6 +43,7 @@ impl Update {
         if hooks.is_empty() {
             terminal::say("Nothing to update: no hook is pinned, and builtins follow the binary");
         }
+        let sweep = setup::Sweep::before_dropping(&installation);
         // One registry that is down should not hold back the other hooks.
         let mut failed = 0;
         for (file, name) in &hooks {
@@ -52,7 +53,7 @@ impl Update {
             }
         }
         if !self.dry_run {
-            setup::remove_unneeded_copies(&installation);
+            sweep.run();
         }
         ensure!(failed == 0, "{failed} of {} not updated", hooks.len());
         Ok(())

@@ -10,7 +10,7 @@ use super::describe::{self, shown};
 use super::prompt::Consent;
 use super::{terminal, warnings};
 use crate::config::{Approval, Project};
-use crate::setup::{PendingTrust, ProjectFile, remove_unneeded_copies};
+use crate::setup::{PendingTrust, ProjectFile};
 use crate::store::{CONFIG_FILE, Folders, Installation, files};
 
 /// Approve this project's hookcell.toml and its plugins, after seeing what changed
@@ -35,9 +35,7 @@ impl Trust {
         let installation = Installation::open()?;
         let project = Project::here(&installation.folders)?;
         if self.revoke {
-            revoke(&installation.folders, &project)?;
-            remove_unneeded_copies(&installation);
-            return Ok(());
+            return revoke(&installation.folders, &project);
         }
         self.approve(&installation, &project).map_err(|error| anyhow!(secrets::hidden(&format!("{error:#}"))))
     }

@@ -75,7 +75,11 @@ impl Adapter for Claude {
         let has = |key| payload.field(&[key]).is_some();
         // Devin has a `prompt_id` too, and older versions of Claude Code have none.
         let is_own_transcript = |path: Cow<str>| has("prompt_id") || path.contains("/.claude/projects/");
-        if payload.field(&["transcript_path"]).is_some_and(is_own_transcript) || payload.name() == "MessageDisplay" {
+        let has_own_transcript = payload.field(&["transcript_path"]).is_some_and(is_own_transcript);
+        // Each of its own tools has a capital.
+        let is_foreign = |tool: &str| tool.starts_with(char::is_lowercase) && !tool.starts_with("mcp__");
+        let has_foreign_tool = payload.tool_name().is_some_and(|tool| is_foreign(&tool));
+        if has_own_transcript && !has_foreign_tool || payload.name() == "MessageDisplay" {
             Some(Clue::OwnKey)
         } else if !has("timestamp") || has("permission_mode") {
             Some(Clue::Possible)
@@ -109,6 +113,11 @@ impl Adapter for Claude {
     /// have them, so they name no scope either.
     fn entry_flags(&self, _scope: SettingsScope) -> String {
         String::new()
+    }
+
+    /// Copilot CLI runs a project's entries too, and needs the same. Claude Code ignores the key.
+    fn entry_variables(&self, scope: SettingsScope) -> Option<Value> {
+        super::copilot::Copilot.entry_variables(scope).filter(|_| scope == SettingsScope::Local)
     }
 
     fn outranking_scopes(&self, _scope: Option<SettingsScope>) -> &'static [SettingsScope] {
