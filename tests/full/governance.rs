@@ -70,8 +70,10 @@ fn a_projects_slow_rewriters_leave_time_for_a_managed_masker() {
     let world = World::new();
     let rewriter = |name, lines| probe(name, &format!("grant.powers = ['rewrite']\n{lines}"));
     let slow = "on-error = 'warn'\nlimits.time = '50s'\nconfig.acts = [['sleep', '3600000']]";
-    world.manage(&rewriter("masker", "config.output.stdout = '*'"));
+    world.manage(&rewriter("masker", "config.tell = 'had its turn'"));
     let reply = world.trust(&(rewriter("slow", slow) + &rewriter("slower", slow))).run(&named("PostToolUse.Bash"));
     assert_contains(&reply.message(), "[slower] failed: was not run: the hooks before it");
-    assert_eq!(reply.specific("updatedToolOutput")["stdout"], "*");
+    assert_contains(&reply.message(), "[masker] had its turn");
+    // The hook that was not run might have masked something.
+    assert_contains(reply.specific("updatedToolOutput")["stdout"].as_str().unwrap(), "withheld");
 }

@@ -31,7 +31,7 @@ pub fn of_host(kind: Option<EventKind>, cause: &str, output: OutputPolicy) -> An
     let message = text::labelled("hookcell", cause);
     match kind {
         Some(EventKind { role: Role::Guarded, .. }) | None => Answer::deny(format!(
-            "{message}\nSo this action is blocked until the user mends that. `hookcell doctor` checks the set-up."
+            "{message}\nSo this action is blocked. If the fault is not in this call, `hookcell doctor` finds it."
         )),
         Some(kind) if output.withholds_on(kind.name) => {
             withheld(format!("{message}\nSo the model does not get the tool's output, which a hook may have to mask."))
