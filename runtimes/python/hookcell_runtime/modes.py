@@ -39,7 +39,15 @@ def completed(found: os.stat_result, facts: posix.FileFacts | None) -> os.stat_r
     # Only the pickled form of a result gives both its tuple and the fields that have just a name.
     reduced: Any = found.__reduce__()
     (kind, _, device, links, _, _, *size_and_times), named = reduced[1]
-    fields = (kind & ~PERMISSION_BITS | facts.mode, facts.inode, device, links, facts.owner, facts.group, *size_and_times)
+    fields = (
+        kind & ~PERMISSION_BITS | facts.mode,
+        facts.inode,
+        device,
+        links,
+        facts.owner,
+        facts.group,
+        *size_and_times,
+    )
     return os.stat_result(fields, named)
 
 
