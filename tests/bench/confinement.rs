@@ -43,6 +43,27 @@ pub fn programs(bench: &mut Bench) {
     }
 }
 
+/// The search for links to secrets looks at each of a project's folders.
+pub fn large_projects(bench: &mut Bench) {
+    let row = |(label, folders): (&str, usize)| {
+        let world = bench.world();
+        world.write("notes", "");
+        (0..folders).for_each(|it| fs::create_dir_all(world.path(&format!("src/{}/{it}", it % 50))).unwrap());
+        let payload = world.payload(&events::named("PreToolUse.Bash"));
+        Row::new(label, world.hookcell_command(&["confine", "--", "cat", "notes"]), &payload)
+    };
+    let rows = [("No folders", 0), ("2,000 folders", 2000), ("30,000 folders", 30_000)].map(row).into();
+    table("A confined `cat`, in a project of", rows);
+}
+
+pub fn waiting(bench: &mut Bench) {
+    let row = |(label, count)| {
+        let hooks: String = (0..count).map(|index| format!("[hooks.h{index}]\ncommand = 'sleep 1'\n")).collect();
+        bench.configured(label, &hooks, &events::named("PreToolUse.Bash"))
+    };
+    table("Hooks that each wait a second", [("One", 1), ("Eight", 8)].map(row).into());
+}
+
 /// Each row is started as Claude Code starts it, before and after `adopt`.
 pub fn prefix(bench: &mut Bench) {
     let world = bench.world();

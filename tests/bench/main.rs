@@ -23,7 +23,7 @@ const PYTHON: &str = "/usr/bin/python3";
 
 type Group = fn(&mut Bench);
 
-const GROUPS: [(&str, Group); 15] = [
+const GROUPS: [(&str, Group); 17] = [
     ("host", host::small_event),
     ("reboot", host::after_reboot),
     ("large", host::large_inputs),
@@ -33,6 +33,8 @@ const GROUPS: [(&str, Group); 15] = [
     ("changing", commands::changing),
     ("publishing", commands::publishing),
     ("confinement", confinement::programs),
+    ("folders", confinement::large_projects),
+    ("waiting", confinement::waiting),
     ("prefix", confinement::prefix),
     ("guards", plugins::guards),
     ("bundled", |bench| plugins::bundled(bench, "1 KB", 500)),

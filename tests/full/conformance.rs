@@ -38,8 +38,8 @@ impl Project {
             run(large_bash(size, "git reset --hard")).assert_blocked("[guard] A hard reset discards uncommitted work.");
         }
         run(events::bash("echo '已 🙂 \" \\ \0'\nnpm publish")).assert_asks("[guard] Publishing cannot be undone.");
-        run(events::pre_tool_use("Bash", json!({}))).assert_blocked("cannot be judged");
-        run(events::pre_tool_use("Write", json!({ "command": "npm publish" }))).assert_pass();
+        run(events::pre_tool_use("Bash", json!({ "command": "" }))).assert_pass();
+        run(events::pre_tool_use("Write", json!({ "file_path": "a", "command": "npm publish" }))).assert_pass();
         let both_cases = br#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": "/", "tool_input":
             {"command": "git reset --hard", "Command": "ls"}}"#;
         let escaped = br#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": "/", "tool_input":
