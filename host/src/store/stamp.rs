@@ -2,9 +2,13 @@
 //! warm call does not read them.
 
 use std::fmt::Write;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
+
+use rustix::fs::{AtFlags, FileType, statat};
+use serde::{Deserialize, Serialize};
 
 use super::Cache;
 use crate::model::Digest;
@@ -27,7 +31,7 @@ impl Stamp {
             if let Some(file) = file {
                 let (seconds, nanoseconds) = (file.ctime(), file.ctime_nsec());
                 let _ = write!(stamp.text, "{} {} {} {seconds}.{nanoseconds}", file.dev(), file.ino(), file.len());
-                stamp.changes.push(SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32));
+                stamp.changes.push(time_of(seconds, nanoseconds));
             }
             stamp.text.push('\n');
         }
@@ -71,19 +75,49 @@ impl Stamp {
         differs
     }
 
-    /// The stamp as text, unless a file is too young for that to be relied on.
-    pub fn if_settled(self) -> Option<String> {
-        self.is_settled().then_some(self.text)
-    }
-
     fn cache_if_settled<'a>(&self, cache: Option<&'a Cache>) -> Option<&'a Cache> {
         cache.filter(|_| self.is_settled())
     }
 
     /// This must be asked before any of the files is read.
     fn is_settled(&self) -> bool {
-        !self.changes.iter().any(|change| change.elapsed().is_ok_and(|age| age <= SETTLING_TIME))
+        !self.changes.iter().copied().any(is_young)
     }
+}
+
+/// A stamp for one folder among thousands, which allocates nothing.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct FolderStamp {
+    inode: u64,
+    /// `None` for a folder that had only just changed.
+    change: Option<SystemTime>,
+}
+
+impl FolderStamp {
+    /// `None` unless there is a folder at `path`, from `top`.
+    pub fn of(top: &File, path: &Path) -> Option<Self> {
+        let mut stamp = Self::now(top, path)?;
+        stamp.change.take_if(|change| is_young(*change));
+        Some(stamp)
+    }
+
+    pub fn still_holds(&self, top: &File, path: &Path) -> bool {
+        Self::now(top, path).as_ref() == Some(self)
+    }
+
+    fn now(top: &File, path: &Path) -> Option<Self> {
+        let stat = statat(top, path, AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        let change = time_of(stat.st_ctime as _, stat.st_ctime_nsec as _);
+        FileType::from_raw_mode(stat.st_mode).is_dir().then_some(Self { inode: stat.st_ino, change: Some(change) })
+    }
+}
+
+fn time_of(seconds: i64, nanoseconds: i64) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32)
+}
+
+fn is_young(change: SystemTime) -> bool {
+    change.elapsed().is_ok_and(|age| age <= SETTLING_TIME)
 }
 
 fn record(cache: Option<&Cache>, entry: &str, text: &str) {

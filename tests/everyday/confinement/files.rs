@@ -279,7 +279,11 @@ fn the_target_of_a_secrets_link_is_withheld_at_any_depth() {
     // Enough folders for hookcell to keep a record of them, which must not hide a later link.
     (0..40).for_each(|index| _ = world.write(&format!("apps/app{index}/src/main.txt"), "harmless"));
     std::thread::sleep(std::time::Duration::from_millis(100));
-    for (link, target) in [("apps/app7/src/.env", "config/dev"), ("~/.config/gh/hosts.yml", "~/dotfiles/gh")] {
+    for (link, target) in [
+        ("apps/app7/src/.env", "config/dev"),
+        ("apps/new/a/b/.env", "config/prod"),
+        ("~/.config/gh/hosts.yml", "~/dotfiles/gh"),
+    ] {
         let target = world.write(target, super::SECRET);
         let script = format!("cat {}", target.display());
         assert_eq!(trial.run(&script).stdout, super::SECRET);
