@@ -36,8 +36,13 @@ fn group_hot_functions() -> Result<()> {
     println!("cargo::rerun-if-changed=hot-functions.txt");
     let (mut code, mut tables) = (String::new(), String::new());
     for pattern in fs::read_to_string("hot-functions.txt")?.lines().filter(|line| !line.starts_with('#')) {
-        writeln!(code, "*(.text.{pattern} .text.unlikely.{pattern})")?;
-        writeln!(tables, "*(.rodata.{pattern})")?;
+        if pattern.ends_with(".o") {
+            writeln!(code, "*libc.a:{pattern}(.text .text.*)")?;
+            writeln!(tables, "*libc.a:{pattern}(.rodata)")?;
+        } else {
+            writeln!(code, "*(.text.{pattern} .text.unlikely.{pattern})")?;
+            writeln!(tables, "*(.rodata.{pattern})")?;
+        }
     }
     let group = |name, inputs| format!("SECTIONS {{ .{name}.hot : {{\n{inputs}}} }} INSERT BEFORE .{name};\n");
     let script = PathBuf::from(env::var("OUT_DIR")?).join("hot-functions.ld");
