@@ -6,13 +6,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::de::IgnoredAny;
 
 use crate::config::{ConfigFile, Editor, LayerFile, Saved};
 use crate::model::{Digest, Layer};
 use crate::plugin::Shelf;
-use crate::store::{CONFIG_FILE, Folders, Installation, files};
+use crate::store::{Folders, Installation, files};
 
 /// Far more than any record takes.
 const MAX_RECORD_BYTES: u64 = 64 << 20;
@@ -84,7 +84,6 @@ pub(super) fn forget_unapproved(folders: &Folders, project: &Path) {
 
 fn unneeded(folders: &Folders, mut copies: Vec<Digest>) -> Result<Vec<Digest>> {
     for (layer, folder) in [(Layer::Managed, folders.managed()), (Layer::User, &folders.config())] {
-        ensure_reachable(&folder.join(CONFIG_FILE))?;
         // A hook that is off counts too, as it may be turned on again.
         for entry in ConfigFile::read(layer, folder)?.content.hooks.values() {
             copies.retain(|copy| entry.get_ref().sha256.as_ref() != Some(copy));
@@ -103,7 +102,8 @@ fn unneeded(folders: &Folders, mut copies: Vec<Digest>) -> Result<Vec<Digest>> {
 }
 
 fn records_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    ensure_reachable(folder)?;
+    // What lies behind a dangling link, as to a disk that is not mounted, is not known to be absent.
+    files::ensure_not_dangling(folder)?;
     let listing = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         listing => listing?,
@@ -111,12 +111,6 @@ fn records_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut records = listing.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     records.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     Ok(records)
-}
-
-/// What lies behind a dangling link, as to a disk that is not mounted, is not known to be absent.
-fn ensure_reachable(path: &Path) -> Result<()> {
-    ensure!(!path.ancestors().any(|it| it.is_symlink() && !it.exists()), "{} cannot be reached", path.display());
-    Ok(())
 }
 
 fn unapproved_folder(folders: &Folders) -> PathBuf {
